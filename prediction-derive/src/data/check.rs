@@ -1,0 +1,205 @@
+//! The mistakes that syntax alone shows. Each is reported, then taken out of the model.
+//!
+//! Those that depend on types or on the values of constants are left to `expand::assertions`.
+
+use quote::quote;
+use syn::{Attribute, Data, DeriveInput, Expr};
+
+use super::model::{Field, FieldOption, Model, Number, Role, Setting};
+use super::types;
+use crate::Errors;
+
+pub(super) const EMPTY_RANGE: &str = "this range is empty: write the smaller end first";
+pub(super) const BAD_PRECISION: &str =
+    "`precision` is the size of a step: write a positive number, such as 0.01";
+
+pub(super) fn model(model: &mut Model<'_>, input: &DeriveInput, errors: &mut Errors) {
+    shape(model.role, input, errors);
+
+    let (role, is_enum) = (model.role, model.is_enum);
+    let holder = if model.is_state { Role::State } else { role };
+    for variant in &mut model.variants {
+        variant.fields.retain_mut(|field| {
+            options(role, field, errors);
+            let sound = module(holder, is_enum, field, errors) & field_type(field, errors);
+            if !sound {
+                variant.rejected.push(field.member.clone());
+            }
+            sound
+        });
+    }
+
+    // A rejected reference already explains its lifetime.
+    if model
+        .variants
+        .iter()
+        .all(|variant| variant.rejected.is_empty())
+        && let Some(lifetime) = input.generics.lifetimes().next()
+    {
+        errors.at(
+            lifetime,
+            "predicted data can't borrow: remove the lifetime, and use owned types",
+        );
+    }
+}
+
+fn shape(role: Role, input: &DeriveInput, errors: &mut Errors) {
+    let is_ours = |attribute: &&Attribute| {
+        attribute.path().is_ident("predicted") || attribute.path().is_ident("module")
+    };
+    for attribute in input.attrs.iter().filter(is_ours) {
+        let message = if attribute.path().is_ident("module") {
+            "`#[module]` goes on the type's `impl PredictedModule`, and on fields that hold it"
+        } else if !matches!(attribute.meta, syn::Meta::Path(_)) {
+            "options go on fields, not on the type"
+        } else if role == Role::State {
+            "`#[predicted]` is repeated: remove this one"
+        } else {
+            "a type is a `#[predicted]` state or a derived plain value, not both: remove one"
+        };
+        errors.at(attribute, message);
+    }
+    match &input.data {
+        Data::Struct(_) => {}
+        Data::Enum(data) if data.variants.is_empty() => {
+            errors.at(
+                &input.ident,
+                "an enum without variants has no value to predict: add a variant",
+            );
+        }
+        Data::Enum(data) => {
+            for attribute in data
+                .variants
+                .iter()
+                .flat_map(|variant| &variant.attrs)
+                .filter(is_ours)
+            {
+                errors.at(attribute, "this goes on a field, not on a variant");
+            }
+        }
+        Data::Union(data) => {
+            errors.at(
+                data.union_token,
+                format!(
+                    "`{}` can't tell which field of a union is in use: use an enum",
+                    role.spelling()
+                ),
+            );
+        }
+    }
+}
+
+fn module(role: Role, is_enum: bool, field: &Field<'_>, errors: &mut Errors) -> bool {
+    let Some(attribute) = field.module else {
+        return true;
+    };
+    let message = match role {
+        Role::State if !is_enum => return true,
+        Role::State => {
+            "a static module always exists, so it can't be in an enum: move it to a struct, or add it as a dynamic module"
+        }
+        Role::Plain => {
+            "plain data can't hold a module: remove `#[module]`, or write `#[predicted]` in place of `#[derive(Predicted)]`"
+        }
+        Role::Input => "an input can't hold a module: move this field to the identity's state",
+    };
+    errors.at(attribute, message);
+    false
+}
+
+fn field_type(field: &Field<'_>, errors: &mut Errors) -> bool {
+    if types::is_replaced(field.ty) {
+        return false;
+    }
+    let refusals = types::refusals(field.ty);
+    let sound = refusals.is_empty();
+    refusals
+        .into_iter()
+        .for_each(|refusal| errors.push(refusal));
+    sound
+}
+
+fn options(role: Role, field: &mut Field<'_>, errors: &mut Errors) {
+    let mut seen: Vec<String> = Vec::new();
+    let is_module = field.module.is_some();
+    field.options.retain(|option| {
+        let name = option.name.to_string();
+        let result = if is_module {
+            Err(at_name(
+                option,
+                format!(
+                    "a `#[module]` field takes no options: put `{name}` on the module's own fields"
+                ),
+            ))
+        } else {
+            compatible(option, &seen).and_then(|()| setting(role, option))
+        };
+        seen.push(name);
+        result.map_err(|error| errors.push(error)).is_ok()
+    });
+}
+
+fn at_name(option: &FieldOption, message: impl std::fmt::Display) -> syn::Error {
+    syn::Error::new(option.name.span(), message)
+}
+
+fn compatible(option: &FieldOption, seen: &[String]) -> syn::Result<()> {
+    let has = |name: &str| seen.iter().any(|seen| seen == name);
+    let name = option.name.to_string();
+    let message = match name.as_str() {
+        name if has(name) => format!("`{name}` is repeated: keep one"),
+        "half" | "precision" if has("half") || has("precision") => {
+            "`half` and `precision` are two ways to round: keep one".to_owned()
+        }
+        "angle" | "snap" if has("angle") || has("snap") => {
+            "`angle` says how to interpolate, and `snap` says not to: keep one".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    Err(at_name(option, message))
+}
+
+fn setting(role: Role, option: &FieldOption) -> syn::Result<()> {
+    match &option.setting {
+        Setting::Edge if role != Role::Input => Err(at_name(
+            option,
+            "`edge` is only for the fields of a `#[derive(Input)]` type: remove it",
+        )),
+        Setting::Range(min, max) => {
+            let empty = match (number(min)?, number(max)?) {
+                (Some(Number::Integer(min)), Some(Number::Integer(max))) => min > max,
+                (Some(min), Some(max)) => min.as_float() > max.as_float(),
+                _ => false,
+            };
+            if empty {
+                Err(syn::Error::new_spanned(quote!(#min #max), EMPTY_RANGE))
+            } else {
+                Ok(())
+            }
+        }
+        Setting::Precision(step) => match number(step)? {
+            Some(value) if value.as_float() <= 0.0 => {
+                Err(syn::Error::new_spanned(step, BAD_PRECISION))
+            }
+            _ => Ok(()),
+        },
+        Setting::MaxLen(len) => match number(len)? {
+            None | Some(Number::Integer(1..)) => Ok(()),
+            Some(_) => Err(syn::Error::new_spanned(
+                len,
+                "`max_len` is a count: write a whole number above zero",
+            )),
+        },
+        _ => Ok(()),
+    }
+}
+
+/// None for a constant expression, whose value only the compiler knows.
+fn number(expr: &Expr) -> syn::Result<Option<Number>> {
+    match (Number::of(expr), expr) {
+        (None, Expr::Lit(literal)) if !matches!(literal.lit, syn::Lit::Int(_)) => Err(
+            syn::Error::new_spanned(expr, "expected a number or a constant, without quotes"),
+        ),
+        (number, _) => Ok(number),
+    }
+}

@@ -1,0 +1,233 @@
+//! `encode`, `decode` and `forecast`. The runtime's `layout` module owns the bits.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{A, Bound, Context, path, pattern};
+use crate::data::model::{Field, Variant};
+
+pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
+    let rt = &cx.rt;
+    let [encode, decode, forecast] = match &cx.model.variants[..] {
+        [] => [(); 3].map(|()| quote!(#rt::rejected_field())),
+        [only] => single_variant(cx, only),
+        _ => [encode_enum(cx), decode_enum(cx), forecast_enum(cx)],
+    };
+    let base = quote!(__base: #rt::Baselines<'_, Self>, _: &#rt::Options);
+    // A struct's forecast is straight-line code, which belongs inside the loop over rows.
+    let (foreseen, inline) = match &cx.model.variants[..] {
+        [only] => (is_foreseen(cx, only, &base), quote!(#[inline(always)])),
+        _ => (quote!(), quote!(#[inline])),
+    };
+    quote! {
+        #foreseen
+
+        #[inline]
+        fn encode(&self, #base, __w: &mut #rt::BitWriter) -> ::core::primitive::bool { #encode }
+
+        #[inline]
+        fn decode(&mut self, #base, __r: &mut #rt::BitReader<'_>) -> ::core::result::Result<(), #rt::DecodeError> {
+            #decode
+        }
+
+        #inline
+        fn forecast(&mut self, #base) { #forecast }
+    }
+}
+
+fn is_foreseen(cx: &Context<'_>, variant: &Variant<'_>, base: &TokenStream) -> TokenStream {
+    let own = pattern(variant, A);
+    let fields = variant.fields.iter().map(|field| {
+        let Bound {
+            ops, options, a, ..
+        } = cx.bind(field);
+        let test = quote!(#ops::is_foreseen(#a, __part, &#options));
+        with_baselines(cx, variant, field, test)
+    });
+    quote! {
+        #[inline(always)]
+        fn is_foreseen(&self, #base) -> ::core::primitive::bool {
+            let #own = self;
+            true #(& #fields)*
+        }
+    }
+}
+
+fn single_variant(cx: &Context<'_>, variant: &Variant<'_>) -> [TokenStream; 3] {
+    let own = pattern(variant, A);
+    let (encode, decode) = (
+        encode_fields(cx, variant, quote!(begin)),
+        decode_fields(cx, variant),
+    );
+    [
+        encode,
+        quote!(#decode ::core::result::Result::Ok(())),
+        forecast_fields(cx, variant),
+    ]
+    .map(|body| quote!(let #own = self; #body))
+}
+
+/// Runs `body` with `__part` as the baselines of a field, which the newest baseline has.
+fn with_baselines(
+    cx: &Context<'_>,
+    variant: &Variant<'_>,
+    field: &Field<'_>,
+    body: TokenStream,
+) -> TokenStream {
+    let (path, member) = (path(variant), &field.member);
+    let pattern = quote!(#path { #member: __field, .. });
+    if cx.model.variants.len() == 1 {
+        return quote!({
+            let __part = __base.map(|#pattern| __field);
+            #body
+        });
+    }
+    let option = quote!(::core::option::Option);
+    quote! {
+        if let #option::Some(__part) = __base.filter_map(|__value| {
+            if let #pattern = __value { #option::Some(__field) } else { #option::None }
+        }) {
+            #body
+        }
+    }
+}
+
+fn encode_fields(cx: &Context<'_>, variant: &Variant<'_>, begin: TokenStream) -> TokenStream {
+    let (rt, count) = (&cx.rt, variant.fields.len());
+    if count == 0 {
+        return quote!(false);
+    }
+    let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+        let Bound {
+            ops, options, a, ..
+        } = cx.bind(field);
+        let body = quote!(__mask.mark(#index, #ops::encode(#a, __part, &#options, __w), __w););
+        with_baselines(cx, variant, field, body)
+    });
+    quote! {
+        let mut __mask = #rt::MaskWriter::#begin(#count, __w);
+        #(#fields)*
+        __mask.finish(__w)
+    }
+}
+
+fn decode_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
+    let (rt, count) = (&cx.rt, variant.fields.len());
+    let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+        let Bound {
+            ops, options, a, ..
+        } = cx.bind(field);
+        let body = quote!(#ops::decode(#a, __mask.changed(#index, __r), __part, &#options, __r)?;);
+        with_baselines(cx, variant, field, body)
+    });
+    quote! {
+        let __mask = #rt::MaskReader::begin(#count, __r)?;
+        #(#fields)*
+    }
+}
+
+fn forecast_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
+    let fields = variant.fields.iter().map(|field| {
+        let Bound {
+            ops, options, a, ..
+        } = cx.bind(field);
+        with_baselines(
+            cx,
+            variant,
+            field,
+            quote!(#ops::forecast(#a, __part, &#options);),
+        )
+    });
+    fields.collect()
+}
+
+/// Binds `__variants`.
+fn variants(cx: &Context<'_>) -> TokenStream {
+    let (rt, count) = (&cx.rt, cx.model.variants.len());
+    let arms = cx.model.variants.iter().enumerate().map(|(index, variant)| {
+        let (path, has_fields) = (path(variant), !variant.fields.is_empty());
+        quote!(#path { .. } => #rt::Variants { count: #count, old: #index, old_has_fields: #has_fields },)
+    });
+    quote!(let __variants = match __base.newest { #(#arms)* };)
+}
+
+/// Makes `self` this variant, keeping its allocations if it already is, and runs `body` on it.
+fn as_variant(cx: &Context<'_>, variant: &Variant<'_>, body: TokenStream) -> TokenStream {
+    let (path, own, blank) = (path(variant), pattern(variant, A), cx.blank(variant));
+    if variant.fields.is_empty() {
+        return quote!(*self = #blank;);
+    }
+    quote! {
+        if !::core::matches!(self, #path { .. }) {
+            *self = #blank;
+        }
+        if let #own = self { #body }
+    }
+}
+
+fn encode_enum(cx: &Context<'_>) -> TokenStream {
+    let arm = |index, variant: &Variant<'_>| {
+        let delta = encode_fields(cx, variant, quote!(begin_variant));
+        let fresh = variant.fields.iter().map(|field| {
+            let Bound {
+                ops, options, a, ..
+            } = cx.bind(field);
+            quote!(#ops::encode_fresh(#a, &#options, __w);)
+        });
+        quote! {
+            if __variants.old == #index {
+                #delta
+            } else {
+                __variants.write_switch(#index, __w);
+                #(#fresh)*
+                true
+            }
+        }
+    };
+    let (variants, matched) = (variants(cx), cx.match_all(&[], arm, quote!()));
+    quote!(#variants #matched)
+}
+
+fn decode_enum(cx: &Context<'_>) -> TokenStream {
+    let (rt, variants) = (&cx.rt, variants(cx));
+    let arms = cx
+        .model
+        .variants
+        .iter()
+        .enumerate()
+        .map(|(index, variant)| {
+            let delta = decode_fields(cx, variant);
+            let fresh = variant.fields.iter().map(|field| {
+                let Bound {
+                    ops, options, a, ..
+                } = cx.bind(field);
+                quote!(#ops::decode_fresh(#a, &#options, __r)?;)
+            });
+            let body = as_variant(
+                cx,
+                variant,
+                quote!(if __switch.is_some() { #(#fresh)* } else { #delta }),
+            );
+            quote!(#index => { #body })
+        });
+    quote! {
+        #variants
+        let __switch = __variants.read_switch(__r)?;
+        match __switch.unwrap_or(__variants.old) {
+            #(#arms)*
+            _ => return ::core::result::Result::Err(#rt::DecodeError::Invalid),
+        }
+        ::core::result::Result::Ok(())
+    }
+}
+
+fn forecast_enum(cx: &Context<'_>) -> TokenStream {
+    let arms = cx.model.variants.iter().map(|variant| {
+        let (path, body) = (
+            path(variant),
+            as_variant(cx, variant, forecast_fields(cx, variant)),
+        );
+        quote!(#path { .. } => { #body })
+    });
+    quote!(match __base.newest { #(#arms)* })
+}

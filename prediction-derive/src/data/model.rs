@@ -1,0 +1,116 @@
+//! A type as the data macros see it.
+
+use syn::{Attribute, Expr, Generics, Ident, Member, Type};
+
+/// Which macro is at work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    State,
+    Plain,
+    Input,
+}
+
+impl Role {
+    pub(super) fn spelling(self) -> &'static str {
+        match self {
+            Self::State => "#[predicted]",
+            Self::Plain => "#[derive(Predicted)]",
+            Self::Input => "#[derive(Input)]",
+        }
+    }
+}
+
+pub(super) struct Model<'a> {
+    pub role: Role,
+    /// Also true for a derive beside `#[predicted]`: that is reported, and either may be meant.
+    pub is_state: bool,
+    pub name: &'a Ident,
+    pub generics: &'a Generics,
+    pub is_enum: bool,
+    /// A struct has one, without a name. A type with none has been rejected.
+    pub variants: Vec<Variant<'a>>,
+}
+
+impl<'a> Model<'a> {
+    pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+}
+
+pub(super) struct Variant<'a> {
+    pub name: Option<&'a Ident>,
+    pub fields: Vec<Field<'a>>,
+    /// Fields with an error, which only constructors mention.
+    pub rejected: Vec<Member>,
+}
+
+pub(super) struct Field<'a> {
+    /// Unique within the type.
+    pub number: usize,
+    pub member: Member,
+    pub ty: &'a Type,
+    pub module: Option<&'a Attribute>,
+    pub options: Vec<FieldOption>,
+}
+
+impl Field<'_> {
+    pub fn is_edge(&self) -> bool {
+        self.options
+            .iter()
+            .any(|option| matches!(option.setting, Setting::Edge))
+    }
+}
+
+pub(super) struct FieldOption {
+    pub name: Ident,
+    pub setting: Setting,
+}
+
+pub(super) enum Setting {
+    Range(Box<Expr>, Box<Expr>),
+    Precision(Box<Expr>),
+    MaxLen(Box<Expr>),
+    Half,
+    Angle,
+    Snap,
+    Edge,
+}
+
+/// The value of a literal number.
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Integer(i128),
+    Float(f64),
+}
+
+impl Number {
+    pub fn of(expr: &Expr) -> Option<Self> {
+        match expr {
+            Expr::Group(group) => Self::of(&group.expr),
+            Expr::Paren(paren) => Self::of(&paren.expr),
+            Expr::Unary(unary) if matches!(unary.op, syn::UnOp::Neg(_)) => {
+                Some(match Self::of(&unary.expr)? {
+                    Self::Integer(value) => Self::Integer(-value),
+                    Self::Float(value) => Self::Float(-value),
+                })
+            }
+            Expr::Lit(literal) => match &literal.lit {
+                syn::Lit::Int(int) => int.base10_parse().ok().map(Self::Integer),
+                syn::Lit::Float(float) => float
+                    .base10_parse()
+                    .ok()
+                    .filter(|value: &f64| value.is_finite())
+                    .map(Self::Float),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn as_float(self) -> f64 {
+        match self {
+            Self::Integer(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! From syntax to the model. Reports what is malformed, and leaves it out.
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Data, DeriveInput, Expr, Fields, Ident, Meta, RangeLimits, Token};
+
+use super::model::{Field, FieldOption, Model, Role, Setting, Variant};
+use crate::Errors;
+
+const OPTIONS: &str =
+    "`range`, `precision`, `half`, `max_len`, `angle`, `snap` and, on inputs, `edge`";
+
+pub(super) fn model<'a>(role: Role, input: &'a DeriveInput, errors: &mut Errors) -> Model<'a> {
+    let mut numbers = 0..;
+    let mut variant = |name, fields: &'a Fields, errors: &mut Errors| Variant {
+        name,
+        fields: (fields.iter().zip(fields.members()).zip(&mut numbers))
+            .map(|((field, member), number)| Field {
+                number,
+                member,
+                ty: &field.ty,
+                module: module_attribute(&field.attrs, errors),
+                options: options(&field.attrs, errors),
+            })
+            .collect(),
+        rejected: Vec::new(),
+    };
+    let variants = match &input.data {
+        Data::Struct(data) => vec![variant(None, &data.fields, errors)],
+        Data::Enum(data) => data
+            .variants
+            .iter()
+            .map(|v| variant(Some(&v.ident), &v.fields, errors))
+            .collect(),
+        Data::Union(_) => Vec::new(),
+    };
+    let marks_state = |attribute: &Attribute| matches!(&attribute.meta, Meta::Path(path) if path.is_ident("predicted"));
+    Model {
+        role,
+        is_state: role == Role::State || input.attrs.iter().any(marks_state),
+        name: &input.ident,
+        generics: &input.generics,
+        is_enum: matches!(input.data, Data::Enum(_)),
+        variants,
+    }
+}
+
+fn module_attribute<'a>(attributes: &'a [Attribute], errors: &mut Errors) -> Option<&'a Attribute> {
+    let mut found = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("module"));
+    let first = found.next()?;
+    if !matches!(first.meta, Meta::Path(_)) {
+        errors.at(
+            first,
+            "`#[module]` on a field takes no arguments; `dynamic` goes on the module's impl",
+        );
+    }
+    found.for_each(|again| errors.at(again, "`#[module]` is repeated: remove this one"));
+    Some(first)
+}
+
+fn options(attributes: &[Attribute], errors: &mut Errors) -> Vec<FieldOption> {
+    let mut options = Vec::new();
+    for attribute in attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("predicted"))
+    {
+        let Meta::List(list) = &attribute.meta else {
+            errors.at(attribute, "every field is predicted: remove this, or give options, as in `#[predicted(snap)]`");
+            continue;
+        };
+        // Each is parsed alone, so that one mistake does not hide the next.
+        let tokens: Vec<_> = list.tokens.clone().into_iter().collect();
+        let is_comma =
+            |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
+        for tokens in tokens.split(is_comma).filter(|tokens| !tokens.is_empty()) {
+            match option.parse2(tokens.iter().cloned().collect()) {
+                Ok(option) => options.push(option),
+                Err(error) => errors.push(error),
+            }
+        }
+    }
+    options
+}
+
+fn option(input: ParseStream<'_>) -> syn::Result<FieldOption> {
+    let name: Ident = input
+        .parse()
+        .map_err(|error| syn::Error::new(error.span(), format!("expected an option: {OPTIONS}")))?;
+    let rest: TokenStream = input.parse()?;
+    let value = |example: &str| {
+        let assignment = |input: ParseStream<'_>| {
+            input
+                .parse::<Token![=]>()
+                .and_then(|_| input.parse::<Expr>())
+        };
+        let message = format!("`{name}` needs a value: write `{name} = {example}`");
+        assignment
+            .parse2(rest.clone())
+            .map(Box::new)
+            .map_err(|_| syn::Error::new(name.span(), message))
+    };
+    let flag = |setting| {
+        if rest.is_empty() {
+            Ok(setting)
+        } else {
+            Err(syn::Error::new_spanned(
+                &rest,
+                format!("`{name}` takes no value: write just `{name}`"),
+            ))
+        }
+    };
+    let setting = match name.to_string().as_str() {
+        "range" => range(*value("0..=100")?)?,
+        "precision" => Setting::Precision(value("0.01")?),
+        "max_len" => Setting::MaxLen(value("16")?),
+        "half" => flag(Setting::Half)?,
+        "angle" => flag(Setting::Angle)?,
+        "snap" => flag(Setting::Snap)?,
+        "edge" => flag(Setting::Edge)?,
+        "module" => {
+            return Err(syn::Error::new(
+                name.span(),
+                "`module` is an attribute of its own: write `#[module]`",
+            ));
+        }
+        _ => {
+            return Err(syn::Error::new(
+                name.span(),
+                format!("unknown option `{name}`; the options are {OPTIONS}"),
+            ));
+        }
+    };
+    Ok(FieldOption { name, setting })
+}
+
+fn range(expr: Expr) -> syn::Result<Setting> {
+    match expr {
+        Expr::Group(group) => range(*group.expr),
+        Expr::Paren(paren) => range(*paren.expr),
+        Expr::Range(syn::ExprRange {
+            start: Some(min),
+            limits: RangeLimits::Closed(_),
+            end: Some(max),
+            ..
+        }) => Ok(Setting::Range(min, max)),
+        _ => Err(syn::Error::new_spanned(
+            expr,
+            "a range includes both of its ends: write `range = min..=max`",
+        )),
+    }
+}

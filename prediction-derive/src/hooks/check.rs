@@ -1,0 +1,353 @@
+//! Sorts the items of an impl into hooks, handlers and mistakes.
+//!
+//! A hook with a wrong signature is dropped, as its body may have been written for either
+//! signature. An item that is out of place is hoisted, so that its uses still compile.
+
+use syn::spanned::Spanned;
+use syn::{
+    Attribute, Ident, ImplItem, ImplItemConst, ImplItemFn, ImplItemType, Meta, Signature, Type,
+    Visibility, parse_quote,
+};
+
+use super::model::{HOOKS, Handler, Header, Hook, Kind, Model, Role};
+use super::signature::{Shape, beside_context, context, parameters};
+use super::syntax::{ON, OPT_OUT, attributes, nearest, referent, take, text};
+use super::{aliases, scan};
+use crate::Errors;
+
+pub(super) fn items(mut header: Header, errors: &mut Errors) -> Model {
+    let mut items = std::mem::take(&mut header.block.items);
+    let mut checker = Checker {
+        model: Model {
+            kind: header.kind,
+            dynamic: header.dynamic,
+            block: header.block,
+            hoisted: Vec::new(),
+            handlers: Vec::new(),
+            flags: Vec::new(),
+            declares_policy: false,
+        },
+        was_inherent: header.was_inherent,
+        input: None,
+        input_reported: false,
+        dropped_types: Vec::new(),
+        errors,
+    };
+    // What a hook takes depends on `type Input`, wherever that stands.
+    items.sort_by_key(|item| !matches!(item, ImplItem::Type(_)));
+    for item in items {
+        checker.item(item);
+    }
+    checker.finish()
+}
+
+struct Checker<'e> {
+    model: Model,
+    was_inherent: bool,
+    /// The `type Input` of an identity.
+    input: Option<Type>,
+    /// An input where none can be is one mistake, however many items show it.
+    input_reported: bool,
+    dropped_types: Vec<(Ident, Type)>,
+    errors: &'e mut Errors,
+}
+
+impl Checker<'_> {
+    fn item(&mut self, mut item: ImplItem) {
+        if !matches!(item, ImplItem::Fn(_))
+            && let Some(attrs) = attributes(&mut item)
+        {
+            for name in [ON, OPT_OUT] {
+                for attr in take(attrs, name) {
+                    self.errors
+                        .at(attr, format!("`#[{name}]` belongs on a method: remove it"));
+                }
+            }
+        }
+        match item {
+            ImplItem::Fn(method) => self.method(method),
+            ImplItem::Type(item) => self.associated_type(item),
+            ImplItem::Const(item) => self.constant(item),
+            ImplItem::Macro(item) => {
+                let message = format!(
+                    "`#[{}]` can't see the hooks that a macro defines: write them out, or have \
+                     the macro define the whole impl",
+                    self.model.kind.attribute()
+                );
+                self.errors.at(item.mac.path, message);
+            }
+            // Such as a method without a body, which rustc reports.
+            item => self.model.block.items.push(item),
+        }
+    }
+
+    fn associated_type(&mut self, mut item: ImplItemType) {
+        let name = item.ident.clone();
+        let means_input = nearest(&name.to_string(), ["Input"]).is_some();
+        if name != "Input" || self.model.kind == Kind::Module {
+            self.dropped_types.push((name.clone(), item.ty.clone()));
+        }
+        match self.model.kind {
+            Kind::Module if means_input => self.unexpected_input(&name, Some(&item.ty)),
+            Kind::Identity if name == "Input" || (means_input && self.input.is_none()) => {
+                if name != "Input" {
+                    self.errors
+                        .at(&name, format!("unknown type `{name}`: write `type Input`"));
+                    item.ident = Ident::new("Input", name.span());
+                }
+                self.input = Some(item.ty.clone());
+                self.model.block.items.push(ImplItem::Type(item));
+            }
+            kind => {
+                let message = format!(
+                    "`{}` has no type `{name}`: remove it. The state is `Self`",
+                    kind.trait_name()
+                );
+                self.errors.at(&name, message);
+            }
+        }
+    }
+
+    fn constant(&mut self, item: ImplItemConst) {
+        let name = &item.ident;
+        let means_policy = nearest(&name.to_string(), ["POLICY"]).is_some();
+        let message = match self.model.kind {
+            Kind::Identity if name == "POLICY" => {
+                self.model.declares_policy = true;
+                return self.model.block.items.push(ImplItem::Const(item));
+            }
+            Kind::Identity if means_policy => {
+                format!("unknown constant `{name}`: write `const POLICY`")
+            }
+            Kind::Module if means_policy => {
+                "a module follows its identity's policy: move `const POLICY` to the `#[identity]` impl"
+                    .to_owned()
+            }
+            kind => format!(
+                "`{}` has no constant `{name}`: move it to {}",
+                kind.trait_name(),
+                self.plain_impl()
+            ),
+        };
+        if !self.was_inherent {
+            self.errors.at(name, message);
+        }
+        self.model.hoisted.push(ImplItem::Const(item));
+    }
+
+    fn method(&mut self, mut method: ImplItemFn) {
+        let on = self.marker(&mut method.attrs, ON);
+        let opted_out = self.marker(&mut method.attrs, OPT_OUT).is_some();
+        let hook = Hook::named(&method.sig.ident);
+        let role = match (hook, &on) {
+            (Some(hook), _) => hook.role,
+            (None, Some(_)) => Role::Simulation,
+            (None, None) => return self.unknown_method(method),
+        };
+        if matches!(role, Role::Simulation | Role::Input) && !opted_out {
+            scan::nondeterminism(&method, role, self.errors);
+        }
+        if matches!(role, Role::Simulation | Role::Server) && !self.model.dynamic {
+            scan::disposal(&method, self.model.kind, self.errors);
+        }
+        match (hook, on) {
+            (Some(hook), None) => self.hook(hook, method),
+            (Some(hook), Some(on)) => {
+                let message = format!(
+                    "`{}` is a hook, and `#[on]` is for signals: remove `#[on]`, or give the handler another name",
+                    hook.name
+                );
+                self.errors.at(on, message);
+            }
+            (None, _) => self.handler(method),
+        }
+    }
+
+    /// Removes an attribute that stands once and bare.
+    fn marker(&mut self, attrs: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
+        let mut found = take(attrs, name).into_iter();
+        let first = found.next()?;
+        if !matches!(first.meta, Meta::Path(_)) {
+            let why = if name == ON {
+                ", as the parameter's type names the signal"
+            } else {
+                ""
+            };
+            self.errors.at(
+                &first,
+                format!("`{name}` takes no arguments{why}: write `#[{name}]`"),
+            );
+        }
+        for repeated in found {
+            self.errors.at(
+                repeated,
+                format!("`#[{name}]` is repeated: remove this one"),
+            );
+        }
+        Some(first)
+    }
+
+    fn hook(&mut self, hook: &Hook, mut method: ImplItemFn) {
+        let signature = &method.sig;
+        let is_identity_simulate = self.model.kind == Kind::Identity && hook.name == "simulate";
+        let takes_input = is_identity_simulate || hook.role == Role::Input;
+        let input = self.input.as_ref().filter(|_| takes_input);
+        let shape = Shape::of_hook(hook.role, input);
+
+        if input.is_none() && hook.role == Role::Input {
+            let ty = parameters(signature)
+                .first()
+                .map(|parameter| &*parameter.ty);
+            return self.unexpected_input(&signature.ident, ty);
+        }
+        if input.is_none()
+            && hook.role == Role::Simulation
+            && let Some(parameter) = beside_context(signature)
+        {
+            if self.input.is_none() && (takes_input || self.model.kind == Kind::Module) {
+                return self.unexpected_input(parameter, Some(&parameter.ty));
+            }
+            let message = format!(
+                "only `simulate` takes the input: {}, and call `sim.input::<{}>()`",
+                shape.mend(signature),
+                text(referent(&parameter.ty))
+            );
+            return self.errors.at(parameter, message);
+        }
+        if is_identity_simulate && input.is_some() && takes_only_context(signature) {
+            let message = format!(
+                "this identity has a `type Input`, so `simulate` takes it: {}, or remove `type Input`",
+                shape.mend(signature)
+            );
+            return self.errors.at(&signature.ident, message);
+        }
+        if !shape.check(&format!("`{}`", hook.name), signature, self.errors) {
+            return;
+        }
+
+        if is_identity_simulate && input.is_none() {
+            method.sig.inputs.insert(1, parse_quote!(_: &Self::Input));
+        }
+        if self.was_inherent {
+            method.vis = Visibility::Inherited;
+        }
+        self.model.flags.extend(hook.flag);
+        self.model.block.items.push(ImplItem::Fn(method));
+    }
+
+    fn unexpected_input(&mut self, at: impl quote::ToTokens, ty: Option<&Type>) {
+        if std::mem::replace(&mut self.input_reported, true) {
+            return;
+        }
+        let ty = ty
+            .map(|ty| text(referent(ty)))
+            .filter(|ty| ty != "Self::Input");
+        let ty = ty.as_deref().unwrap_or("YourInput");
+        let message = match self.model.kind {
+            Kind::Module => format!(
+                "a module has no input of its own: remove this, and read its identity's with `sim.input::<{ty}>()`"
+            ),
+            Kind::Identity => format!(
+                "this identity declares no input: write `type Input = {ty};` in the impl, or remove this"
+            ),
+        };
+        self.errors.at(at, message);
+    }
+
+    fn handler(&mut self, mut method: ImplItemFn) {
+        let signature = &method.sig;
+        let name = &signature.ident;
+        if self.model.handlers.iter().any(|other| other.name == *name) {
+            let message = format!("another `#[on]` method is called `{name}`: rename this one");
+            return self.errors.at(name, message);
+        }
+        let sound = Shape::of_handler(signature).check("an `#[on]` method", signature, self.errors);
+        if sound && let [signal, context] = parameters(signature)[..] {
+            let signal = referent(&signal.ty);
+            let handlers = &mut self.model.handlers;
+            if let Some(first) = handlers
+                .iter()
+                .find(|first| text(&first.signal) == text(signal))
+            {
+                self.errors.at(signal, first.duplicate_message());
+            } else {
+                handlers.push(Handler {
+                    name: name.clone(),
+                    signal: signal.clone(),
+                    context: referent(&context.ty).span(),
+                });
+            }
+        } else {
+            method.sig.asyncness = None;
+            method.block = parse_quote!({ ::core::unreachable!() });
+            method.attrs.push(parse_quote!(#[allow(unused)]));
+        }
+        self.model.hoisted.push(ImplItem::Fn(method));
+    }
+
+    fn unknown_method(&mut self, mut method: ImplItemFn) {
+        let name = &method.sig.ident;
+        let hooks = HOOKS
+            .iter()
+            .filter(|hook| self.model.kind == Kind::Identity || hook.role != Role::Input)
+            .map(|hook| hook.name);
+        let near = match name.to_string().as_str() {
+            "update" | "fixed_update" | "tick" | "step" => Some("simulate"),
+            "init" | "start" | "awake" | "late_awake" => Some("initialize"),
+            name => nearest(name, hooks.clone()),
+        };
+        let plain = self.plain_impl();
+        let message = if let Some(near) = near {
+            format!("`{name}` is not a hook: did you mean `{near}`? A helper belongs in {plain}")
+        } else if beside_context(&method.sig).is_some() {
+            format!(
+                "`{name}` is not a hook: write `#[on]` above it if it handles a signal, or move it to {plain}"
+            )
+        } else {
+            let hooks = hooks.collect::<Vec<_>>().join("`, `");
+            format!("`{name}` is not a hook: move it to {plain}\nnote: the hooks are `{hooks}`")
+        };
+        if !self.was_inherent {
+            self.errors.at(name, message);
+        }
+        method.attrs.push(parse_quote!(#[allow(unused)]));
+        self.model.hoisted.push(ImplItem::Fn(method));
+    }
+
+    fn plain_impl(&self) -> String {
+        format!("a plain `impl {}`", text(&self.model.block.self_ty))
+    }
+
+    fn finish(self) -> Model {
+        let mut model = self.model;
+        for (name, ty) in &self.dropped_types {
+            for item in model.block.items.iter_mut().chain(&mut model.hoisted) {
+                aliases::substitute(item, name, ty);
+            }
+        }
+        if model.kind == Kind::Identity {
+            let input = self.input.unwrap_or_else(|| {
+                model.block.items.push(parse_quote!(
+                    type Input = ();
+                ));
+                parse_quote!(())
+            });
+            let name = parse_quote!(Input);
+            for item in &mut model.hoisted {
+                aliases::substitute(item, &name, &input);
+            }
+            // Each `Self::Input` in a signature would repeat the error for a missing `#[predicted]`.
+            for item in &mut model.block.items {
+                aliases::substitute_in_signature(item, &name, &input);
+            }
+        }
+        if !model.handlers.is_empty() {
+            model.flags.push("SIGNAL");
+        }
+        model
+    }
+}
+
+fn takes_only_context(signature: &Signature) -> bool {
+    matches!(parameters(signature)[..], [only] if context(&only.ty).is_some())
+}
