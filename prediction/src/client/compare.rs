@@ -1,0 +1,131 @@
+//! Checks the prediction against new frames, and feeds the identities that are not replayed.
+
+use super::misprediction::Misprediction;
+use crate::IdentityId;
+use crate::codec::Correction;
+use crate::ids::{Kind, Tick};
+use crate::protocol::{IdRange, VerifiedTick};
+use crate::world::{Entry, History, Mode, Overlap, Table, World, kinds_in, row_mut};
+
+pub(super) struct Comparer<'a> {
+    pub world: &'a mut World,
+    /// Without the snapshot of the verified tick.
+    pub history: &'a mut History,
+    pub predicted: &'a [Table],
+    pub verified: &'a VerifiedTick,
+    pub misprediction: &'a mut Misprediction,
+    /// The ticks that a soft correction makes up for.
+    pub elapsed: u64,
+    pub wrong: bool,
+}
+
+impl<'a> Comparer<'a> {
+    pub fn compare(&mut self, ids: &IdRange) {
+        for kind in kinds_in(ids, self.predicted.len()) {
+            let (own, sent) = self.tables(kind);
+            let (own_rows, rows) = (own.roster.span(ids), sent.roster.span(ids));
+            if !self.wrong
+                && let Some(id) = own.roster_difference(sent, ids)
+            {
+                self.blame(id);
+            }
+            if self.world.rules().is_deterministic() {
+                // Other players' view offsets matter only through the states that they change.
+                let entries = rows.filter(|_| kind != Kind::PLAYERS);
+                entries.for_each(|index| self.compare_bits(Entry { table: sent, index }));
+            } else if !sent.roster.all_predicted() {
+                rows.for_each(|index| self.compare_row(Entry { table: sent, index }));
+            } else if !self.wrong {
+                let overlap = Overlap {
+                    own: own_rows.start,
+                    other: rows.start,
+                    len: rows.len(),
+                };
+                if let Some(offset) = own.rows().disagreement(sent.rows(), overlap) {
+                    self.blame(sent.roster.ids()[rows.start + offset]);
+                }
+            }
+        }
+    }
+
+    fn tables(&self, kind: Kind) -> (&'a Table, &'a Table) {
+        let index = kind.index();
+        (&self.predicted[index], &self.verified.tables[index])
+    }
+
+    fn blame(&mut self, id: IdentityId) {
+        let entries = [self.predicted, &self.verified.tables].map(|it| Entry::find(it, id));
+        self.misprediction.record(self.verified.tick, id, entries);
+        self.wrong = true;
+    }
+
+    fn compare_bits(&mut self, sent: Entry<'_>) {
+        let own = sent.counterpart(self.tables(sent.id().kind()).0);
+        if !self.wrong
+            && !own.is_some_and(|own| own.row().same_state(sent.row()) && own.agrees(sent))
+        {
+            self.blame(sent.id());
+        }
+    }
+
+    fn compare_row(&mut self, sent: Entry<'_>) {
+        let id = sent.id();
+        let own = sent.counterpart(self.tables(id.kind()).0);
+        match (self.world.context.mode(id, sent.meta()), own) {
+            (Mode::Predicted, Some(own)) if !self.wrong && !own.agrees(sent) => self.blame(id),
+            (Mode::Soft, Some(own)) => self.soften(own, sent),
+            (Mode::Relayed, _) => self.relay(sent),
+            _ => {}
+        }
+    }
+
+    fn relay(&mut self, sent: Entry<'_>) {
+        let (id, tick) = (sent.id(), self.verified.tick);
+        if !self.wrong && self.was_simulated_since(sent) {
+            self.blame(id);
+        }
+        let live = sent.counterpart(&self.world.tables[id.kind().index()]);
+        let Some(live) = live.filter(|live| !live.row().same_state(sent.row())) else {
+            return;
+        };
+        if self.world.context.mode(id, live.meta()) != Mode::Relayed {
+            return;
+        }
+        if !self.wrong && self.world.context.has_read_since(id, tick) {
+            self.misprediction
+                .record(tick, id, [Some(live), Some(sent)]);
+            self.wrong = true;
+        }
+        let index = live.index;
+        let table = &mut self.world.tables[id.kind().index()];
+        table.row_mut(index).assign(sent.row());
+        self.world.disturbed = true;
+    }
+
+    /// Whether a predicted change of policy has made a relayed identity this peer's to simulate, in
+    /// some tick after the verified one.
+    fn was_simulated_since(&self, sent: Entry<'_>) -> bool {
+        let (id, context) = (sent.id(), &self.world.context);
+        let ticks = (self.verified.tick.0 + 1..=self.world.head().0).map(Tick);
+        let tables = ticks.filter_map(|tick| self.history.get(tick)?.get(id.kind().index()));
+        let changed = tables.filter(|table| !table.shares_roster(sent.table));
+        let mut entries = changed.filter_map(|table| sent.counterpart(table));
+        entries.any(|it| context.mode(id, it.meta()) != Mode::Relayed)
+    }
+
+    /// Corrects the history too, or the next frame would find the same error and correct it again.
+    fn soften(&mut self, guessed: Entry<'_>, sent: Entry<'_>) {
+        let seconds = self.elapsed as f32 * self.world.context.delta;
+        let step = Correction::new(self.world.rules().identity(sent.id().kind()).soft, seconds);
+        let correct = |tables: &mut [Table]| {
+            if let Some(row) = row_mut(tables, sent.id()) {
+                row.correct(guessed.row(), sent.row(), step);
+            }
+        };
+        for tick in self.verified.tick.0 + 1..=self.world.head().0 {
+            self.history.get_mut(Tick(tick)).map(correct);
+        }
+        correct(&mut self.world.tables);
+        self.world.disturbed = true;
+    }
+}

@@ -1,0 +1,182 @@
+//! Acknowledged values, and the line through them.
+
+use wide::f32x4;
+
+/// Smaller changes are not extrapolated, so that a peer that flushes subnormals forecasts alike.
+const LEAST_CHANGE: f32 = 1e-25;
+
+/// Three values that the receiver holds, and when they were.
+#[derive(Debug)]
+pub struct Baselines<'a, T> {
+    pub newest: &'a T,
+    pub middle: &'a T,
+    pub oldest: &'a T,
+    pub trend: &'a Trend,
+}
+
+impl<T> Clone for Baselines<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Baselines<'_, T> {}
+
+impl<'a, T> Baselines<'a, T> {
+    /// One baseline, which is its own forecast.
+    #[inline]
+    pub fn single(value: &'a T) -> Self {
+        Self {
+            newest: value,
+            middle: value,
+            oldest: value,
+            trend: &Trend::NONE,
+        }
+    }
+
+    /// The baselines of a part.
+    #[inline(always)]
+    pub fn map<U>(self, part: impl Fn(&'a T) -> &'a U) -> Baselines<'a, U> {
+        Baselines {
+            newest: part(self.newest),
+            middle: part(self.middle),
+            oldest: part(self.oldest),
+            trend: self.trend,
+        }
+    }
+
+    /// The baselines of a part that may be absent. There is a trend only if all three have it.
+    #[inline]
+    pub fn filter_map<U>(self, part: impl Fn(&'a T) -> Option<&'a U>) -> Option<Baselines<'a, U>> {
+        let newest = part(self.newest)?;
+        Some(match (part(self.middle), part(self.oldest)) {
+            (Some(middle), Some(oldest)) => Baselines {
+                newest,
+                middle,
+                oldest,
+                trend: self.trend,
+            },
+            _ => Baselines::single(newest),
+        })
+    }
+}
+
+/// The spacing of three baselines and the present.
+///
+/// A scalar follows the line through its two newer baselines only if the line through the two
+/// older ones came near the newest. A value that jumps now and then is thus expected to stay.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trend {
+    /// Age over the newer span.
+    ahead: Ratio,
+    /// The newer span over the older one.
+    behind: Ratio,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Ratio {
+    /// With 32 bits of fraction.
+    fixed: i64,
+    double: f64,
+    single: f32,
+}
+
+impl Ratio {
+    const ZERO: Self = Self {
+        fixed: 0,
+        double: 0.0,
+        single: 0.0,
+    };
+
+    const fn new(over: u32, under: u32) -> Self {
+        let fixed = (((over as u64) << 32) + under as u64 / 2) / under as u64;
+        Self {
+            fixed: if fixed > i64::MAX as u64 {
+                i64::MAX
+            } else {
+                fixed as i64
+            },
+            double: over as f64 / under as f64,
+            single: over as f32 / under as f32,
+        }
+    }
+
+    #[inline]
+    fn of(self, value: i64) -> i64 {
+        ((i128::from(value) * i128::from(self.fixed) + (1 << 31)) >> 32) as i64
+    }
+}
+
+impl Trend {
+    /// Forecasts the newest baseline.
+    pub const NONE: Self = Self {
+        ahead: Ratio::ZERO,
+        behind: Ratio::ZERO,
+    };
+
+    /// Takes the ticks from newest to now, from middle to newest, and from oldest to middle.
+    #[must_use]
+    pub const fn new(age: u32, newer_span: u32, older_span: u32) -> Self {
+        if newer_span == 0 || older_span == 0 {
+            return Self::NONE;
+        }
+        Self {
+            ahead: Ratio::new(age, newer_span),
+            behind: Ratio::new(newer_span, older_span),
+        }
+    }
+
+    /// The change to expect after the newest baseline, given the changes over the two spans.
+    #[inline]
+    pub(super) fn change(&self, newer: i64, older: i64) -> i64 {
+        if newer == 0 {
+            return 0;
+        }
+        let miss = newer.wrapping_sub(self.behind.of(older)).unsigned_abs();
+        if miss <= newer.unsigned_abs() / 2 {
+            self.ahead.of(newer)
+        } else {
+            0
+        }
+    }
+}
+
+/// Floats follow a line of values, since a line of bit patterns would bend at every power of two.
+/// IEEE 754 fixes the result of each operation, so all peers agree. A NaN or an infinity fails the
+/// comparison, and the newest baseline then stands.
+macro_rules! float_forecast {
+    ($float:ty, $ratio:ident) => {
+        impl Baselines<'_, $float> {
+            #[inline(always)]
+            pub(super) fn extended(self) -> $float {
+                let (newest, middle) = (*self.newest, *self.middle);
+                if newest.to_bits() == middle.to_bits() {
+                    return newest;
+                }
+                let newer = newest - middle;
+                let miss = newer - (middle - self.oldest) * self.trend.behind.$ratio;
+                let foretold = miss.abs() * 2.0 + <$float>::from(LEAST_CHANGE) < newer.abs();
+                if foretold {
+                    newest + newer * self.trend.ahead.$ratio
+                } else {
+                    newest
+                }
+            }
+        }
+    };
+}
+
+float_forecast!(f32, single);
+float_forecast!(f64, double);
+
+impl<T> Baselines<'_, T> {
+    /// `extended` for up to four `f32` at once, without a branch.
+    #[inline(always)]
+    pub(super) fn extended_lanes(self, lanes: impl Fn(&T) -> f32x4) -> f32x4 {
+        let (newest, middle) = (lanes(self.newest), lanes(self.middle));
+        let newer = newest - middle;
+        let miss = newer - (middle - lanes(self.oldest)) * self.trend.behind.single;
+        let foretold = (miss.abs() * 2.0 + LEAST_CHANGE).simd_lt(newer.abs());
+        foretold.select(newest + newer * self.trend.ahead.single, newest)
+    }
+}

@@ -1,0 +1,334 @@
+//! Floats: exact, on a grid, or at half precision.
+//!
+//! A rounded float travels as an integer *key*. The key of a decoded value is the key that was
+//! sent, so both ends forecast alike. A value that has no key is sent whole.
+
+use std::f64::consts::{PI, TAU};
+
+use half::f16;
+
+use super::bits::{unzigzag, zigzag};
+use super::integer::{read_residual, write_residual};
+use super::options::Rounding;
+use super::{
+    Accepts, Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, Options,
+    Predicted, Schema,
+};
+
+/// What `f32` and `f64` share.
+pub(super) trait Float: Data + Copy + PartialOrd {
+    const BITS: u32;
+    /// Up to this grid index, rounding to `Self` moves a point by at most a quarter step.
+    const MAX_INDEX: u64;
+
+    fn widen(self) -> f64;
+    fn narrow(value: f64) -> Self;
+    fn raw(self) -> u64;
+    fn from_raw(bits: u64) -> Self;
+    /// How many representable values lie from `from` to `self`, wrapping.
+    fn steps_from(self, from: Self) -> i64;
+    fn stepped(self, steps: i64) -> Self;
+}
+
+#[inline(always)]
+fn in_range<F: Float>(value: F, o: &Options) -> bool {
+    o.float_range
+        .is_none_or(|(min, max)| value >= F::narrow(min) && value <= F::narrow(max))
+}
+
+#[inline(always)]
+fn key_of<F: Float>(value: F, o: &Options) -> Option<i64> {
+    let key = match o.rounding {
+        Rounding::Exact => return None,
+        Rounding::Grid(grid) => {
+            let index = grid.index(value.widen());
+            (!value.widen().is_nan() && index.unsigned_abs() <= F::MAX_INDEX).then_some(index)?
+        }
+        Rounding::Half => {
+            let half = f16::from_f32(value.widen() as f32);
+            let magnitude = half
+                .is_finite()
+                .then_some(i64::from(half.to_bits() & 0x7fff))?;
+            if half.is_sign_negative() {
+                -magnitude
+            } else {
+                magnitude
+            }
+        }
+    };
+    // Rounding must not leave the range, or the receiver would take its copy for a whole value.
+    (in_range(value, o) && in_range(value_of::<F>(key, o), o)).then_some(key)
+}
+
+#[inline(always)]
+fn value_of<F: Float>(key: i64, o: &Options) -> F {
+    F::narrow(match o.rounding {
+        Rounding::Grid(grid) => grid.value(key),
+        Rounding::Exact | Rounding::Half => {
+            let magnitude = f16::from_bits(key.unsigned_abs() as u16 & 0x7fff).to_f64();
+            if key < 0 { -magnitude } else { magnitude }
+        }
+    })
+}
+
+/// How far a right prediction may lie from `sent`.
+#[inline(always)]
+fn tolerance(sent: f64, o: &Options) -> Option<f64> {
+    const EXPONENT: u64 = 0x7ff << 52;
+    match o.rounding {
+        Rounding::Exact => None,
+        Rounding::Grid(grid) => Some(grid.step),
+        Rounding::Half => {
+            let power_of_two = f64::from_bits(sent.to_bits() & EXPONENT);
+            Some(power_of_two.clamp(f16::MIN_POSITIVE.to_f64_const(), 32768.0) / 1024.0)
+        }
+    }
+}
+
+/// None if the newest baseline was sent whole, and so is its own forecast.
+#[inline(always)]
+fn forecast_key<F: Float>(base: Baselines<'_, F>, o: &Options) -> Option<i64> {
+    let newest = key_of(*base.newest, o)?;
+    if base.newest.raw() != base.middle.raw()
+        && let (Some(middle), Some(oldest)) = (key_of(*base.middle, o), key_of(*base.oldest, o))
+    {
+        return Some(newest.wrapping_add(base.trend.change(newest - middle, middle - oldest)));
+    }
+    Some(newest)
+}
+
+/// In place of a residual: the value follows whole. The codes below it are the shortest.
+const WHOLE: u64 = 7;
+
+#[inline(always)]
+fn encode_rounded<F: Float>(
+    value: F,
+    base: Baselines<'_, F>,
+    o: &Options,
+    w: &mut BitWriter,
+) -> bool {
+    match (key_of(value, o), forecast_key(base, o)) {
+        (Some(key), Some(expected)) if key == expected => return false,
+        (Some(key), Some(expected)) => {
+            let code = zigzag(key.wrapping_sub(expected));
+            w.varint(code - u64::from(code <= WHOLE));
+        }
+        (None, Some(_)) => {
+            w.varint(WHOLE);
+            w.bits(value.raw(), F::BITS);
+        }
+        (None, None) if value.raw() == base.newest.raw() => return false,
+        (None, None) => {
+            w.bit(false);
+            w.bits(value.raw(), F::BITS);
+        }
+        (Some(key), None) => {
+            w.bit(true);
+            w.signed(key);
+        }
+    }
+    true
+}
+
+#[inline]
+fn decode_rounded<F: Float>(
+    base: Baselines<'_, F>,
+    o: &Options,
+    r: &mut BitReader<'_>,
+) -> Result<F, DecodeError> {
+    let key = match forecast_key(base, o) {
+        Some(expected) => {
+            let code = r.varint()?;
+            (code != WHOLE).then(|| expected.wrapping_add(unzigzag(code + u64::from(code < WHOLE))))
+        }
+        None if r.bit()? => Some(r.signed()?),
+        None => None,
+    };
+    Ok(match key {
+        Some(key) => value_of(key, o),
+        None => F::from_raw(r.bits(F::BITS)?),
+    })
+}
+
+/// `to - from`, the short way round for an angle.
+#[inline(always)]
+fn distance(from: f64, to: f64, o: &Options) -> f64 {
+    let direct = to - from;
+    if o.angle && direct.abs() > PI {
+        (direct + PI).rem_euclid(TAU) - PI
+    } else {
+        direct
+    }
+}
+
+macro_rules! floats {
+    ($($float:ident: $unsigned:ident, $signed:ident;)*) => {$(
+        #[allow(clippy::unnecessary_cast)]
+        impl Float for $float {
+            const BITS: u32 = $unsigned::BITS;
+            const MAX_INDEX: u64 = 1 << if Self::MANTISSA_DIGITS > 24 { 48 } else { 22 };
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                self as f64
+            }
+
+            #[inline(always)]
+            fn narrow(value: f64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn raw(self) -> u64 {
+                self.to_bits() as u64
+            }
+
+            #[inline(always)]
+            fn from_raw(bits: u64) -> Self {
+                Self::from_bits(bits as $unsigned)
+            }
+
+            #[inline(always)]
+            fn steps_from(self, from: Self) -> i64 {
+                let ordered = |value: Self| {
+                    let bits = value.to_bits() as $signed;
+                    if bits < 0 { bits ^ $signed::MAX } else { bits }
+                };
+                ordered(self).wrapping_sub(ordered(from)) as i64
+            }
+
+            #[inline(always)]
+            fn stepped(self, steps: i64) -> Self {
+                let flip = |bits: $signed| if bits < 0 { bits ^ $signed::MAX } else { bits };
+                let ordered = flip(self.to_bits() as $signed).wrapping_add(steps as $signed);
+                Self::from_bits(flip(ordered) as $unsigned)
+            }
+        }
+
+        impl Predicted for $float {}
+
+        impl Data for $float {
+            const ACCEPTS: Accepts = Accepts::RANGE.with(Accepts::FLOAT).with(Accepts::ROUNDING);
+
+            flat_methods!();
+
+            #[inline]
+            fn blank() -> Self {
+                0.0
+            }
+
+            #[inline(always)]
+            fn same(&self, other: &Self) -> bool {
+                self.to_bits() == other.to_bits()
+            }
+
+            #[inline(always)]
+            fn agrees(&self, sent: &Self, o: &Options) -> bool {
+                let error = (self.widen() - sent.widen()).abs();
+                self.same(sent) | tolerance(sent.widen(), o).is_some_and(|step| error <= step)
+            }
+
+            #[inline(always)]
+            fn adopt(&mut self, sent: &Self, o: &Options) {
+                if !self.agrees(sent, o) {
+                    *self = *sent;
+                }
+            }
+
+            #[inline(always)]
+            fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
+                let way = if o.angle {
+                    Self::narrow(distance(self.widen(), next.widen(), o))
+                } else {
+                    next - self
+                };
+                if t <= 0.0 {
+                    *self
+                } else if t < 1.0 && !o.snap && way.is_finite() {
+                    self + way * Self::from(t)
+                } else {
+                    *next
+                }
+            }
+
+            #[inline]
+            fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
+                if guessed.agrees(verified, o) {
+                    return;
+                }
+                let error = distance(guessed.widen(), verified.widen(), o);
+                let moved = Self::narrow(self.widen() + error * f64::from(step.fraction));
+                *self = if moved.is_finite() && !o.snap { moved } else { *verified };
+            }
+
+            fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {
+                out.leaf(self, other, o);
+            }
+
+            fn describe(o: &Options, out: &mut Schema) {
+                out.leaf::<Self>(stringify!($float), o);
+            }
+
+            #[inline]
+            fn clean(&mut self, o: &Options) {
+                if !self.is_finite() {
+                    *self = 0.0;
+                }
+                // Not `min` and `max`, which may return either of two zeros.
+                match o.float_range.map(|(min, max)| (Self::narrow(min), Self::narrow(max))) {
+                    Some((min, _)) if *self < min => *self = min,
+                    Some((_, max)) if *self > max => *self = max,
+                    _ => {}
+                }
+                if let Some(key) = key_of(*self, o) {
+                    *self = value_of(key, o);
+                }
+            }
+
+            #[inline(always)]
+            fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
+                if o.is_exact() { self.same(&base.extended()) } else { base.rest_at(self) }
+            }
+
+            #[inline(always)]
+            fn encode(&self, base: Baselines<'_, Self>, o: &Options, w: &mut BitWriter) -> bool {
+                if !w.rounding(o).is_exact() {
+                    return encode_rounded(*self, base, o, w);
+                }
+                let expected = base.extended();
+                let changed = !self.same(&expected);
+                if changed {
+                    write_residual(self.steps_from(expected), w);
+                }
+                changed
+            }
+
+            #[inline(always)]
+            fn decode(
+                &mut self,
+                base: Baselines<'_, Self>,
+                o: &Options,
+                r: &mut BitReader<'_>,
+            ) -> Result<(), DecodeError> {
+                *self = match r.rounding(o).rounding {
+                    Rounding::Exact => base.extended().stepped(read_residual(r)?),
+                    _ => decode_rounded(base, o, r)?,
+                };
+                Ok(())
+            }
+
+            #[inline(always)]
+            fn forecast(&mut self, base: Baselines<'_, Self>, o: &Options) {
+                *self = match o.rounding {
+                    Rounding::Exact => base.extended(),
+                    _ => forecast_key(base, o).map_or(*base.newest, |key| value_of(key, o)),
+                };
+            }
+        }
+    )*};
+}
+
+floats! {
+    f32: u32, i32;
+    f64: u64, i64;
+}

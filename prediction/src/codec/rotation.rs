@@ -1,0 +1,141 @@
+//! Quaternions.
+
+use glam::{DQuat, Quat};
+
+use super::smallest_three::SmallestThree;
+use super::{
+    Accepts, Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, Options,
+    Predicted, Schema, switch_at_once,
+};
+
+/// Runs `$body` with the baselines as arrays.
+macro_rules! with_arrays {
+    ($base:ident, $body:expr) => {{
+        let [newest, middle, oldest] = &[
+            $base.newest.to_array(),
+            $base.middle.to_array(),
+            $base.oldest.to_array(),
+        ];
+        let $base = Baselines {
+            newest,
+            middle,
+            oldest,
+            trend: $base.trend,
+        };
+        $body
+    }};
+}
+
+macro_rules! quaternions {
+    ($($quat:ident),*) => {$(
+        impl Predicted for $quat {}
+
+        impl Data for $quat {
+            const ACCEPTS: Accepts = Accepts::ROUNDING;
+
+            flat_methods!();
+
+            #[inline]
+            fn blank() -> Self {
+                Self::IDENTITY
+            }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                self.x.same(&other.x) & self.y.same(&other.y) & self.z.same(&other.z) & self.w.same(&other.w)
+            }
+
+            #[inline(always)]
+            fn agrees(&self, sent: &Self, o: &Options) -> bool {
+                self.same(sent)
+                    || SmallestThree::of(o).is_some_and(|grid| grid.agrees(self.to_array(), sent.to_array()))
+            }
+
+            #[inline]
+            fn adopt(&mut self, sent: &Self, o: &Options) {
+                if !self.agrees(sent, o) {
+                    *self = *sent;
+                }
+            }
+
+            #[inline]
+            fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
+                let turns = t > 0.0 && t < 1.0 && !o.snap && !self.same(next);
+                // False for a zero or a NaN, neither of which is a rotation.
+                if turns && (self.length_squared() * next.length_squared()).is_normal() {
+                    self.normalize().slerp(next.normalize(), t.into())
+                } else {
+                    switch_at_once(self, next, t)
+                }
+            }
+
+            fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
+                if guessed.agrees(verified, o) {
+                    return;
+                }
+                let all = [*self, *guessed, *verified];
+                if o.snap || !all.iter().all(|quat| quat.length_squared().is_normal()) {
+                    *self = *verified;
+                    return;
+                }
+                let [own, guessed, verified] = all.map(Self::normalize);
+                let error = (verified * guessed.inverse()).normalize();
+                *self = (Self::IDENTITY.slerp(error, step.fraction.into()) * own).normalize();
+            }
+
+            fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {
+                out.leaf(self, other, o);
+            }
+
+            fn describe(o: &Options, out: &mut Schema) {
+                out.leaf::<Self>(stringify!($quat), o);
+            }
+
+            fn clean(&mut self, o: &Options) {
+                if !self.is_finite() {
+                    *self = Self::IDENTITY;
+                }
+                if let Some(grid) = SmallestThree::of(o) {
+                    *self = Self::from_array(grid.round(self.to_array()));
+                }
+            }
+
+            #[inline]
+            fn encode(&self, base: Baselines<'_, Self>, o: &Options, w: &mut BitWriter) -> bool {
+                if base.rest_at(self) {
+                    return false;
+                }
+                with_arrays!(base, match SmallestThree::of(w.rounding(o)) {
+                    Some(grid) => grid.encode(self.to_array(), base, w),
+                    None => self.to_array().encode(base, &Options::NONE, w),
+                })
+            }
+
+            #[inline]
+            fn decode(&mut self, base: Baselines<'_, Self>, o: &Options, r: &mut BitReader<'_>) -> Result<(), DecodeError> {
+                let mut parts = [0.0; 4];
+                with_arrays!(base, match SmallestThree::of(r.rounding(o)) {
+                    Some(grid) => parts = grid.decode(base, r)?,
+                    None => parts.decode(base, &Options::NONE, r)?,
+                });
+                *self = Self::from_array(parts);
+                Ok(())
+            }
+
+            #[inline]
+            fn forecast(&mut self, base: Baselines<'_, Self>, o: &Options) {
+                if base.newest.same(base.middle) {
+                    return *self = *base.newest;
+                }
+                let mut parts = [0.0; 4];
+                with_arrays!(base, match SmallestThree::of(o) {
+                    Some(grid) => parts = grid.forecast(base),
+                    None => parts.forecast(base, &Options::NONE),
+                });
+                *self = Self::from_array(parts);
+            }
+        }
+    )*};
+}
+
+quaternions!(Quat, DQuat);

@@ -1,0 +1,141 @@
+//! The delta between two sequences, in which items may have moved.
+
+use std::ops::IndexMut;
+
+use super::data::{decode_fresh, encode_fresh};
+use super::script::{ScriptWriter, Source, read_script};
+use super::{Baselines, BitReader, BitWriter, Data, DecodeError, Options, decode_or_forecast};
+
+/// Equal items in a row that show two sequences to be in step again.
+const IN_STEP: usize = 3;
+/// A failed search reads both sequences to the end, so only a few are allowed.
+const MAX_FAILED_SEARCHES: usize = 4;
+
+pub(super) trait Sequence: IndexMut<usize, Output = Self::Item> + Sized {
+    type Item: Data;
+
+    fn count(&self) -> usize;
+
+    /// The item at `index`, which is added if it is just past the end.
+    fn slot(&mut self, index: usize) -> &mut Self::Item;
+}
+
+/// The baselines of the item at `at`, which was at `from`. Once items have moved, the same index
+/// in the older baselines is some other item, and says nothing about this one.
+#[inline]
+pub(super) fn item_baselines<S: Sequence>(
+    base: Baselines<'_, S>,
+    at: usize,
+    from: usize,
+) -> Baselines<'_, S::Item> {
+    let len = base.newest.count();
+    if at == from && base.middle.count() == len && base.oldest.count() == len {
+        base.map(|items| &items[from])
+    } else {
+        Baselines::single(&base.newest[from])
+    }
+}
+
+enum Edit {
+    Update(usize),
+    Remove(usize),
+    Insert(usize),
+}
+
+/// The shortest single edit after which `new[at..]` and `old[from..]` are in step.
+fn search<S: Sequence>(new: &S, old: &S, at: usize, from: usize) -> Option<Edit> {
+    let (new_left, old_left) = (new.count() - at, old.count() - from);
+    let in_step = |new_skip: usize, old_skip: usize, wanted: usize| {
+        let run = wanted.min(IN_STEP);
+        new_skip + run <= new_left
+            && old_skip + run <= old_left
+            && (0..run).all(|i| new[at + new_skip + i].same(&old[from + old_skip + i]))
+    };
+    (1..=new_left.max(old_left)).find_map(|count| {
+        if in_step(
+            count,
+            count,
+            new_left
+                .min(old_left)
+                .saturating_sub(count)
+                .max(usize::from(new_left != old_left)),
+        ) {
+            Some(Edit::Update(count))
+        } else if in_step(0, count, new_left) {
+            Some(Edit::Remove(count))
+        } else if in_step(count, 0, old_left) {
+            Some(Edit::Insert(count))
+        } else {
+            None
+        }
+    })
+}
+
+pub(super) fn encode_sequence<S: Sequence>(
+    new: &S,
+    base: Baselines<'_, S>,
+    o: &Options,
+    w: &mut BitWriter,
+) -> bool {
+    let old = base.newest;
+    let mut script = ScriptWriter::begin(new.count(), old.count(), w);
+    let (mut at, mut from, mut failed_searches) = (0, 0, 0);
+    while at < new.count() {
+        let edit = if from == old.count() {
+            Edit::Insert(new.count() - at)
+        } else if new[at].same(&old[from]) || failed_searches == MAX_FAILED_SEARCHES {
+            Edit::Update(1)
+        } else {
+            search(new, old, at, from).unwrap_or_else(|| {
+                failed_searches += 1;
+                Edit::Update(1)
+            })
+        };
+        match edit {
+            Edit::Update(count) => {
+                for _ in 0..count {
+                    let (item, base) = (&new[at], item_baselines(base, at, from));
+                    if item.same(base.newest) && item.same(base.middle) {
+                        script.keep();
+                    } else {
+                        script.update(w, |w| item.encode(base, o, w));
+                    }
+                    (at, from) = (at + 1, from + 1);
+                }
+            }
+            Edit::Remove(count) => {
+                script.remove(count, w);
+                from += count;
+            }
+            Edit::Insert(count) => {
+                script.insert(count, w);
+                (at..at + count).for_each(|index| encode_fresh(&new[index], o, w));
+                at += count;
+            }
+        }
+    }
+    script.finish(w)
+}
+
+/// Fills the first `len` slots, after `read_length`.
+pub(super) fn decode_sequence<S: Sequence>(
+    items: &mut S,
+    len: usize,
+    base: Baselines<'_, S>,
+    o: &Options,
+    r: &mut BitReader<'_>,
+) -> Result<(), DecodeError> {
+    read_script(len, base.newest.count(), r, |at, source, r| match source {
+        Source::Old { from, changed } => decode_or_forecast(
+            items.slot(at),
+            changed,
+            item_baselines(base, at, from),
+            o,
+            r,
+        ),
+        Source::New => {
+            r.admit(size_of::<S::Item>())?;
+            decode_fresh(items.slot(at), o, r)
+        }
+    })
+}

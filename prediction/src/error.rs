@@ -1,0 +1,163 @@
+//! What can go wrong.
+
+use std::fmt;
+
+use crate::transport::TransportError;
+use crate::{DisconnectReason, IdentityId};
+
+/// Why a manager could not be made, or why a call or an update failed.
+///
+/// A mistake made inside a hook, or in a call that returns nothing, comes out of the next
+/// [`update`](crate::PredictionManager::update). That update is otherwise complete.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is impossible.
+    #[error("`{setting}` {problem}")]
+    #[non_exhaustive]
+    Setting {
+        /// The method that took the value.
+        setting: &'static str,
+        /// What it must be instead.
+        problem: String,
+    },
+    /// A type was used that the game does not know.
+    #[error("`{name}` is not registered: add `.{method}::<{name}>()` to the `Game`")]
+    #[non_exhaustive]
+    Unregistered {
+        /// The type.
+        name: &'static str,
+        /// The method of `Game` that registers it.
+        method: &'static str,
+    },
+    /// An input was set that no identity takes.
+    #[error(
+        "no identity that it was set for takes `{name}`: give a registered one `type Input = {name};`"
+    )]
+    #[non_exhaustive]
+    UnusedInput {
+        /// The input's type.
+        name: &'static str,
+    },
+    /// A value is beyond a limit, such as its `max_len`.
+    #[error("{what}: {problem}")]
+    #[non_exhaustive]
+    Limit {
+        /// What holds the value.
+        what: String,
+        /// The field and the limit.
+        problem: String,
+    },
+    /// Hooks kept causing each other within one tick.
+    #[error("`{name}` keeps causing itself within one tick: give its handlers a way to stop")]
+    #[non_exhaustive]
+    Cascade {
+        /// The signal or hook.
+        name: &'static str,
+    },
+    /// A call that only a server or host can make was made on a client.
+    #[error("only a server or host can change the world: `send` the server a message instead")]
+    NotServer,
+    /// A message or an input was for an identity that the local player does not own.
+    #[error("the local player does not own identity {id}")]
+    #[non_exhaustive]
+    NotOwner {
+        /// The identity.
+        id: IdentityId,
+    },
+    /// The client is not in a game.
+    #[error("{0}")]
+    Disconnected(DisconnectReason),
+    /// An identity could not be reached.
+    #[error(transparent)]
+    Access(#[from] AccessError),
+    /// Two runs of one tick differ.
+    #[error("{0}")]
+    Mismatch(Box<Mismatch>),
+    /// The snapshot from which a client was to follow the server could not be read. The client asks
+    /// for another.
+    #[error("the server's snapshot is damaged")]
+    #[non_exhaustive]
+    DamagedSnapshot,
+    /// The transport failed.
+    #[error(transparent)]
+    Transport(#[from] TransportError),
+}
+
+/// The same text as `Display`, since `unwrap` and a `?` in `main` print this one.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    pub(crate) fn setting(setting: &'static str, problem: impl Into<String>) -> Self {
+        let problem = problem.into();
+        Self::Setting { setting, problem }
+    }
+
+    pub(crate) fn no_hiding(setting: &'static str) -> Self {
+        let problem =
+            "needs `Replication::State`: in deterministic mode every client has everything";
+        Self::setting(setting, problem)
+    }
+
+    pub(crate) fn unregistered<T>(method: &'static str) -> Self {
+        let name = std::any::type_name::<T>();
+        Self::Unregistered { name, method }
+    }
+
+    pub(crate) fn limit(what: impl fmt::Display, problem: impl fmt::Display) -> Self {
+        Self::Limit {
+            what: what.to_string(),
+            problem: problem.to_string(),
+        }
+    }
+}
+
+/// Why a look-up by id gave nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AccessError {
+    /// It was despawned, is hidden, or has not reached this peer.
+    #[error("no such identity on this peer")]
+    Missing,
+    /// It is of another type.
+    #[error("the identity is of another type")]
+    WrongType,
+    /// It has no module of that type.
+    #[error("the identity has no such module")]
+    NoModule,
+    /// Its hook is the one running.
+    #[error("the identity is the one running: use `self`, or `sim.module()`")]
+    Running,
+}
+
+/// The first place at which two runs of a tick differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The tick after which they differ.
+    pub tick: u64,
+    /// The identity that differs.
+    pub identity: IdentityId,
+    /// Its type.
+    pub type_name: &'static str,
+    /// The path of the field, such as `health.current`.
+    pub field: String,
+    /// The value that was predicted, or that the first run gave.
+    pub first: String,
+    /// The value that the server sent, or that the second run gave.
+    pub second: String,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "tick {}: {} {}: {}: {}, then {}",
+            self.tick, self.type_name, self.identity, self.field, self.first, self.second
+        )
+    }
+}

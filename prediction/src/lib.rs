@@ -1,0 +1,113 @@
+//! Client-side prediction and rollback for server-authoritative games.
+//!
+//! Annotate your state with [`#[predicted]`](predicted), write its logic under
+//! [`#[identity]`](identity) and [`#[module]`](module) as if for one player, describe the game with
+//! [`Game`], and run it through a [`PredictionManager`]. [`testing`] runs it on a simulated network.
+//!
+//! The smallest game, with a server and a client 100 ms apart:
+//!
+//! ```
+//! use prediction::prelude::*;
+//! use prediction::testing::{Link, TestNet};
+//!
+//! #[derive(Input, Default)]
+//! struct Stick { x: f32 }
+//!
+//! #[predicted]
+//! struct Runner { x: f32 }
+//!
+//! #[identity]
+//! impl PredictedIdentity for Runner {
+//!     type Input = Stick;
+//!     fn simulate(&mut self, stick: &Stick, sim: &mut Sim) {
+//!         self.x += stick.x * sim.delta();
+//!     }
+//! }
+//!
+//! fn game() -> Game {
+//!     Game::new("run").identity::<Runner>().on_join(|world, join| {
+//!         world.spawn(Runner { x: 0.0 }).owner(join.player());
+//!     })
+//! }
+//!
+//! fn main() -> Result<(), prediction::Error> {
+//!     let link = Link::default().rtt(std::time::Duration::from_millis(100));
+//!     let mut net = TestNet::new(game, link)?;
+//!     let client = net.connect()?;
+//!     net.client_mut(client).set_input(Stick { x: 1.0 });
+//!     net.run_ticks(3)?; // the server has yet to hear of it
+//!     assert!(net.client(client).view::<Runner>().any(|runner| runner.x > 0.0));
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The default feature `udp` adds the UDP [`transport`], and the crate `prediction-physics` adds physics.
+//! Some mistakes are only logged, through `tracing`, so install a subscriber. The manual is the `docs`
+//! folder of the source repository.
+
+#![warn(missing_docs)]
+
+// Lets the macros' output name this crate from inside it.
+extern crate self as prediction;
+
+mod builtin;
+mod client;
+mod codec;
+mod connection;
+mod deterministic;
+mod error;
+mod game;
+mod ids;
+mod manager;
+mod protocol;
+mod rewind;
+mod server;
+mod stats;
+pub mod testing;
+pub mod transport;
+mod view;
+mod world;
+
+pub use builtin::{FloatAccuracy, Pose, PredictedTransform, TimerModule};
+pub use codec::{Input, Predicted};
+pub use connection::{Connection, DisconnectReason, JoinRequest, Ticket};
+pub use deterministic::Desync;
+pub use error::{AccessError, Error, Mismatch};
+pub use game::{ClientLimits, Game, Join, Leave, Replay, Replication, Smoothing, SoftCorrection};
+pub use ids::{IdentityId, ModuleId, PlayerId};
+pub use manager::PredictionManager;
+pub use prediction_derive::{Input, Predicted, identity, module, predicted};
+pub use rewind::ViewTick;
+pub use stats::Stats;
+pub use view::{Reason, View, ViewChange, Viewed};
+pub use world::{
+    Despawned, DynamicModule, IdentityMut, IdentityRef, ModuleInfo, Plugin, PredictedIdentity,
+    PredictedModule, PredictionPolicy, Random, ServerSim, ServerWorld, Signal, Sim, SimWorld,
+    Spawn,
+};
+
+/// What most games use. No name here is in the prelude of Bevy or macroquad.
+pub mod prelude {
+    #[cfg(feature = "udp")]
+    pub use crate::transport::{UdpClient, UdpServer};
+    pub use crate::{
+        Connection, Despawned, DisconnectReason, FloatAccuracy, Game, IdentityId, Input,
+        JoinRequest, ModuleId, PlayerId, Predicted, PredictedIdentity, PredictedModule,
+        PredictedTransform, PredictionManager, PredictionPolicy, Reason, ServerSim, ServerWorld,
+        Signal, Sim, SimWorld, TimerModule, View, Viewed, identity, module, predicted,
+    };
+}
+
+/// The vector types of states and inputs: the version of glam that rapier uses.
+pub mod math {
+    pub use glam::*;
+}
+
+/// What the macros and the physics crate need. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::builtin::{Accurate, Measure};
+    pub use crate::codec::exports::*;
+    pub use crate::rewind::{ColliderRollback, Recall, Sweep, Swept};
+    pub use crate::world::exports::*;
+}

@@ -1,0 +1,88 @@
+//! Reading a manager's simulation as it is, with no blending.
+
+use super::{PredictionManager, Role};
+use crate::ids::{Kind, Tick};
+use crate::world::{Entry, first, players};
+use crate::{
+    AccessError, IdentityId, PlayerId, PredictedIdentity, PredictedModule, PredictionPolicy,
+};
+
+impl PredictionManager {
+    /// The players in the game at the newest tick.
+    #[must_use]
+    pub fn players(&self) -> Vec<PlayerId> {
+        players(&self.core.world.tables)
+    }
+
+    /// The ids of the identities of a type at the newest tick, in run order.
+    #[must_use]
+    pub fn ids<T: PredictedIdentity>(&self) -> Vec<IdentityId> {
+        let world = &self.core.world;
+        let ids = |kind: Kind| world.tables[kind.index()].roster.ids().to_vec();
+        world.context.kind_of::<T>().map(ids).unwrap_or_default()
+    }
+
+    /// The owner of an identity at the newest tick, if it exists and has one.
+    #[must_use]
+    pub fn owner_of(&self, id: IdentityId) -> Option<PlayerId> {
+        self.entry(id).ok()?.meta().owner
+    }
+
+    /// The parent of an identity at the newest tick, if it exists and has one.
+    #[must_use]
+    pub fn parent_of(&self, id: IdentityId) -> Option<IdentityId> {
+        self.entry(id).ok()?.meta().parent
+    }
+
+    /// The policy in force for an identity at the newest tick, be it its own or inherited.
+    #[must_use]
+    pub fn policy_of(&self, id: IdentityId) -> Option<PredictionPolicy> {
+        Some(self.entry(id).ok()?.meta().policy)
+    }
+
+    /// An identity's state at the newest tick, which on a client is a prediction.
+    ///
+    /// # Errors
+    /// If it is missing, or of another type.
+    #[doc(alias = "currentState")]
+    pub fn current<T: PredictedIdentity>(&self, id: IdentityId) -> Result<&T, AccessError> {
+        self.entry(id)?.state()
+    }
+
+    /// An identity's first module of a type, static or dynamic, at the newest tick.
+    ///
+    /// # Errors
+    /// If the identity is missing, or has no such module.
+    pub fn module_of<M: PredictedModule>(&self, id: IdentityId) -> Result<&M, AccessError> {
+        first(self.entry(id)?.row()).ok_or(AccessError::NoModule)
+    }
+
+    /// The newest state of an identity that the server has sent. On a server, the current one.
+    ///
+    /// # Errors
+    /// If it is missing, or of another type.
+    #[doc(alias = "verifiedState")]
+    pub fn verified<T: PredictedIdentity>(&self, id: IdentityId) -> Result<&T, AccessError> {
+        self.newest_verified(id)?.1.state()
+    }
+
+    /// The tick of the state that [`verified`](Self::verified) gives. When frames are split or lost,
+    /// it differs between identities.
+    #[must_use]
+    pub fn verified_tick_of(&self, id: IdentityId) -> Option<u64> {
+        self.newest_verified(id).ok().map(|(tick, _)| tick.0)
+    }
+
+    fn newest_verified(&self, id: IdentityId) -> Result<(Tick, Entry<'_>), AccessError> {
+        let Role::Client(client) = &self.role else {
+            return Ok((self.core.world.head(), self.entry(id)?));
+        };
+        let session = client.session.as_ref();
+        let latest = session.and_then(|it| it.verified.latest(id));
+        latest.ok_or(AccessError::Missing)
+    }
+
+    fn entry(&self, id: IdentityId) -> Result<Entry<'_>, AccessError> {
+        Entry::find(&self.core.world.tables, id).ok_or(AccessError::Missing)
+    }
+}

@@ -1,0 +1,277 @@
+//! Reliable, ordered messages, carried in pieces by whatever packets go out.
+
+use std::collections::VecDeque;
+
+use bitvec::prelude::{BitArray, Lsb0};
+
+use super::packet::{FIRST_SEQUENCE, PACKET_BITS, expand, read_bytes, read_count, write_bytes};
+use crate::codec::{BitReader, BitWriter, DecodeError};
+
+const PIECE_BYTES: usize = 1000;
+const PIECE_HEADER_BITS: usize = 48;
+/// How many pieces may be on their way.
+const WINDOW: usize = 256;
+/// The most that may wait to be acknowledged. A piece counts as at least `LEAST_PIECE_BYTES`.
+const BACKLOG_BYTES: usize = 1 << 20;
+const LEAST_PIECE_BYTES: usize = 128;
+/// A piece up to this size is repeated before it is known to be lost, which saves a round trip.
+/// Each wait is a tick longer than the last.
+const EAGER_BYTES: usize = 200;
+const ACK_REPEATS: u8 = 4;
+
+struct Piece {
+    bytes: Vec<u8>,
+    last: bool,
+}
+
+impl Piece {
+    fn cost(&self) -> usize {
+        self.bytes.len().max(LEAST_PIECE_BYTES)
+    }
+}
+
+struct Outgoing {
+    piece: Piece,
+    sends: u8,
+    /// In ticks of the sender's clock. Infinite once acknowledged.
+    due: f64,
+}
+
+/// The backlog has no room for a message.
+pub(crate) struct Full;
+
+/// One channel's end: what it sends, and what it receives.
+pub(crate) struct Channel {
+    first_unacknowledged: u64,
+    outgoing: VecDeque<Outgoing>,
+    backlog: usize,
+    first_missing: u64,
+    early: VecDeque<Option<Piece>>,
+    partial: Vec<u8>,
+    /// Set while the rest of an oversized message is thrown away.
+    skipping: bool,
+    acks_owed: u8,
+}
+
+impl Default for Channel {
+    fn default() -> Self {
+        Self {
+            first_unacknowledged: FIRST_SEQUENCE,
+            outgoing: VecDeque::new(),
+            backlog: 0,
+            first_missing: FIRST_SEQUENCE,
+            early: VecDeque::new(),
+            partial: Vec::new(),
+            skipping: false,
+            acks_owed: 0,
+        }
+    }
+}
+
+impl Channel {
+    pub fn send(&mut self, message: &BitWriter) -> Result<(), Full> {
+        self.send_within(message, BACKLOG_BYTES)
+    }
+
+    /// Sends an answer that the other end waits for, from room that `send` leaves free.
+    pub fn send_urgent(&mut self, message: &BitWriter) {
+        // Only a peer that asks without end, and never listens, uses up that room.
+        let _ = self.send_within(message, 2 * BACKLOG_BYTES);
+    }
+
+    fn send_within(&mut self, message: &BitWriter, limit: usize) -> Result<(), Full> {
+        let mut bytes = Vec::new();
+        message.to_bytes(&mut bytes);
+        if self.backlog + bytes.len() + LEAST_PIECE_BYTES > limit {
+            return Err(Full);
+        }
+        let count = bytes.len().div_ceil(PIECE_BYTES);
+        for (index, bytes) in bytes.chunks(PIECE_BYTES).enumerate() {
+            let (bytes, last) = (bytes.to_vec(), index + 1 == count);
+            let piece = Piece { bytes, last };
+            self.backlog += piece.cost();
+            let (sends, due) = (0, f64::NEG_INFINITY);
+            self.outgoing.push_back(Outgoing { piece, sends, due });
+        }
+        Ok(())
+    }
+
+    /// The next message, or an error in place of one longer than `limit` bytes.
+    pub fn receive(&mut self, limit: usize) -> Option<Result<Vec<u8>, DecodeError>> {
+        while let Some(piece) = self.early.front_mut().and_then(Option::take) {
+            self.early.pop_front();
+            self.first_missing += 1;
+            self.skipping |= self.partial.len() + piece.bytes.len() > limit;
+            if !self.skipping {
+                self.partial.extend(piece.bytes);
+            }
+            if piece.last {
+                let message = std::mem::take(&mut self.partial);
+                let skipped = std::mem::take(&mut self.skipping);
+                return Some(if skipped {
+                    Err(DecodeError::TooLarge)
+                } else {
+                    Ok(message)
+                });
+            }
+        }
+        None
+    }
+
+    /// The number of the next piece, unless all have been acknowledged.
+    pub fn mark(&self) -> Option<u64> {
+        let waiting = self.outgoing.len() as u64;
+        (waiting > 0).then_some(self.first_unacknowledged + waiting)
+    }
+
+    /// Whether all that was sent before one of this end's marks has been acknowledged.
+    pub fn has_delivered(&self, mark: u64) -> bool {
+        mark <= self.first_unacknowledged
+    }
+
+    /// Whether all that was sent before the other end's mark has been received.
+    pub fn has_reached(&self, mark: u64) -> bool {
+        expand(mark, self.first_missing) <= self.first_missing
+    }
+
+    /// Whether a new message would have to wait for others to be acknowledged.
+    pub fn is_busy(&self) -> bool {
+        self.outgoing.len() >= WINDOW
+    }
+
+    /// Makes the oldest unacknowledged piece due.
+    pub fn repeat(&mut self) {
+        if let Some(oldest) = self.outgoing.front_mut() {
+            oldest.due = f64::NEG_INFINITY;
+        }
+    }
+
+    fn is_due(&self, now: f64) -> bool {
+        self.outgoing.iter().take(WINDOW).any(|it| it.due <= now)
+    }
+
+    fn write_ack(&mut self, out: &mut BitWriter) {
+        out.bit(self.acks_owed > 0);
+        if self.acks_owed > 0 {
+            self.acks_owed -= 1;
+            out.bits(self.first_missing & 0xffff, 16);
+            out.varint(self.early.len() as u64);
+            self.early.iter().for_each(|piece| out.bit(piece.is_some()));
+        }
+    }
+
+    fn write_pieces(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
+        if let Some((now, round_trip)) = timing {
+            let numbered = (self.first_unacknowledged..).zip(&mut self.outgoing);
+            for (sequence, it) in numbered.take(WINDOW).filter(|(_, it)| it.due <= now) {
+                let len = it.piece.bytes.len();
+                if out.len() + len * 8 + 2 * PIECE_HEADER_BITS > PACKET_BITS {
+                    break;
+                }
+                out.bit(true);
+                out.bits(sequence & 0xffff, 16);
+                out.bit(it.piece.last);
+                write_bytes(&it.piece.bytes, out);
+                it.sends = it.sends.saturating_add(1);
+                let (lost, eager) = (round_trip * 1.25 + 2.0, f64::from(it.sends) - 0.1);
+                it.due = now
+                    + if len <= EAGER_BYTES {
+                        eager.min(lost)
+                    } else {
+                        lost
+                    };
+            }
+        }
+        out.bit(false);
+    }
+
+    fn accept(&mut self, part: Part) {
+        if let Some((first_missing, early)) = part.ack {
+            self.acknowledge(expand(first_missing, self.first_unacknowledged), &early);
+        }
+        for (sequence, piece) in part.pieces {
+            self.acks_owed = ACK_REPEATS;
+            let offset = expand(sequence, self.first_missing).checked_sub(self.first_missing);
+            if let Some(offset) = offset.map(|it| it as usize).filter(|it| *it < WINDOW) {
+                self.early
+                    .resize_with(self.early.len().max(offset + 1), || None);
+                self.early[offset] = Some(piece);
+            }
+        }
+    }
+
+    fn acknowledge(&mut self, first_missing: u64, early: &Mask) {
+        let numbered = (self.first_unacknowledged..).zip(&mut self.outgoing);
+        for (sequence, it) in numbered.take(WINDOW).filter(|(_, it)| it.sends > 0) {
+            let offset = sequence.checked_sub(first_missing);
+            if offset.is_none_or(|it| early.get(it as usize).is_some_and(|bit| *bit)) {
+                it.due = f64::INFINITY;
+            }
+        }
+        while let Some(done) = self.outgoing.pop_front_if(|it| it.due == f64::INFINITY) {
+            self.backlog -= done.piece.cost();
+            self.first_unacknowledged += 1;
+        }
+    }
+}
+
+type Mask = BitArray<[u32; WINDOW / 32], Lsb0>;
+
+#[derive(Default)]
+struct Part {
+    ack: Option<(u64, Mask)>,
+    pieces: Vec<(u64, Piece)>,
+}
+
+/// The channels' share of one packet: read first, and applied once the whole packet proves sound.
+pub(crate) struct Parcel([Part; 2]);
+
+impl Parcel {
+    pub fn read(reader: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let mut parts = <[Part; 2]>::default();
+        for part in &mut parts {
+            if reader.bit()? {
+                let (first_missing, mut early) = (reader.bits(16)?, Mask::ZERO);
+                for index in 0..read_count(reader, WINDOW)? {
+                    early.set(index, reader.bit()?);
+                }
+                part.ack = Some((first_missing, early));
+            }
+        }
+        for part in &mut parts {
+            while reader.bit()? {
+                let (sequence, last) = (reader.bits(16)?, reader.bit()?);
+                let bytes = read_bytes(reader, PIECE_BYTES)?;
+                part.pieces.push((sequence, Piece { bytes, last }));
+            }
+        }
+        Ok(Self(parts))
+    }
+}
+
+/// Two channels, so that a large state holds up no event.
+#[derive(Default)]
+pub(crate) struct Channels {
+    pub control: Channel,
+    pub bulk: Channel,
+}
+
+impl Channels {
+    pub fn is_due(&self, now: f64) -> bool {
+        self.control.is_due(now) || self.bulk.is_due(now)
+    }
+
+    /// Writes acknowledgements and, given the time and the round trip in ticks, as many due pieces
+    /// as the packet holds.
+    pub fn write(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
+        self.control.write_ack(out);
+        self.bulk.write_ack(out);
+        self.control.write_pieces(timing, out);
+        self.bulk.write_pieces(timing, out);
+    }
+
+    pub fn accept(&mut self, Parcel([control, bulk]): Parcel) {
+        self.control.accept(control);
+        self.bulk.accept(bulk);
+    }
+}

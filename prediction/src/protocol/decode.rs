@@ -1,0 +1,183 @@
+//! Decodes a segment into a client's snapshot of that tick.
+
+use super::delta::{CHUNK_ROWS, parts, parts_vary};
+use super::entries::{Head, Op};
+use super::listing::{Listing, Walk};
+use super::ranges::IdRange;
+use super::runs::Run;
+use crate::codec::{Baselines, BitReader, DecodeError, Options, Trend, decode_flagged};
+use crate::game::Rules;
+use crate::ids::Kind;
+use crate::world::{AnyRow, InputPart, Meta, Table, kinds_in};
+use crate::{IdentityId, PlayerId};
+
+/// The identities that came or went without being spawned or despawned.
+#[derive(Default)]
+pub(crate) struct Sightings {
+    pub revealed: Vec<IdentityId>,
+    pub hidden: Vec<IdentityId>,
+}
+
+/// Makes the rows of `target` within `ids` the server's. After an error they are arbitrary, and
+/// all others are as they were.
+pub(crate) fn decode_segment(
+    (rules, client): (&Rules, PlayerId),
+    ids: &IdRange,
+    baselines: Option<([&[Table]; 3], Trend)>,
+    target: &mut [Table],
+    sightings: &mut Sightings,
+    reader: &mut BitReader<'_>,
+) -> Result<(), DecodeError> {
+    let mut head = Head::read(Op::End, reader)?;
+    for kind in kinds_in(ids, target.len()) {
+        let table = &mut target[kind.index()];
+        let mut decoder = Decoder {
+            index: table.roster.seek(ids.start),
+            unfilled: ids.clone(),
+            rules,
+            client,
+            kind,
+            table,
+            head: &mut head,
+            sightings,
+            reader,
+        };
+        if let Some((snapshots, trend)) = &baselines {
+            let listings = snapshots.map(|tables| Listing::whole(&tables[kind.index()]));
+            decoder.follow(listings, trend)?;
+        }
+        decoder.insertions(ids.end)?;
+        decoder.drop_stale(ids.end);
+    }
+    if head.op != Op::End {
+        return Err(DecodeError::Invalid);
+    }
+    Ok(())
+}
+
+/// Fills one table in order of id. The table starts with a guess at the roster, which is kept, and
+/// so stays shared, wherever it is right.
+struct Decoder<'a, 'r> {
+    rules: &'a Rules,
+    client: PlayerId,
+    kind: Kind,
+    table: &'a mut Table,
+    /// The next row to fill.
+    index: usize,
+    unfilled: IdRange,
+    head: &'a mut Head,
+    sightings: &'a mut Sightings,
+    reader: &'a mut BitReader<'r>,
+}
+
+impl Decoder<'_, '_> {
+    fn follow(&mut self, listings: [Listing<'_>; 3], trend: &Trend) -> Result<(), DecodeError> {
+        let base = listings[0];
+        let span = base.table.roster.span(&self.unfilled);
+        let mut walk = Walk::new(listings, self.unfilled.start);
+        let longest = if parts_vary(self.rules, self.kind, base) {
+            1
+        } else {
+            8 * CHUNK_ROWS
+        };
+        let mut place = span.start;
+        while place < span.end {
+            let (id, meta) = (base.id(place), base.meta(place));
+            self.insertions(id)?;
+            let mut done = 1;
+            if self.head.gap > 0 || self.head.op == Op::Update {
+                self.make_room(id, *meta)?;
+                let limit = longest.min(span.end - place);
+                let len = Listing::whole(self.table).identical(self.index, base, place, limit);
+                let (baselines, len) = walk.baselines(place, len);
+                let run = Run {
+                    index: self.index,
+                    ids: &base.table.roster.ids()[place..][..len],
+                    place,
+                    baselines,
+                    trend,
+                    parts: parts(self.rules, self.kind, meta, self.client, InputPart::Delta),
+                };
+                let rows = self.table.rows_mut();
+                done = rows.decode(&run, self.head, self.rules, self.reader)?;
+                self.index += done;
+            } else {
+                self.change(id, meta, base.row(place))?;
+            }
+            place += done;
+            self.unfilled.start = base.id(place - 1).next();
+        }
+        Ok(())
+    }
+
+    /// Takes an entry that is about a row of the baseline, and is not a plain update.
+    fn change(&mut self, id: IdentityId, meta: &Meta, row: &dyn AnyRow) -> Result<(), DecodeError> {
+        match self.head.op {
+            Op::Amend => self.read_row(id, meta, Some(row))?,
+            Op::Despawn => {}
+            Op::Hide => self.sightings.hidden.push(id),
+            _ => return Err(DecodeError::Invalid),
+        }
+        *self.head = Head::read(self.head.op, self.reader)?;
+        Ok(())
+    }
+
+    /// Takes the entries that add identities to this table before `limit`.
+    fn insertions(&mut self, limit: IdentityId) -> Result<(), DecodeError> {
+        while self.head.gap == 0
+            && let Some(id) = self.head.op.inserted()
+            && id.kind() == self.kind
+        {
+            if !(self.unfilled.start..limit).contains(&id) {
+                return Err(DecodeError::Invalid);
+            }
+            if matches!(self.head.op, Op::Reveal(_)) {
+                self.sightings.revealed.push(id);
+            }
+            self.read_row(id, &Meta::default(), None)?;
+            self.unfilled.start = id.next();
+            *self.head = Head::read(self.head.op, self.reader)?;
+        }
+        Ok(())
+    }
+
+    fn read_row(
+        &mut self,
+        id: IdentityId,
+        old: &Meta,
+        base: Option<&dyn AnyRow>,
+    ) -> Result<(), DecodeError> {
+        let mut meta = Meta::default();
+        decode_flagged(
+            &mut meta,
+            Baselines::single(old),
+            &Options::NONE,
+            self.reader,
+        )?;
+        self.make_room(id, meta)?;
+        let parts = parts(self.rules, self.kind, &meta, self.client, InputPart::Whole);
+        let row = self.table.rows_mut().row_mut(self.index);
+        self.index += 1;
+        row.read(base, parts, self.rules, self.reader)
+    }
+
+    /// Makes the next row to fill this identity's.
+    fn make_room(&mut self, id: IdentityId, meta: Meta) -> Result<(), DecodeError> {
+        if self.table.roster.ids().get(self.index) != Some(&id) {
+            self.drop_stale(id);
+        }
+        if self.table.roster.ids().get(self.index) == Some(&id) {
+            self.table.set_meta(self.index, meta);
+        } else if self.table.roster.len() < 2 * self.rules.settings.max_identities {
+            self.table.replace(self.index..self.index, &[id], &[meta]);
+        } else {
+            return Err(DecodeError::TooLarge);
+        }
+        Ok(())
+    }
+
+    /// Removes the guessed rows before `id`, which the segment has passed over.
+    fn drop_stale(&mut self, id: IdentityId) {
+        self.table.remove(self.index..self.table.roster.seek(id));
+    }
+}

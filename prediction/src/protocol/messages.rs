@@ -1,0 +1,248 @@
+//! The messages of the control channel, and the fingerprint that the first of them carries.
+
+use std::sync::Arc;
+
+use super::packet::{read_bytes, write_bytes};
+use crate::codec::{BitReader, BitWriter, DecodeError};
+use crate::game::{Rules, describe};
+use crate::ids::Tick;
+use crate::world::{AnyValue, Event, ValueType, hash};
+use crate::{IdentityId, JoinRequest, PlayerId, Ticket};
+
+/// The most that one identity may take on the wire.
+pub(crate) const MAX_STATE_BYTES: usize = 256 * 1024;
+/// The most that one client's events of one tick may take.
+pub(crate) const MAX_EVENT_BYTES: usize = 256 * 1024;
+
+/// What peers must agree on.
+pub(crate) struct Fingerprint {
+    pub text: String,
+    pub hash: u64,
+}
+
+impl Fingerprint {
+    pub const MAX_BYTES: usize = 256 * 1024;
+
+    pub fn of(rules: &Rules) -> Self {
+        let mut text = describe(rules).join("\n");
+        let hash = hash(text.bytes().map(u64::from));
+        text.truncate(text.floor_char_boundary(Self::MAX_BYTES - 16));
+        Self { text, hash }
+    }
+
+    /// Names the first thing in which a client's text differs.
+    pub fn difference(&self, client: &str) -> String {
+        let (mut ours, mut theirs) = (self.text.lines(), client.lines());
+        loop {
+            return match (ours.next(), theirs.next()) {
+                (Some(ours), Some(theirs)) if ours == theirs => continue,
+                (Some(ours), Some(theirs)) => {
+                    format!("the server has `{ours}` where the client has `{theirs}`")
+                }
+                (Some(ours), None) => format!("the client lacks `{ours}`"),
+                (None, Some(theirs)) => format!("the server lacks `{theirs}`"),
+                (None, None) => "their registered types are not the same".into(),
+            };
+        }
+    }
+}
+
+pub(crate) struct Hello {
+    pub fingerprint: u64,
+    pub request: JoinRequest,
+}
+
+/// From a client.
+pub(crate) enum Up {
+    Hello(Hello),
+    /// The text of the fingerprint, on request.
+    Description(String),
+    Message(IdentityId, usize, Box<dyn AnyValue>),
+    /// A large state has arrived whole, and could be used or not.
+    Applied(IdentityId, bool),
+    /// Asks for a snapshot.
+    Repair,
+}
+
+impl Up {
+    /// Enough for any but a game's message and a description.
+    pub const OWN_BYTES: usize = JoinRequest::MAX_PAYLOAD_BYTES + 64;
+
+    pub fn write(&self) -> BitWriter {
+        let mut out = BitWriter::default();
+        match self {
+            Self::Hello(hello) => {
+                out.bits(0, 4);
+                out.bits(hello.fingerprint, 64);
+                out.bit(hello.request.ticket.is_some());
+                let ticket = hello.request.ticket.into_iter().flat_map(|it| it.0);
+                ticket.for_each(|word| out.bits(word, 64));
+                write_bytes(&hello.request.payload, &mut out);
+            }
+            Self::Description(text) => {
+                out.bits(1, 4);
+                write_bytes(text.as_bytes(), &mut out);
+            }
+            Self::Message(id, kind, value) => {
+                out.bits(2, 4);
+                out.bits(id.0, 64);
+                out.varint(*kind as u64);
+                value.write(&mut out);
+            }
+            Self::Applied(id, used) => {
+                out.bits(3, 4);
+                out.bits(id.0, 64);
+                out.bit(*used);
+            }
+            Self::Repair => out.bits(4, 4),
+        }
+        out
+    }
+
+    pub fn read(bytes: &[u8], rules: &Rules) -> Result<Self, DecodeError> {
+        let reader = &mut BitReader::new(bytes);
+        Ok(match reader.bits(4)? {
+            0 => {
+                let fingerprint = reader.bits(64)?;
+                let ticket = reader.bit()?.then(|| read_ticket(reader)).transpose()?;
+                let payload = read_bytes(reader, JoinRequest::MAX_PAYLOAD_BYTES)?;
+                Self::Hello(Hello {
+                    fingerprint,
+                    request: JoinRequest { payload, ticket },
+                })
+            }
+            1 => {
+                let text = read_bytes(reader, Fingerprint::MAX_BYTES)?;
+                Self::Description(String::from_utf8_lossy(&text).into_owned())
+            }
+            2 => {
+                let id = IdentityId(reader.bits(64)?);
+                let limit = rules.settings.limits.message_bytes;
+                if bytes.len() > limit {
+                    return Err(DecodeError::TooLarge);
+                }
+                reader.limit_memory(4 * limit);
+                let (kind, value) = ValueType::read(&rules.messages, reader)?;
+                Self::Message(id, kind, value)
+            }
+            3 => Self::Applied(IdentityId(reader.bits(64)?), reader.bit()?),
+            4 => Self::Repair,
+            _ => return Err(DecodeError::Invalid),
+        })
+    }
+}
+
+fn read_ticket(reader: &mut BitReader<'_>) -> Result<Ticket, DecodeError> {
+    Ok(Ticket([reader.bits(64)?, reader.bits(64)?]))
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Welcome {
+    pub player: PlayerId,
+    pub ticket: Ticket,
+    pub seed: u64,
+}
+
+/// From the server.
+pub(crate) enum Down {
+    Welcome(Welcome),
+    /// Asks for the text of the fingerprint.
+    Describe,
+    Events {
+        tick: Tick,
+        /// How many the backlog had no room for, since the last batch.
+        dropped: u64,
+        events: Vec<Event>,
+    },
+    /// The steps that follow start from the next snapshot in the bulk channel, which is of this tick.
+    Snapshot(Tick),
+}
+
+impl Down {
+    const STEP: u64 = 4;
+
+    /// A step is written and read in place, since it is a delta against a world.
+    pub fn begin_step(out: &mut BitWriter) {
+        out.clear();
+        out.bits(Self::STEP, 4);
+    }
+
+    /// A reader of the rest of a message, if it is a step.
+    pub fn step_reader(bytes: &[u8]) -> Result<BitReader<'_>, DecodeError> {
+        let mut reader = BitReader::new(bytes);
+        (reader.bits(4)? == Self::STEP)
+            .then_some(reader)
+            .ok_or(DecodeError::Invalid)
+    }
+
+    pub fn write(&self) -> BitWriter {
+        let mut out = BitWriter::default();
+        match self {
+            Self::Welcome(welcome) => {
+                out.bits(0, 4);
+                out.bits(welcome.player.0.into(), 32);
+                let words = welcome.ticket.0.into_iter().chain([welcome.seed]);
+                words.for_each(|word| out.bits(word, 64));
+            }
+            Self::Describe => out.bits(1, 4),
+            Self::Snapshot(tick) => {
+                out.bits(3, 4);
+                out.varint(tick.0);
+            }
+            Self::Events {
+                tick,
+                dropped,
+                events,
+            } => {
+                out.bits(2, 4);
+                out.varint(tick.0);
+                out.varint(*dropped);
+                let mut previous = IdentityId::END;
+                for event in events {
+                    let emitter = event.emitter.unwrap_or(IdentityId::END);
+                    out.bit(true);
+                    out.signed(emitter.0.wrapping_sub(previous.0) as i64);
+                    out.varint(event.kind as u64);
+                    event.value.write(&mut out);
+                    previous = emitter;
+                }
+                out.bit(false);
+            }
+        }
+        out
+    }
+
+    pub fn read(bytes: &[u8], rules: &Rules) -> Result<Self, DecodeError> {
+        let reader = &mut BitReader::new(bytes);
+        Ok(match reader.bits(4)? {
+            0 => Self::Welcome(Welcome {
+                player: PlayerId(reader.bits(32)? as u32),
+                ticket: read_ticket(reader)?,
+                seed: reader.bits(64)?,
+            }),
+            1 => Self::Describe,
+            3 => Self::Snapshot(Tick(reader.varint()?)),
+            2 => {
+                let (tick, dropped) = (Tick(reader.varint()?), reader.varint()?);
+                let (mut events, mut emitter) = (Vec::new(), IdentityId::END);
+                while reader.bit()? {
+                    emitter.0 = emitter.0.wrapping_add(reader.signed()? as u64);
+                    let (kind, value) = ValueType::read(&rules.events, reader)?;
+                    events.push(Event {
+                        tick,
+                        emitter: Some(emitter).filter(|id| *id != IdentityId::END),
+                        kind,
+                        recipient: None,
+                        value: Arc::from(value),
+                    });
+                }
+                Self::Events {
+                    tick,
+                    dropped,
+                    events,
+                }
+            }
+            _ => return Err(DecodeError::Invalid),
+        })
+    }
+}

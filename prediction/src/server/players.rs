@@ -1,0 +1,236 @@
+//! Who is in the game: joins, leaves and returns.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+
+use super::Server;
+use super::peer::{Session, Stage};
+use crate::builtin::{PlayerRecord, Watcher};
+use crate::game::Callbacks;
+use crate::ids::Kind;
+use crate::manager::Core;
+use crate::protocol::{Down, Welcome};
+use crate::world::World;
+use crate::{DisconnectReason, Join, JoinRequest, Leave, PlayerId, Ticket};
+
+/// How many players who have left can still return.
+const MAX_ABSENT: usize = 4096;
+
+/// What shows who a player is. One with an account can't be claimed by a ticket.
+#[derive(Clone, Copy, PartialEq)]
+enum Proof {
+    Account(u64),
+    Ticket(Ticket),
+}
+
+/// A request to join, and the account that the transport vouches for.
+#[derive(Default)]
+pub(crate) struct Applicant {
+    pub request: JoinRequest,
+    pub account: Option<u64>,
+}
+
+impl Applicant {
+    fn proof(&self) -> Option<Proof> {
+        self.account
+            .map(Proof::Account)
+            .or(self.request.ticket.map(Proof::Ticket))
+    }
+}
+
+pub(crate) struct Players {
+    callbacks: Callbacks,
+    /// Keyed by the operating system's randomness, so that no ticket follows from another.
+    secret: RandomState,
+    joined: u32,
+    pub present: Vec<PlayerId>,
+    /// Longest gone first.
+    absent: VecDeque<(PlayerId, Proof)>,
+    /// Of those who are present.
+    accounts: BTreeMap<PlayerId, u64>,
+    /// Those whose `on_leave` has yet to run.
+    pub leaving: Vec<(PlayerId, DisconnectReason)>,
+    /// Those who can no longer return, until the end of the tick.
+    pub forgotten: Vec<PlayerId>,
+}
+
+impl Players {
+    pub fn new(callbacks: Callbacks) -> Self {
+        Self {
+            callbacks,
+            secret: RandomState::new(),
+            joined: 0,
+            present: Vec::new(),
+            absent: VecDeque::new(),
+            accounts: BTreeMap::new(),
+            leaving: Vec::new(),
+            forgotten: Vec::new(),
+        }
+    }
+
+    fn ticket(&self, player: PlayerId) -> Ticket {
+        Ticket([0, 1].map(|half| self.secret.hash_one((player, half))))
+    }
+
+    fn proof(&self, player: PlayerId) -> Proof {
+        match self.accounts.get(&player) {
+            Some(account) => Proof::Account(*account),
+            None => Proof::Ticket(self.ticket(player)),
+        }
+    }
+
+    fn is_present(&self, applicant: &Applicant) -> bool {
+        applicant
+            .proof()
+            .is_some_and(|proof| self.present.iter().any(|it| self.proof(*it) == proof))
+    }
+
+    pub fn admit(
+        &mut self,
+        world: &mut World,
+        applicant: Applicant,
+    ) -> Result<(PlayerId, Ticket), DisconnectReason> {
+        if self.present.len() >= world.rules().settings.max_players {
+            return Err(DisconnectReason::Full);
+        }
+        let mut absent = self.absent.iter();
+        let returning = absent
+            .find(|it| Some(it.1) == applicant.proof())
+            .map(|it| it.0);
+        let player = returning.unwrap_or_else(|| {
+            self.joined = self.joined.wrapping_add(1);
+            PlayerId(self.joined)
+        });
+        let mut join = Join {
+            player,
+            account: applicant.account,
+            payload: applicant.request.payload,
+            returning: returning.is_some(),
+            rejection: None,
+        };
+        let rewinds = world.rules().rewinds;
+        let record = world.as_server(|world| {
+            let spawn = if rewinds {
+                world.spawn(Watcher::default())
+            } else {
+                world.spawn(PlayerRecord)
+            };
+            spawn.owner(player).id()
+        });
+        for callback in &mut self.callbacks.join {
+            world.as_server_if(|world| (callback(world, &mut join), join.rejection.is_none()));
+            if let Some(reason) = join.rejection {
+                world.as_server(|world| world.despawn(record));
+                if !join.returning {
+                    despawn_owned(world, player, true);
+                    self.forgotten.push(player);
+                }
+                return Err(DisconnectReason::Rejected(reason));
+            }
+        }
+        self.absent.retain(|(held, _)| *held != player);
+        self.present.push(player);
+        self.accounts
+            .extend(join.account.map(|account| (player, account)));
+        Ok((player, self.ticket(player)))
+    }
+
+    /// Runs `on_leave` for those who have gone.
+    pub fn see_off(&mut self, world: &mut World) {
+        for (player, reason) in std::mem::take(&mut self.leaving) {
+            self.present.retain(|held| *held != player);
+            if self.absent.len() == MAX_ABSENT {
+                self.forgotten
+                    .extend(self.absent.pop_front().map(|it| it.0));
+            }
+            self.absent.push_back((player, self.proof(player)));
+            self.accounts.remove(&player);
+            despawn_owned(world, player, false);
+
+            let keep = false;
+            let mut leave = Leave {
+                player,
+                reason,
+                keep,
+            };
+            for callback in &mut self.callbacks.leave {
+                world.as_server(|world| callback(world, &mut leave));
+            }
+            if !leave.keep {
+                despawn_owned(world, player, true);
+            }
+        }
+    }
+}
+
+/// Despawns a player's record or, with `all`, everything that the player owns.
+fn despawn_owned(world: &mut World, player: PlayerId, all: bool) {
+    let owned = world
+        .tables
+        .iter()
+        .flat_map(|it| it.roster.owned_by(player));
+    let doomed: Vec<_> = owned
+        .filter(|id| all || id.kind() == Kind::PLAYERS)
+        .collect();
+    world.as_server(|world| doomed.into_iter().for_each(|id| world.despawn(id)));
+}
+
+impl Server {
+    /// The first step of a tick.
+    pub(super) fn change_players(&mut self, core: &mut Core) {
+        self.drop_silent_and_replaced(core);
+        self.players.see_off(&mut core.world);
+        for peer in self.peers.values_mut() {
+            let Stage::Asking(applicant) = &mut peer.stage else {
+                continue;
+            };
+            // Two connections of one player asked at once. The next tick replaces the first.
+            if self.players.is_present(applicant) {
+                continue;
+            }
+            match self
+                .players
+                .admit(&mut core.world, std::mem::take(applicant))
+            {
+                Ok((player, ticket)) => {
+                    let context = &core.world.context;
+                    peer.stage = Stage::Playing(Box::new(Session::new(player, context.tick)));
+                    let welcome = Down::Welcome(Welcome {
+                        player,
+                        ticket,
+                        seed: context.seed,
+                    });
+                    peer.channels.control.send_urgent(&welcome.write());
+                }
+                Err(reason) => peer.close(reason, &mut self.players),
+            }
+        }
+    }
+
+    fn drop_silent_and_replaced(&mut self, core: &Core) {
+        let (now, settings) = (core.world.context.tick, &core.world.rules().settings);
+        let patience = settings.ticks(settings.timeout);
+        let asking = self.peers.values().filter_map(|peer| match &peer.stage {
+            Stage::Asking(applicant) => applicant.proof(),
+            _ => None,
+        });
+        let proofs: Vec<_> = asking.collect();
+        for peer in self.peers.values_mut() {
+            peer.packets = 0;
+            let player = peer.player();
+            // A handshake gets the same time in all, so that chatter can't hold a place for ever.
+            let since = if player.is_some() {
+                peer.heard
+            } else {
+                peer.connected
+            };
+            if now.since(since) > patience {
+                peer.close(DisconnectReason::TimedOut, &mut self.players);
+            } else if let Some(player) = player
+                && proofs.iter().any(|it| *it == self.players.proof(player))
+            {
+                peer.close(DisconnectReason::Replaced, &mut self.players);
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Cuts segments from encoded chunks, which are shared between clients within a tick.
+
+use std::collections::HashMap;
+
+use super::baselines::is_common;
+use super::peer::Session;
+use super::visibility::Seen;
+use crate::IdentityId;
+use crate::codec::{BitWriter, Trend};
+use crate::ids::{Kind, Tick};
+use crate::protocol::{BaselineTicks, Comparison, Delta, Head, IdRange, WholeDelta, encode_chunk};
+use crate::world::{Context, History, Table, kinds_in};
+
+/// From this many clients on, those that see a part of the world share baselines and encodings.
+pub(super) const CROWD: usize = 8;
+
+/// The server's states.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub context: &'a Context,
+    pub history: &'a History,
+    pub tick: Tick,
+    pub clients: usize,
+}
+
+impl<'a> Source<'a> {
+    pub fn at(self, tick: Tick) -> &'a [Table] {
+        let tables = self.history.get(tick);
+        tables.expect("history reaches back to every client's floor")
+    }
+}
+
+type Key = (Kind, usize, Option<BaselineTicks>);
+
+#[derive(Default)]
+struct Chunks {
+    shared: HashMap<Key, usize>,
+    deltas: Vec<Delta>,
+    /// The last chunk that was for one client alone.
+    personal: (Option<Key>, Delta),
+}
+
+impl Chunks {
+    fn get(&mut self, table: &Comparison<'_>, key: Key) -> &Delta {
+        if table.is_personal() {
+            let (held, delta) = &mut self.personal;
+            if held.replace(key) != Some(key) {
+                encode_chunk(table, key.1, delta);
+            }
+            return delta;
+        }
+        let next = self.shared.len();
+        let index = *self.shared.entry(key).or_insert(next);
+        if index == next {
+            self.deltas
+                .resize_with(self.deltas.len().max(next + 1), Delta::default);
+            encode_chunk(table, key.1, &mut self.deltas[index]);
+        }
+        &self.deltas[index]
+    }
+}
+
+/// The tables that have been encoded whole in this tick.
+#[derive(Default)]
+struct Wholes {
+    keys: Vec<(Kind, BaselineTicks)>,
+    deltas: Vec<WholeDelta>,
+}
+
+impl Wholes {
+    /// Nothing where it would not pay: few clients have these baselines, or see these rows.
+    fn get(
+        &mut self,
+        table: &Comparison<'_>,
+        ticks: BaselineTicks,
+        clients: usize,
+    ) -> Option<&WholeDelta> {
+        let wanted = table.now.len() * clients >= table.now.table.roster.len();
+        if clients < CROWD || !wanted || !is_common(ticks) || !table.is_filtered() {
+            return None;
+        }
+        let (key, unfiltered) = ((table.kind, ticks), table.unfiltered()?);
+        if let Some(index) = self.keys.iter().position(|it| *it == key) {
+            return Some(&self.deltas[index]);
+        }
+        self.keys.push(key);
+        let count = self.keys.len();
+        self.deltas
+            .resize_with(self.deltas.len().max(count), WholeDelta::default);
+        self.deltas[count - 1].encode(&unfiltered);
+        Some(&self.deltas[count - 1])
+    }
+}
+
+/// How far a segment got.
+pub(super) struct Cut {
+    pub end: IdentityId,
+    /// The size of the entry at `end` that did not fit, or zero.
+    pub next_bits: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Cutter {
+    chunks: Chunks,
+    wholes: Wholes,
+    /// The entries of the last cut.
+    pub entries: BitWriter,
+    pub bits_by_kind: Vec<u64>,
+}
+
+impl Cutter {
+    pub fn begin_tick(&mut self) {
+        // Lets go of what a burst of joins made it keep.
+        self.chunks
+            .deltas
+            .truncate(2 * self.chunks.shared.len() + 256);
+        self.chunks.shared.clear();
+        self.wholes.deltas.truncate(self.wholes.keys.len() + 4);
+        self.wholes.keys.clear();
+    }
+
+    pub fn begin_client(&mut self) {
+        self.chunks.personal.0 = None;
+    }
+
+    /// Encodes `ids` from their start, as far as `room` bits go.
+    pub fn cut(
+        &mut self,
+        source: Source<'_>,
+        session: &Session,
+        ids: &IdRange,
+        ticks: Option<BaselineTicks>,
+        room: usize,
+    ) -> Cut {
+        self.entries.clear();
+        let cut = self.fill(
+            source,
+            session,
+            ids,
+            ticks,
+            room.saturating_sub(2 * Head::MAX_BITS),
+        );
+        Head::END.write(None, &mut self.entries);
+        cut
+    }
+
+    fn fill(
+        &mut self,
+        source: Source<'_>,
+        session: &Session,
+        ids: &IdRange,
+        ticks: Option<BaselineTicks>,
+        room: usize,
+    ) -> Cut {
+        let trend = ticks.map_or(Trend::NONE, |ticks| ticks.trend(source.tick));
+        let rules = &source.context.rules;
+        // The baseline's rows that earlier tables passed over since the last entry.
+        let mut passed = 0;
+        for kind in kinds_in(ids, rules.identities.len()) {
+            let at = |tick| {
+                let (tables, sight) = (source.at(tick), session.baselines.sight(tick));
+                Seen { tables, sight }.listing(kind)
+            };
+            let mut table = Comparison {
+                rules,
+                kind,
+                client: session.player,
+                now: at(source.tick),
+                baselines: ticks.map(|ticks| ticks.all().map(at)),
+                trend: &trend,
+                whole: None,
+            };
+            table.whole = ticks.and_then(|ticks| self.wholes.get(&table, ticks, source.clients));
+            let seek = |id| {
+                table
+                    .baselines
+                    .map_or(0, |[newest, ..]| newest.seek(id) as u32)
+            };
+            let mut place = seek(ids.start);
+            for chunk in table.chunks(ids.start, ids.end) {
+                let delta = self.chunks.get(&table, (kind, chunk, ticks));
+                let from = |id| delta.entries.partition_point(|entry| entry.id < id);
+                let wanted = &delta.entries[from(ids.start)..from(ids.end)];
+                let Some(first) = wanted.first() else {
+                    continue;
+                };
+                let before = self.entries.len();
+                let fitting = wanted.partition_point(|it| before + it.end - first.body < room);
+                if let Some(last) = wanted[..fitting].last() {
+                    let (gap, op) = (passed + u64::from(first.place - place), first.op);
+                    Head { gap, op }.write(None, &mut self.entries);
+                    self.entries.append(&delta.bits, first.body..last.end);
+                    self.bits_by_kind[kind.index()] += (self.entries.len() - before) as u64;
+                    (passed, place) = (0, last.next_place());
+                }
+                if let Some(next) = wanted.get(fitting) {
+                    let (end, next_bits) = (next.id, (next.end - next.body).max(1));
+                    return Cut { end, next_bits };
+                }
+            }
+            passed += u64::from(seek(ids.end) - place);
+        }
+        let (end, next_bits) = (ids.end, 0);
+        Cut { end, next_bits }
+    }
+}

@@ -1,0 +1,144 @@
+//! What the server sends each connection at the end of a tick.
+
+use super::Server;
+use super::frames::Recipient;
+use super::peer::{Peer, Session, Stage};
+use super::segments::Source;
+use super::visibility::{Seen, Visibility};
+use crate::Error;
+use crate::ids::Tick;
+use crate::manager::Core;
+use crate::protocol::{Channels, Down, MAX_EVENT_BYTES, write_goodbye, write_greeting};
+use crate::world::Event;
+
+/// For how many ticks a goodbye is repeated before the connection is closed.
+const GOODBYES: u32 = 15;
+
+impl Server {
+    pub(super) fn send(&mut self, core: &mut Core) {
+        let tick = core.world.head();
+        let context = &core.world.context;
+        core.world.events.retain(|event| {
+            let checked = event.value.check_limits();
+            let report = |problem| context.fail(Error::limit(event.value.name(), problem));
+            checked.map_err(report).is_ok()
+        });
+        // No client could decode such a state, so they keep the last good frame.
+        let sound = core.world.check_limits();
+        let sound = sound
+            .map_err(|error| core.world.context.fail(error))
+            .is_ok();
+        self.frames.begin_tick();
+        self.visibility
+            .begin_tick(core.world.rules(), &core.world.tables);
+
+        let clients = self.peers.values().filter_map(Peer::player).count();
+        self.peers.retain(|&connection, peer| {
+            if let Some((attempt, arrival)) = peer.greeting.take() {
+                write_greeting(attempt, &mut self.wire.out);
+                self.wire.out.bits(arrival.0, 64);
+                // A client that greets has not been welcomed yet, and reads nothing else.
+                peer.channels.control.repeat();
+                peer.channels
+                    .write(Some((tick.as_f64(), 0.0)), &mut self.wire.out);
+                self.wire.send(connection, &mut core.stats);
+            }
+            match &mut peer.stage {
+                Stage::Playing(session) => {
+                    let (rules, old) = (core.world.rules(), session.sight.take());
+                    // A player who has just joined saw nothing a tick ago.
+                    let before = self.history.get(tick - 1).filter(|_| session.packets > 0);
+                    let previous = before.map(|tables| Seen {
+                        tables,
+                        sight: old.as_deref(),
+                    });
+                    session.sight =
+                        self.visibility
+                            .sight(rules, &core.world.tables, session.player, previous);
+                    let window = rules.settings.baseline_window();
+                    session.baselines.begin(tick, window, session.sight.clone());
+                    queue_events(
+                        core,
+                        session,
+                        &mut peer.channels,
+                        &self.visibility,
+                        previous,
+                    );
+                    if let Some(leader) = &mut self.leader {
+                        leader.feed(&core.world, sound, &mut session.feed, &mut peer.channels);
+                    }
+                    let source = Source {
+                        context: &core.world.context,
+                        history: &self.history,
+                        tick,
+                        clients,
+                    };
+                    let recipient = Recipient {
+                        connection,
+                        session,
+                        channels: &mut peer.channels,
+                        wire: &mut self.wire,
+                        stats: &mut core.stats,
+                    };
+                    self.frames
+                        .send(source, recipient, sound && self.leader.is_none());
+                }
+                Stage::Closing { reason, goodbyes } => {
+                    write_goodbye(reason, &mut self.wire.out);
+                    self.wire.send(connection, &mut core.stats);
+                    *goodbyes += 1;
+                    if *goodbyes == GOODBYES {
+                        self.wire.transport.disconnect(connection);
+                        return false;
+                    }
+                }
+                Stage::Greeting | Stage::Describing | Stage::Asking(_) => {}
+            }
+            true
+        });
+        self.visibility.tidy(&core.world.tables, &mut self.players);
+    }
+}
+
+fn queue_events(
+    core: &mut Core,
+    session: &mut Session,
+    channels: &mut Channels,
+    visibility: &Visibility,
+    previous: Option<Seen<'_>>,
+) {
+    let (tables, tick, player) = (&core.world.tables, core.world.head(), session.player);
+    let arrived = |it: &mut (Tick, u64)| channels.control.has_delivered(it.1);
+    while session.events_on_their_way.pop_front_if(arrived).is_some() {}
+    // An identity's last events come in the tick that despawns it.
+    let visible = |id| {
+        let sight = session.sight.as_deref();
+        let seen = Seen { tables, sight }
+            .includes(id)
+            .or_else(|| previous?.includes(id));
+        seen.unwrap_or_else(|| visibility.would_show(core.world.rules(), id, player))
+    };
+    let wanted = |event: &&Event| event.is_for(player) && event.emitter.is_none_or(visible);
+    let events: Vec<_> = core.world.events.iter().filter(wanted).cloned().collect();
+    let (count, dropped) = (events.len() as u64, session.events_dropped);
+    if count + dropped == 0 {
+        return;
+    }
+    let batch = Down::Events {
+        tick,
+        dropped,
+        events,
+    }
+    .write();
+    if batch.len() <= MAX_EVENT_BYTES * 8 && channels.control.send(&batch).is_ok() {
+        session.events_dropped = 0;
+        let mark = channels.control.mark().map(|mark| (tick, mark));
+        session.events_on_their_way.extend(mark);
+    } else {
+        if dropped == 0 {
+            tracing::warn!("the event backlog of {player} is full: events are dropped");
+        }
+        session.events_dropped += count;
+        core.stats.events_dropped += count;
+    }
+}

@@ -1,0 +1,48 @@
+//! Figures for debugging and overlays.
+
+use std::time::Duration;
+
+use crate::{Desync, DisconnectReason, Mismatch};
+
+/// What a manager has done since it was made. On a server, the sums over all clients.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Ticks simulated for the first time.
+    pub ticks: u64,
+    /// Times that a client restored an earlier tick and replayed.
+    pub rollbacks: u64,
+    /// Ticks simulated again in those replays.
+    pub replayed_ticks: u64,
+    /// Ticks for which a client has had a frame.
+    pub verified_ticks: u64,
+    /// A client's smoothed round trip. On a server, the longest of its clients'.
+    pub round_trip: Duration,
+    /// Payload bytes sent, without the transport's overhead.
+    pub bytes_sent: u64,
+    /// Payload bytes received.
+    pub bytes_received: u64,
+    /// Packets sent.
+    pub packets_sent: u64,
+    /// Packets received, bad ones included.
+    pub packets_received: u64,
+    /// Packets and messages dropped because they were malformed or beyond a limit.
+    pub bad_packets: u64,
+    /// On a server, the ticks for which a playing client's input came in time.
+    pub inputs_in_time: u64,
+    /// On a server, the ticks for which it did not.
+    pub inputs_missed: u64,
+    /// Events that the server dropped because a client's backlog was full.
+    pub events_dropped: u64,
+    /// On a server, the bytes of state sent for each identity type, in order of registration.
+    pub bytes_by_type: Vec<(&'static str, u64)>,
+    /// On a server, how the latest client that was refused for its fingerprint differs.
+    pub last_refusal: Option<DisconnectReason>,
+    /// In deterministic mode, how often a client has fallen out of step with the server. On a server,
+    /// how often a client has asked to be repaired.
+    pub desyncs: u64,
+    /// On a client, the latest of them.
+    pub last_desync: Option<Desync>,
+    /// On a client, what caused the latest replay.
+    pub last_misprediction: Option<Mismatch>,
+}

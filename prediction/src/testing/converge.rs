@@ -1,0 +1,157 @@
+//! Compares what a client predicted for a tick with what the server then simulated.
+
+use crate::client::{mismatch, side};
+use crate::codec::{BitReader, BitWriter, Differ, Difference};
+use crate::game::Rules;
+use crate::ids::Tick;
+use crate::manager::Role;
+use crate::server::Server;
+use crate::world::exports::Parts;
+use crate::world::{AnyRow, Entry, InputPart, Mode, Table, copy_tables};
+use crate::{Connection, DisconnectReason, Error, IdentityId, PlayerId, PredictionManager};
+
+/// A client's head, set aside until the server gets there.
+pub(super) struct Prediction {
+    pub tick: Tick,
+    player: PlayerId,
+    tables: Vec<Table>,
+}
+
+fn authority(manager: &PredictionManager) -> Result<&Server, Error> {
+    match &manager.role {
+        Role::Server(server) if server.closed => {
+            Err(Error::Disconnected(DisconnectReason::ServerClosed))
+        }
+        Role::Server(server) => Ok(server),
+        Role::Client(_) => Err(Error::NotServer),
+    }
+}
+
+fn all_ids(tables: &[Table]) -> impl Iterator<Item = IdentityId> {
+    tables.iter().flat_map(|it| it.roster.ids().iter().copied())
+}
+
+impl Prediction {
+    /// Checks the relayed identities at once, while the server still has their ticks.
+    pub fn of(client: &PredictionManager, server: &PredictionManager) -> Result<Self, Error> {
+        let session = match (&client.role, client.connection()) {
+            (_, Connection::Disconnected(reason)) => return Err(Error::Disconnected(reason)),
+            (Role::Client(client), _) => client.session.as_ref(),
+            (Role::Server(_), _) => None,
+        };
+        let session = session.ok_or(Error::Disconnected(DisconnectReason::Unreachable))?;
+        let (world, history) = (&client.core.world, &authority(server)?.history);
+        for id in all_ids(&world.tables) {
+            if let Some((tick, own)) = session.verified.latest(id)
+                && world.context.mode(id, own.meta()) == Mode::Relayed
+            {
+                let truth = history.get(tick).and_then(|it| Entry::find(it, id));
+                compare(server, (tick, id), [Some(own), truth], Differ::tolerant())?;
+            }
+        }
+        let mut tables = world.rules().empty_tables();
+        copy_tables(&mut tables, &world.tables);
+        Ok(Self {
+            tick: world.head(),
+            player: session.player,
+            tables,
+        })
+    }
+
+    pub fn check(&self, manager: &PredictionManager) -> Result<(), Error> {
+        let (server, rules) = (authority(manager)?, manager.core.world.rules());
+        // A client that has fallen behind the server's history is held to its newest state.
+        let truth = server
+            .history
+            .get(self.tick)
+            .unwrap_or(&manager.core.world.tables);
+        for id in all_ids(&self.tables).chain(all_ids(truth)) {
+            let seen =
+                Entry::find(truth, id).filter(|_| !server.hides(&manager.core, id, self.player));
+            let entries = [Entry::find(&self.tables, id), seen];
+            let has_transform = rules.identity(id.kind()).has_transform;
+            let mode = |it: &Entry<'_>| {
+                it.meta().mode(
+                    Some(self.player).filter(|_| !rules.is_deterministic()),
+                    has_transform,
+                )
+            };
+            if entries
+                .iter()
+                .any(|it| it.is_none_or(|it| mode(&it) != Mode::Relayed))
+            {
+                let engines = &manager.core.world.context.engines;
+                let moving = |it: &Entry<'_>| {
+                    engines
+                        .iter()
+                        .any(|engine| engine.is_approximate(Parts(it.row())))
+                };
+                let soft = entries.iter().flatten().any(|it| mode(it) == Mode::Soft);
+                let close = (soft || entries.iter().flatten().any(moving)) && is_close(entries);
+                let differ = if close {
+                    Differ::lenient()
+                } else {
+                    Differ::tolerant()
+                };
+                match compare(manager, (self.tick, id), entries, differ) {
+                    Err(Error::Mismatch(_)) if soft && close && has_faded(entries) => {}
+                    result => result?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// In metres, and in whatever unit a softly corrected number has.
+const TOLERANCE: f32 = 0.05;
+
+fn is_close(entries: [Option<Entry<'_>>; 2]) -> bool {
+    match entries.map(|entry| entry?.row().transform()) {
+        [Some(own), Some(truth)] => own.position().distance(truth.position()) <= TOLERANCE,
+        _ => false,
+    }
+}
+
+/// Whether all that is left of a soft identity's error is small differences in its floats.
+fn has_faded(entries: [Option<Entry<'_>>; 2]) -> bool {
+    let [Some(own), Some(truth)] = entries else {
+        return false;
+    };
+    let mut differ = Differ::lenient();
+    own.row().diff(truth.row(), false, &mut differ);
+    let small = |it: &Difference| match (it.left.parse::<f32>(), it.right.parse::<f32>()) {
+        (Ok(own), Ok(truth)) => it.left.contains(['.', 'e']) && (own - truth).abs() <= TOLERANCE,
+        _ => false,
+    };
+    own.meta() == truth.meta() && differ.finish().iter().all(small)
+}
+
+/// A client keeps a value that is within one step of the one sent, so that is what it is held to.
+fn as_sent(row: &dyn AnyRow, rules: &Rules) -> Box<dyn AnyRow> {
+    let (input, modules) = (InputPart::Absent, !rules.modules.is_empty());
+    let parts = crate::world::Parts { input, modules };
+    let (mut bits, mut bytes, mut sent) = (BitWriter::default(), Vec::new(), row.boxed());
+    row.write(None, parts, &mut bits);
+    bits.to_bytes(&mut bytes);
+    let read = sent.read(None, parts, rules, &mut BitReader::new(&bytes));
+    if read.is_ok() && !rules.is_deterministic() {
+        sent
+    } else {
+        row.boxed()
+    }
+}
+
+fn compare(
+    manager: &PredictionManager,
+    at: (Tick, IdentityId),
+    entries: [Option<Entry<'_>>; 2],
+    differ: Differ,
+) -> Result<(), Error> {
+    let rules = manager.core.world.rules();
+    let [own, truth] = entries.map(side);
+    let sent = truth.map(|(meta, row)| (meta, as_sent(row, rules)));
+    let sides = [own, sent.as_ref().map(|(meta, row)| (*meta, row.as_ref()))];
+    let found = mismatch(rules, at, sides, (differ, false));
+    found.map_or(Ok(()), |found| Err(Error::Mismatch(Box::new(found))))
+}

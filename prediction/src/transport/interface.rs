@@ -1,0 +1,122 @@
+//! What the runtime asks of a transport.
+
+use std::{fmt, time::Duration};
+
+use super::TransportError;
+
+/// The largest packet that a [`Transport`] carries, without the transport's own headers.
+pub const MAX_PACKET_BYTES: usize = 1200;
+
+/// Names one connection of one [`Transport`], which never uses it for another.
+///
+/// The two ends of a connection may know it by different ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConnectionId(u64);
+
+impl ConnectionId {
+    /// Makes an id from a number of the transport's choosing.
+    pub const fn new(id: u64) -> Self {
+        Self(id)
+    }
+
+    /// The number that this id was made from.
+    pub const fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// Carries packets for a server, which has many connections, or a client, which has one.
+///
+/// Packets may be lost, duplicated or reordered, but those that arrive are intact. No method
+/// blocks. Each update calls [`advance`](Self::advance), then [`poll`](Self::poll) until it gives
+/// `None`, then [`send`](Self::send).
+pub trait Transport: Send + Sync + 'static {
+    /// Starts an update, `elapsed` after the last one. A transport reads no clock for its logic.
+    ///
+    /// # Errors
+    ///
+    /// If the transport as a whole has failed. The end of one connection is an event instead.
+    fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError>;
+
+    /// Takes the next event. With [`TransportEvent::Packet`], the payload replaces the contents of
+    /// `packet`.
+    fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent>;
+
+    /// Sends a packet. It is dropped if it is longer than [`MAX_PACKET_BYTES`], or if the
+    /// connection is not open.
+    fn send(&mut self, to: ConnectionId, packet: &[u8]);
+
+    /// Closes a connection and tries to tell the other end. This end gets no further event for it.
+    ///
+    /// Packets that were sent before are delivered first, where the network allows.
+    fn disconnect(&mut self, connection: ConnectionId);
+
+    /// The account that the other end of an open connection has proved to be its own.
+    ///
+    /// It is known from [`TransportEvent::Connected`] on, and never changes. Several connections
+    /// may have the same one. It is `None` on a client, and on a server that checks nobody.
+    fn account(&self, connection: ConnectionId) -> Option<u64> {
+        let _ = connection;
+        None
+    }
+}
+
+impl<T: Transport + ?Sized> Transport for Box<T> {
+    fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError> {
+        (**self).advance(elapsed)
+    }
+
+    fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
+        (**self).poll(packet)
+    }
+
+    fn send(&mut self, to: ConnectionId, packet: &[u8]) {
+        (**self).send(to, packet);
+    }
+
+    fn disconnect(&mut self, connection: ConnectionId) {
+        (**self).disconnect(connection);
+    }
+
+    fn account(&self, connection: ConnectionId) -> Option<u64> {
+        (**self).account(connection)
+    }
+}
+
+/// What [`Transport::poll`] reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TransportEvent {
+    /// A connection has opened. This comes before any of its packets.
+    Connected(ConnectionId),
+    /// A packet has arrived.
+    Packet(ConnectionId),
+    /// A connection has ended. A client that fails to connect gets this without `Connected`.
+    Disconnected(ConnectionId, CloseReason),
+}
+
+/// Why a connection ended, or never opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CloseReason {
+    /// The other end closed it.
+    ClosedByPeer,
+    /// The other end fell silent.
+    TimedOut,
+    /// No server answered.
+    Unreachable,
+    /// The server answered, but would not take the connection: it has no room, it needs a connect
+    /// token, or the token is expired, used, or for another server or key.
+    Refused,
+}
+
+impl fmt::Display for CloseReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ClosedByPeer => "the other end closed the connection",
+            Self::TimedOut => "the connection timed out",
+            Self::Unreachable => "the server did not answer",
+            Self::Refused => "the server refused the connection",
+        })
+    }
+}

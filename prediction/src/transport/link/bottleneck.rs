@@ -1,0 +1,60 @@
+//! A drop-tail queue that a trace drains.
+
+use std::collections::VecDeque;
+
+use super::Trace;
+
+const CHANCE_BYTES: usize = 1500;
+/// IPv4, UDP and netcode: a trace measures whole IP packets.
+const HEADER_BYTES: usize = 20 + 8 + 19;
+
+/// Packets leave in order, so each one's time is known when it joins the queue.
+pub(super) struct Bottleneck {
+    trace: Trace,
+    start_ns: u64,
+    /// The last chance that was drawn on, and what is left of it.
+    chance: u128,
+    bytes_left: usize,
+    /// When the waiting packets leave.
+    departures_ns: VecDeque<u64>,
+}
+
+impl Bottleneck {
+    pub fn new(trace: Trace, start_ns: u64) -> Self {
+        Self {
+            trace,
+            start_ns,
+            chance: 0,
+            bytes_left: CHANCE_BYTES,
+            departures_ns: VecDeque::new(),
+        }
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    /// When a packet's last byte crosses, or `None` if `capacity` packets are waiting.
+    pub fn admit(&mut self, now_ns: u64, payload_bytes: usize, capacity: usize) -> Option<u64> {
+        let gone = self.departures_ns.partition_point(|&at_ns| at_ns <= now_ns);
+        self.departures_ns.drain(..gone);
+        if self.departures_ns.len() >= capacity {
+            return None;
+        }
+        // Chances that found the queue empty are not saved up.
+        let first = self.trace.first_chance((now_ns - self.start_ns).into());
+        if first > self.chance {
+            (self.chance, self.bytes_left) = (first, CHANCE_BYTES);
+        }
+        let bytes = payload_bytes + HEADER_BYTES;
+        while self.bytes_left < bytes {
+            self.chance += 1;
+            self.bytes_left += CHANCE_BYTES;
+        }
+        self.bytes_left -= bytes;
+        let departure_ns = u128::from(self.start_ns) + self.trace.time_ns(self.chance);
+        let departure_ns = departure_ns.try_into().unwrap_or(u64::MAX);
+        self.departures_ns.push_back(departure_ns);
+        Some(departure_ns)
+    }
+}

@@ -1,0 +1,16 @@
+//! How packets travel between a server and its clients.
+//!
+//! A [`Transport`] carries datagrams. `UdpServer` and `UdpClient` (feature `udp`) do so over a real
+//! network, [`LinkServer`] and [`LinkClient`] over a simulated one, on virtual time.
+
+mod error;
+mod interface;
+mod link;
+#[cfg(feature = "udp")]
+mod udp;
+
+pub use error::TransportError;
+pub use interface::{CloseReason, ConnectionId, MAX_PACKET_BYTES, Transport, TransportEvent};
+pub use link::{Link, LinkClient, LinkNetwork, LinkServer, Trace, TraceError, Traffic};
+#[cfg(feature = "udp")]
+pub use udp::{Access, ConnectToken, PrivateKey, UdpClient, UdpServer};

@@ -1,0 +1,61 @@
+//! A client's ways to a server.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use super::socket::{self, Socket};
+use crate::transport::TransportError;
+
+/// One of the server's addresses, and a socket that can reach it.
+///
+/// Replies are known by their nonce or key and not by their sender: a server that listens on
+/// several addresses may answer from another one.
+pub(super) struct Route {
+    pub socket: Socket,
+    pub server: SocketAddr,
+}
+
+impl Route {
+    /// Opens as many as it can, and fails if that is none.
+    pub fn open_all(addresses: Vec<SocketAddr>) -> Result<Vec<Self>, TransportError> {
+        let mut routes = Vec::new();
+        let mut failure = None;
+        for address in addresses {
+            match Self::open(address) {
+                Ok(route) => routes.push(route),
+                Err(error) => failure = Some(error),
+            }
+        }
+        if routes.is_empty() {
+            return Err(failure.unwrap_or_else(socket::no_address));
+        }
+        Ok(routes)
+    }
+
+    fn open(address: SocketAddr) -> Result<Self, TransportError> {
+        if address.port() == 0 {
+            return Err(TransportError::MissingPort { address });
+        }
+        let (loopback, any): (IpAddr, IpAddr) = match address {
+            SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into()),
+            SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::UNSPECIFIED.into()),
+        };
+        let mut server = address;
+        if server.ip() == any {
+            server.set_ip(loopback);
+        }
+        // Local play opens no port to the network.
+        let local = if server.ip().is_loopback() {
+            loopback
+        } else {
+            any
+        };
+        match Socket::bind(SocketAddr::new(local, 0)) {
+            Ok(socket) => Ok(Self { socket, server }),
+            Err(cause) => Err(TransportError::Connect { address, cause }),
+        }
+    }
+
+    pub fn send(&self, datagram: &[u8]) {
+        self.socket.send(datagram, self.server);
+    }
+}

@@ -1,0 +1,127 @@
+//! Holds back the comings and goings of relayed identities until the relayed view reaches them.
+
+use std::collections::BTreeMap;
+
+use super::Presenter;
+use crate::IdentityId;
+use crate::ids::Tick;
+use crate::protocol::Verified;
+use crate::view::{Notice, Reason};
+use crate::world::{AnyRow, Context, Entry, Meta, Table};
+
+struct Lingering {
+    until: Tick,
+    meta: Meta,
+    row: Box<dyn AnyRow>,
+}
+
+/// Relayed identities whose spawn or despawn the relayed view has yet to reach.
+#[derive(Default)]
+pub(in crate::view) struct Delays {
+    waiting: BTreeMap<IdentityId, Tick>,
+    lingering: BTreeMap<IdentityId, Lingering>,
+}
+
+impl Delays {
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.lingering.is_empty()
+    }
+
+    pub fn is_waiting(&self, id: IdentityId) -> bool {
+        self.waiting.contains_key(&id)
+    }
+
+    pub fn lingering(&self) -> impl Iterator<Item = IdentityId> {
+        self.lingering
+            .keys()
+            .copied()
+            .filter(|id| !self.is_waiting(*id))
+    }
+
+    pub(super) fn is_lingering(&self, id: IdentityId) -> bool {
+        self.lingering.contains_key(&id)
+    }
+
+    pub(super) fn wait(&mut self, id: IdentityId, until: Tick) {
+        self.waiting.insert(id, until);
+    }
+
+    /// Says whether it was waiting.
+    pub(super) fn stop_waiting(&mut self, id: IdentityId) -> bool {
+        self.waiting.remove(&id).is_some()
+    }
+
+    /// Says whether it was lingering.
+    pub(super) fn stop_lingering(&mut self, id: IdentityId) -> bool {
+        self.lingering.remove(&id).is_some()
+    }
+
+    /// In deterministic mode the ticks were predicted, so this sets them by what is confirmed. What
+    /// came and went in the prediction alone is forgotten.
+    pub(super) fn confirm(&mut self, verified: &Verified, time: f64) {
+        self.waiting.retain(|id, until| {
+            match verified.appearances(*id).next() {
+                Some((first, _)) => *until = first,
+                None if until.as_f64() > time => {}
+                None if self.lingering.remove(id).is_some() => return false,
+                None => *until = Tick(time as u64) + 1,
+            }
+            true
+        });
+        for (id, gone) in &mut self.lingering {
+            gone.until = match verified.appearances(*id).next_back() {
+                Some((last, _)) => last + 1,
+                None => self.waiting.get(id).copied().unwrap_or_default(),
+            };
+        }
+    }
+
+    pub(super) fn linger(&mut self, entry: Entry<'_>, until: Tick) {
+        let (meta, row) = (*entry.meta(), entry.row().boxed());
+        self.lingering
+            .insert(entry.id(), Lingering { until, meta, row });
+    }
+}
+
+impl Presenter {
+    pub(super) fn release(&mut self, tables: &[Table], context: &Context, time: f64) {
+        let arrivals = self
+            .delays
+            .waiting
+            .iter()
+            .filter(|it| it.1.as_f64() <= time);
+        for id in arrivals.map(|it| *it.0).collect::<Vec<_>>() {
+            self.arrive(tables, context, id);
+        }
+        let departures = self
+            .delays
+            .lingering
+            .iter()
+            .filter(|it| it.1.until.as_f64() <= time);
+        for id in departures.map(|it| *it.0).collect::<Vec<_>>() {
+            self.release_one(tables, context, id);
+        }
+    }
+
+    /// Announces an identity that was waiting. It may be gone from the head already.
+    fn arrive(&mut self, tables: &[Table], context: &Context, id: IdentityId) {
+        if !self.delays.stop_waiting(id) {
+            return;
+        }
+        let gone = self.delays.lingering.remove(&id);
+        let present = || Entry::find(tables, id).map(|it| (id, it.meta(), it.row()));
+        let subject = gone.as_ref().map(|it| (id, &it.meta, it.row.as_ref()));
+        if let Some(subject) = subject.or_else(present) {
+            self.announce(context, subject, Notice::Appeared, Reason::Spawned, None);
+        }
+        self.delays.lingering.extend(gone.map(|gone| (id, gone)));
+    }
+
+    pub(super) fn release_one(&mut self, tables: &[Table], context: &Context, id: IdentityId) {
+        self.arrive(tables, context, id);
+        if let Some(gone) = self.delays.lingering.remove(&id) {
+            let subject = (id, &gone.meta, gone.row.as_ref());
+            self.announce(context, subject, Notice::Disposed, Reason::Disposed, None);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What a hook asks for, to be done when it returns.
+
+use std::any::Any;
+
+use super::context::Context;
+use super::run::Place;
+use super::value::Event;
+use crate::{IdentityId, ModuleId, PlayerId, PredictionPolicy, Signal};
+
+pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
+
+/// The last signal that an identity gets, whether it or an ancestor was despawned.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Despawned;
+
+impl Signal for Despawned {}
+
+pub(crate) enum Command {
+    Spawn(Birth),
+    Despawn(IdentityId),
+    /// The end of a despawn, after the `Despawned` signals.
+    Remove(IdentityId),
+    Change(IdentityId, Change),
+    /// Runs hooks on the identities from `at` up to `end`.
+    Call {
+        call: Call,
+        at: Place,
+        end: IdentityId,
+    },
+    Emit(Event),
+    SetInput(IdentityId, Boxed, &'static str),
+    Request(Request),
+}
+
+impl Command {
+    pub fn call(call: Call, id: IdentityId) -> Self {
+        let (at, end) = (Place::at(id), id.next());
+        Self::Call { call, at, end }
+    }
+}
+
+pub(crate) struct Birth {
+    pub id: IdentityId,
+    pub state: Boxed,
+    pub owner: Option<PlayerId>,
+    pub policy: Option<PredictionPolicy>,
+    pub parent: Option<IdentityId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    Owner(Option<PlayerId>),
+    Policy(Option<PredictionPolicy>),
+    Parent(Option<IdentityId>),
+    ResetInterpolation,
+}
+
+pub(crate) enum Call {
+    Initialize,
+    InitializeModule(ModuleId),
+    Signal(Boxed, &'static str),
+}
+
+impl Call {
+    pub fn signal<S: Signal>(signal: S) -> Self {
+        Self::Signal(Box::new(signal), std::any::type_name::<S>())
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Initialize | Self::InitializeModule(_) => "initialize",
+            Self::Signal(_, name) => name,
+        }
+    }
+}
+
+/// Work for the server, outside the world.
+pub(crate) enum Request {
+    /// `None` leaves it to the rules.
+    SetVisible(IdentityId, PlayerId, Option<bool>),
+    HideByDefault(IdentityId),
+    Kick(PlayerId, String),
+}
+
+/// A spawn that takes effect when the current hook returns. Its methods amend it.
+pub struct Spawn<'a> {
+    pub(super) context: &'a Context,
+    pub(super) id: IdentityId,
+}
+
+// The spawn is already queued, so dropping the builder loses nothing.
+#[allow(clippy::return_self_not_must_use)]
+impl Spawn<'_> {
+    /// Gives it an owner, whose inputs it takes.
+    pub fn owner(self, player: impl Into<Option<PlayerId>>) -> Self {
+        let player = player.into();
+        self.amend(|birth| birth.owner = player)
+    }
+
+    /// Gives it a policy other than its type's.
+    pub fn policy(self, policy: PredictionPolicy) -> Self {
+        self.amend(|birth| birth.policy = Some(policy))
+    }
+
+    /// Gives it a parent. It is despawned with its parent, and takes its policy if it has none.
+    pub fn parent(self, parent: IdentityId) -> Self {
+        let spawn = self.amend(|birth| birth.parent = Some(parent));
+        put_ancestors_first(&mut spawn.context.journal().commands, spawn.id);
+        spawn
+    }
+
+    /// Hides it from all but its owner, and those that the server then
+    /// [shows](crate::ServerWorld::show_to) it to.
+    pub fn hidden(self) -> Self {
+        if self.context.client.is_none() {
+            self.context
+                .push(Command::Request(Request::HideByDefault(self.id)));
+        }
+        self
+    }
+
+    /// The id that it will have.
+    #[must_use]
+    pub fn id(&self) -> IdentityId {
+        self.id
+    }
+
+    fn amend(self, change: impl FnOnce(&mut Birth)) -> Self {
+        let mut journal = self.context.journal();
+        let mut newest_first = journal.commands.iter_mut().rev();
+        let birth = newest_first.find_map(|command| match command {
+            Command::Spawn(birth) if birth.id == self.id => Some(birth),
+            _ => None,
+        });
+        if let Some(birth) = birth {
+            change(birth);
+        }
+        drop(journal);
+        self
+    }
+}
+
+/// In `spawn(a).parent(spawn(b).id())` the child is queued first, and would find no parent.
+fn put_ancestors_first(commands: &mut [Command], child: IdentityId) {
+    let find = |commands: &[Command], id| {
+        let is_birth = |it: &Command| matches!(it, Command::Spawn(birth) if birth.id == id);
+        commands.iter().rposition(is_birth)
+    };
+    let Some(start) = find(commands, child) else {
+        return;
+    };
+    let rest = &mut commands[start..];
+    // Each ancestor moves once, so a loop of parents ends too.
+    for moved in 1.. {
+        let Command::Spawn(Birth {
+            parent: Some(parent),
+            ..
+        }) = rest[0]
+        else {
+            return;
+        };
+        let Some(offset) = find(&rest[moved..], parent) else {
+            return;
+        };
+        rest[..=moved + offset].rotate_right(1);
+    }
+}

@@ -1,0 +1,242 @@
+//! What all hooks of a tick share.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::command::Command;
+use super::plugin::Engine;
+use super::policy::Mode;
+use super::random::{Random, hash};
+use super::roster::Meta;
+use super::row::AnyRow;
+use super::table::Table;
+use crate::game::Rules;
+use crate::ids::{Kind, Tick};
+use crate::rewind::{Delays, Past};
+use crate::{Error, IdentityId, PlayerId, SimWorld};
+
+/// What hooks record through a shared reference.
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub commands: Vec<Command>,
+    /// Rows to put back when the hook returns, since writes to them are dropped.
+    pub undo: Vec<(IdentityId, Box<dyn AnyRow>)>,
+    /// Identities with disposed modules to clear away.
+    pub to_sweep: Vec<IdentityId>,
+    /// The newest tick in which the prediction read each relayed identity. A type's first id
+    /// stands for all of that type.
+    reads: BTreeMap<IdentityId, Tick>,
+    /// The first mistake since the last update.
+    pub error: Option<Error>,
+    counts: HashMap<(Option<IdentityId>, Counted, bool), u32>,
+}
+
+/// What an identity numbers within a tick. Each has its own count, so none shifts another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Counted {
+    Spawns(Kind),
+    Modules(usize),
+    Draws,
+}
+
+pub(crate) struct Context {
+    pub rules: Arc<Rules>,
+    /// The tick being simulated or, between ticks, the next one.
+    pub tick: Tick,
+    pub delta: f32,
+    pub seed: u64,
+    pub repeat_ticks: u8,
+    /// The local player, on a client alone.
+    pub client: Option<PlayerId>,
+    pub replaying: bool,
+    /// Whether the running code is code that clients don't run.
+    pub server_only: bool,
+    /// Spawned in this tick. Sorted.
+    pub newborn: Vec<IdentityId>,
+    /// Being despawned. Sorted.
+    pub dying: Vec<IdentityId>,
+    /// The softly corrected identities that the current replay leaves alone. Sorted.
+    pub resting: Vec<IdentityId>,
+    pub delays: Delays,
+    pub past: Past,
+    pub engines: Vec<Box<dyn Engine>>,
+    /// Whether the journal has commands or undos. Read after every hook, so it needs no lock.
+    pending: AtomicBool,
+    journal: Mutex<Journal>,
+}
+
+impl Context {
+    pub fn new(rules: Arc<Rules>) -> Self {
+        let settings = &rules.settings;
+        Self {
+            tick: Tick(0),
+            delta: 1.0 / settings.tick_rate as f32,
+            seed: settings.seed,
+            repeat_ticks: settings.ticks(settings.input_repeat) as u8,
+            client: None,
+            replaying: false,
+            server_only: false,
+            newborn: Vec::new(),
+            dying: Vec::new(),
+            resting: Vec::new(),
+            delays: Delays::new(settings),
+            past: Past::default(),
+            engines: Vec::new(),
+            pending: AtomicBool::new(false),
+            journal: Mutex::default(),
+            rules,
+        }
+    }
+
+    pub fn journal(&self) -> MutexGuard<'_, Journal> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn journal_mut(&mut self) -> &mut Journal {
+        let journal = self.journal.get_mut();
+        journal.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    pub fn has_pending(&self) -> bool {
+        self.pending.load(Ordering::Relaxed)
+    }
+
+    pub fn clear_pending(&mut self) {
+        *self.pending.get_mut() = false;
+    }
+
+    pub fn push(&self, command: Command) {
+        self.journal().commands.push(command);
+        self.pending.store(true, Ordering::Relaxed);
+    }
+
+    /// Keeps a mistake for the caller of `update`.
+    pub fn fail(&self, error: Error) {
+        self.journal().error.get_or_insert(error);
+    }
+
+    pub fn kind_of<T: 'static>(&self) -> Option<Kind> {
+        let kind = self.rules.kind_of::<T>();
+        if kind.is_none() {
+            self.fail(Error::unregistered::<T>("identity"));
+        }
+        kind
+    }
+
+    /// What the simulation does with an identity.
+    #[inline]
+    pub fn mode(&self, id: IdentityId, meta: &Meta) -> Mode {
+        meta.mode(
+            self.guesses_as(),
+            self.rules.identity(id.kind()).has_transform,
+        )
+    }
+
+    /// The local player, if this peer simulates only what the policies give that player.
+    #[inline]
+    pub fn guesses_as(&self) -> Option<PlayerId> {
+        self.client.filter(|_| !self.rules.is_deterministic())
+    }
+
+    /// Whether an identity is shown on the relayed timeline.
+    #[inline]
+    pub fn shows_relayed(&self, id: IdentityId, meta: &Meta) -> bool {
+        meta.mode(self.client, self.rules.identity(id.kind()).has_transform) == Mode::Relayed
+    }
+
+    /// Whether this peer runs no hook of the identity now, and drops writes to it.
+    #[inline]
+    pub fn is_frozen(&self, id: IdentityId, meta: &Meta) -> bool {
+        match self.mode(id, meta) {
+            Mode::Predicted => false,
+            Mode::Relayed => true,
+            Mode::Soft => self.resting.binary_search(&id).is_ok(),
+        }
+    }
+
+    /// Notes that the prediction now depends on this identity.
+    #[inline]
+    pub fn note_read(&self, id: IdentityId, meta: &Meta) {
+        if self.mode(id, meta) == Mode::Relayed {
+            self.record_read(id);
+        }
+    }
+
+    pub fn note_read_of_all(&self, kind: Kind) {
+        if self.guesses_as().is_some() {
+            self.record_read(kind.first_id());
+        }
+    }
+
+    fn record_read(&self, id: IdentityId) {
+        let mut journal = self.journal();
+        let newest = journal.reads.entry(id).or_insert(self.tick);
+        *newest = self.tick.max(*newest);
+    }
+
+    /// Whether the prediction of a tick after `tick` read a relayed identity.
+    pub fn has_read_since(&self, id: IdentityId, tick: Tick) -> bool {
+        let journal = self.journal();
+        let read = |id| journal.reads.get(&id).is_some_and(|at| *at > tick);
+        read(id) || read(id.kind().first_id())
+    }
+
+    pub fn forget_reads_before(&mut self, tick: Tick) {
+        self.journal_mut().reads.retain(|_, at| *at > tick);
+    }
+
+    pub fn forget_reads_after(&mut self, tick: Tick) {
+        let reads = self.journal_mut().reads.values_mut();
+        reads.for_each(|at| *at = tick.min(*at));
+    }
+
+    /// Notes a read, and arranges that a write to a frozen identity is undone.
+    #[inline]
+    pub fn note_write(&self, id: IdentityId, meta: &Meta, row: &dyn AnyRow) {
+        if self.is_frozen(id, meta) {
+            self.note_read(id, meta);
+            let copy = row.boxed();
+            self.journal().undo.push((id, copy));
+            self.pending.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// How many of these `actor` has had in this tick, before this one.
+    pub fn count(&self, actor: Option<IdentityId>, what: Counted) -> u32 {
+        let mut journal = self.journal();
+        let key = (actor, what, self.server_only);
+        let count = journal.counts.entry(key).or_default();
+        *count += 1;
+        *count - 1
+    }
+
+    pub fn reset_counts(&mut self) {
+        self.journal_mut().counts.clear();
+    }
+
+    fn key(&self, actor: Option<IdentityId>) -> [u64; 3] {
+        let actor = actor.unwrap_or(IdentityId::END);
+        [actor.0, self.tick.0, u64::from(self.server_only)]
+    }
+
+    pub fn random(&self, actor: Option<IdentityId>) -> Random {
+        let draw = self.count(actor, Counted::Draws);
+        let words = self.key(actor).into_iter();
+        Random::from_seed(hash(words.chain([self.seed, draw.into()])))
+    }
+
+    /// One spawner's ids are consecutive, so they run in spawn order and are cheap to send.
+    pub fn next_id(&self, spawner: Option<IdentityId>, kind: Kind) -> IdentityId {
+        let count = self.count(spawner, Counted::Spawns(kind));
+        let first = hash(self.key(spawner)) >> 31;
+        IdentityId::new(kind, self.tick, first + u64::from(count))
+    }
+}
+
+impl<'w> SimWorld<'w> {
+    pub(crate) fn players_table(&self) -> (&'w Context, &Table) {
+        (self.context, &self.tables[Kind::PLAYERS.index()])
+    }
+}

@@ -1,0 +1,92 @@
+//! Snapshots of consecutive ticks.
+
+use std::collections::VecDeque;
+
+use super::table::{Table, copy_tables};
+use crate::game::Rules;
+use crate::ids::Tick;
+
+/// Snapshots to reuse, so that a steady game allocates none.
+#[derive(Default)]
+pub(crate) struct Spares(Vec<Vec<Table>>);
+
+impl Spares {
+    const LIMIT: usize = 16;
+
+    pub fn take(&mut self, rules: &Rules) -> Vec<Table> {
+        self.0.pop().unwrap_or_else(|| rules.empty_tables())
+    }
+
+    pub fn give(&mut self, tables: Vec<Table>) {
+        if self.0.len() < Self::LIMIT {
+            self.0.push(tables);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    oldest: Tick,
+    snapshots: VecDeque<Vec<Table>>,
+    spares: Spares,
+}
+
+impl History {
+    pub fn is_empty(&self) -> bool {
+        self.snapshots.is_empty()
+    }
+
+    pub fn oldest(&self) -> Tick {
+        self.oldest
+    }
+
+    pub fn get(&self, tick: Tick) -> Option<&[Table]> {
+        let index = tick.0.checked_sub(self.oldest.0)?;
+        self.snapshots.get(index as usize).map(Vec::as_slice)
+    }
+
+    pub fn get_mut(&mut self, tick: Tick) -> Option<&mut [Table]> {
+        let index = tick.0.checked_sub(self.oldest.0)?;
+        self.snapshots
+            .get_mut(index as usize)
+            .map(Vec::as_mut_slice)
+    }
+
+    /// Overwrites a tick or adds the next. Any other tick starts the history anew.
+    pub fn save(&mut self, tick: Tick, tables: &[Table], rules: &Rules) {
+        if let Some(snapshot) = self.get_mut(tick) {
+            return copy_tables(snapshot, tables);
+        }
+        if tick != self.oldest + self.snapshots.len() as u64 {
+            self.forget_before(Tick(u64::MAX));
+            self.oldest = tick;
+        }
+        let mut snapshot = self.spares.take(rules);
+        copy_tables(&mut snapshot, tables);
+        self.snapshots.push_back(snapshot);
+    }
+
+    /// Exchanges a tick's snapshot for another.
+    pub fn swap(&mut self, tick: Tick, tables: &mut [Table]) {
+        if let Some(snapshot) = self.get_mut(tick) {
+            snapshot.swap_with_slice(tables);
+        }
+    }
+
+    pub fn forget_before(&mut self, tick: Tick) {
+        while self.oldest < tick
+            && let Some(snapshot) = self.snapshots.pop_front()
+        {
+            self.spares.give(snapshot);
+            self.oldest = self.oldest + 1;
+        }
+    }
+
+    pub fn forget_after(&mut self, tick: Tick) {
+        while self.get(tick + 1).is_some()
+            && let Some(snapshot) = self.snapshots.pop_back()
+        {
+            self.spares.give(snapshot);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Going through all identities of a type.
+
+use std::ops::{Deref, DerefMut};
+
+use super::access::{SimWorld, state_of};
+use super::row::AnyRow;
+use super::rows::slice_mut;
+use crate::{IdentityId, PlayerId, PredictedIdentity};
+
+/// An identity that a loop has reached. It derefs to the state.
+pub struct IdentityRef<'a, T> {
+    id: IdentityId,
+    owner: Option<PlayerId>,
+    state: &'a T,
+}
+
+/// An identity that a loop has reached, to change. It derefs to the state.
+pub struct IdentityMut<'a, T> {
+    id: IdentityId,
+    owner: Option<PlayerId>,
+    state: &'a mut T,
+}
+
+macro_rules! handle {
+    ($($name:ident)*) => {$(
+        impl<T> $name<'_, T> {
+            /// The identity's id.
+            #[must_use]
+            pub fn id(&self) -> IdentityId {
+                self.id
+            }
+
+            /// The identity's owner.
+            #[must_use]
+            pub fn owner(&self) -> Option<PlayerId> {
+                self.owner
+            }
+        }
+
+        impl<T> Deref for $name<'_, T> {
+            type Target = T;
+
+            fn deref(&self) -> &T {
+                self.state
+            }
+        }
+    )*};
+}
+handle!(IdentityRef IdentityMut);
+
+impl<T> DerefMut for IdentityMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.state
+    }
+}
+
+impl SimWorld<'_> {
+    /// All but the running one.
+    pub(super) fn each<T: PredictedIdentity>(&self) -> impl Iterator<Item = IdentityRef<'_, T>> {
+        let kind = self.context.kind_of::<T>();
+        kind.into_iter().flat_map(move |kind| {
+            let roster = &self.tables[kind.index()].roster;
+            let listed = roster.ids().iter().zip(roster.metas()).enumerate();
+            listed.filter_map(move |(index, (&id, meta))| {
+                let state = state_of(self.row_at(kind, index)?.state());
+                self.context.note_read(id, meta);
+                let owner = meta.owner;
+                Some(IdentityRef { id, owner, state })
+            })
+        })
+    }
+
+    pub(super) fn each_mut<T: PredictedIdentity>(
+        &mut self,
+    ) -> impl Iterator<Item = IdentityMut<'_, T>> {
+        let context = self.context;
+        let parts = context.kind_of::<T>().map(|kind| {
+            let table = &mut self.tables[kind.index()];
+            let running = self.running.as_mut().filter(|it| it.kind == kind);
+            let skipped = running.as_ref().map(|running| running.index);
+            let (roster, whole) = table.split_unless_running();
+            let whole = whole.map(slice_mut::<T>);
+            let whole = whole.into_iter().flatten();
+            let around = running.into_iter().flat_map(|it| it.others.each_mut());
+            let rows = whole.map(|row| row as &mut dyn AnyRow).chain(around);
+
+            let listed = roster.ids().iter().zip(roster.metas()).enumerate();
+            let listed = listed.filter(move |(index, _)| Some(*index) != skipped);
+            listed.zip(rows)
+        });
+        parts.into_iter().flatten().filter_map(move |item| {
+            let ((_, (&id, meta)), row) = item;
+            context.note_write(id, meta, row);
+            let (owner, state) = (meta.owner, row.state_mut().downcast_mut()?);
+            Some(IdentityMut { id, owner, state })
+        })
+    }
+}

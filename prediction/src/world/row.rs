@@ -1,0 +1,341 @@
+//! One identity's data: everything that rolls back with it, apart from its roster entry.
+
+use std::any::{Any, TypeId};
+
+use super::dynamic::ModuleList;
+use super::held::Held;
+use super::hooks::{Hooks, IdentityGlue};
+use super::tree::{Finder, FinderMut, Search, State};
+use crate::codec::{
+    Baselines, BitReader, BitWriter, Correction, DecodeError, Differ, Options, decode_flagged,
+    encode_flagged,
+};
+use crate::game::Rules;
+use crate::view::{Notice, notify_identity, update_identity};
+use crate::{Pose, PredictedIdentity, PredictedTransform, View};
+
+const EXACT: &Options = &Options::NONE;
+
+pub(crate) struct Row<T: PredictedIdentity> {
+    pub state: T,
+    pub input: Held<T>,
+    pub modules: ModuleList,
+}
+
+/// What the encoding of a row includes beside its state.
+#[derive(Clone, Copy)]
+pub(crate) struct Parts {
+    pub input: InputPart,
+    /// Whether the game has dynamic module types at all.
+    pub modules: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum InputPart {
+    /// The receiver does not predict the identity.
+    Absent,
+    Delta,
+    /// The receiver may not have had the baseline's input.
+    Whole,
+}
+
+impl<T: PredictedIdentity> Row<T> {
+    pub const HAS_INPUT: bool = size_of::<T::Input>() != 0;
+    pub const HOOKS: Hooks = <T as IdentityGlue>::HOOKS.with(T::FIELD_HOOKS);
+
+    pub fn new(state: T) -> Self {
+        Self {
+            state,
+            input: Held::new(),
+            modules: ModuleList::default(),
+        }
+    }
+
+    pub fn blank() -> Self {
+        Self::new(T::blank())
+    }
+
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.state.copy_from(&other.state);
+        self.copy_input(other);
+        self.modules.copy_from(&other.modules);
+    }
+
+    #[inline]
+    fn copy_input(&mut self, other: &Self) {
+        if Self::HAS_INPUT {
+            self.input.copy_from(&other.input);
+        }
+    }
+
+    #[inline]
+    pub fn agrees(&self, sent: &Self) -> bool {
+        self.state.agrees(&sent.state, EXACT)
+            && (!Self::HAS_INPUT || self.input.agrees(&sent.input))
+            && self.modules.agrees(&sent.modules)
+    }
+
+    #[inline]
+    pub fn adopt(&mut self, sent: &Self) {
+        self.state.adopt(&sent.state, EXACT);
+        self.copy_input(sent);
+        self.modules.adopt(&sent.modules);
+    }
+
+    /// True only if `encode` would return false, unless it is to write the input whole.
+    #[inline(always)]
+    pub fn is_foreseen(&self, base: Baselines<'_, Self>, parts: Parts) -> bool {
+        let input = Self::HAS_INPUT && parts.input != InputPart::Absent;
+        self.state.is_foreseen(base.map(|row| &row.state), EXACT)
+            & (!input || self.input.same(&base.newest.input))
+            & (!parts.modules || self.modules.same(&base.newest.modules))
+    }
+
+    /// False, with nothing written, if the receiver's forecast is right.
+    #[inline(always)]
+    pub fn encode(&self, base: Baselines<'_, Self>, parts: Parts, out: &mut BitWriter) -> bool {
+        let states = base.map(|row| &row.state);
+        let input = Self::HAS_INPUT && parts.input != InputPart::Absent;
+        if !input && !parts.modules {
+            return self.state.encode(states, EXACT, out);
+        }
+        let start = out.len();
+        let mut changed = encode_flagged(&self.state, states, EXACT, out);
+        if input && parts.input == InputPart::Whole {
+            self.input.encode(&Held::new(), out);
+            changed = true;
+        } else if input {
+            changed |= self.input.encode(&base.newest.input, out);
+        }
+        if parts.modules && self.modules.both_unused(&base.newest.modules) {
+            out.reserve(1);
+        } else if parts.modules {
+            changed |= self.modules.encode(&base.newest.modules, out);
+        }
+        if !changed {
+            out.truncate(start);
+        }
+        changed
+    }
+
+    #[inline(always)]
+    pub fn decode(
+        &mut self,
+        base: Baselines<'_, Self>,
+        parts: Parts,
+        rules: &Rules,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        reader.begin_value();
+        let states = base.map(|row| &row.state);
+        let input = Self::HAS_INPUT && parts.input != InputPart::Absent;
+        if !input && !parts.modules {
+            return self.state.decode(states, EXACT, reader);
+        }
+        decode_flagged(&mut self.state, states, EXACT, reader)?;
+        if input && parts.input == InputPart::Whole {
+            self.input.decode(&Held::new(), reader)?;
+        } else if input {
+            self.input.decode(&base.newest.input, reader)?;
+        }
+        if parts.modules {
+            self.modules.decode(&base.newest.modules, rules, reader)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn forecast(&mut self, base: Baselines<'_, Self>, lossless: bool) {
+        if lossless {
+            return self.copy_from(base.newest);
+        }
+        self.state.forecast(base.map(|row| &row.state), EXACT);
+        self.copy_input(base.newest);
+        self.modules.copy_from(&base.newest.modules);
+    }
+}
+
+/// A row of any type. Every `other` is of the same type, since it has the same id.
+pub(crate) trait AnyRow: Any + Search + Send + Sync {
+    fn state(&self) -> &dyn Any;
+    fn state_mut(&mut self) -> &mut dyn Any;
+    fn transform(&self) -> Option<&PredictedTransform>;
+    fn transform_mut(&mut self) -> Option<&mut PredictedTransform>;
+    fn modules(&self) -> &ModuleList;
+    fn modules_mut(&mut self) -> &mut ModuleList;
+    fn boxed(&self) -> Box<dyn AnyRow>;
+    fn assign(&mut self, other: &dyn AnyRow);
+    /// Compares everything but the input, by bits.
+    fn same_state(&self, other: &dyn AnyRow) -> bool;
+    fn correct(&mut self, guessed: &dyn AnyRow, verified: &dyn AnyRow, step: Correction);
+    fn diff(&self, other: &dyn AnyRow, with_input: bool, out: &mut Differ);
+    /// Writes a bit, and the difference from `base`, or from a blank row, if there is one.
+    fn write(&self, base: Option<&dyn AnyRow>, parts: Parts, out: &mut BitWriter);
+    fn read(
+        &mut self,
+        base: Option<&dyn AnyRow>,
+        parts: Parts,
+        rules: &Rules,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError>;
+    /// Runs `on_appeared` or `on_disposed` on the identity and its static modules.
+    fn notify(&self, notice: Notice, view: &mut View<'_>);
+    /// Runs `update_view` on the identity and its static modules, blended from `previous` and,
+    /// if there is one, put at `pose`.
+    fn update(
+        &self,
+        previous: Option<(&dyn AnyRow, f32)>,
+        pose: Option<Pose>,
+        verified: Option<&dyn AnyRow>,
+        view: &mut View<'_>,
+    );
+}
+
+pub(crate) fn typed<T: PredictedIdentity>(row: &dyn AnyRow) -> &Row<T> {
+    (row as &dyn Any)
+        .downcast_ref()
+        .expect("rows with one id have one type")
+}
+
+impl<T: PredictedIdentity> AnyRow for Row<T> {
+    fn state(&self) -> &dyn Any {
+        &self.state
+    }
+
+    fn state_mut(&mut self) -> &mut dyn Any {
+        &mut self.state
+    }
+
+    fn transform(&self) -> Option<&PredictedTransform> {
+        PredictedTransform::within(&self.state)
+    }
+
+    fn transform_mut(&mut self) -> Option<&mut PredictedTransform> {
+        PredictedTransform::within_mut(&mut self.state)
+    }
+
+    fn modules(&self) -> &ModuleList {
+        &self.modules
+    }
+
+    fn modules_mut(&mut self) -> &mut ModuleList {
+        &mut self.modules
+    }
+
+    fn boxed(&self) -> Box<dyn AnyRow> {
+        let mut copy = Self::blank();
+        copy.copy_from(self);
+        Box::new(copy)
+    }
+
+    fn assign(&mut self, other: &dyn AnyRow) {
+        self.copy_from(typed(other));
+    }
+
+    fn same_state(&self, other: &dyn AnyRow) -> bool {
+        let other = typed::<T>(other);
+        self.state.same(&other.state) && self.modules.same(&other.modules)
+    }
+
+    fn correct(&mut self, guessed: &dyn AnyRow, verified: &dyn AnyRow, step: Correction) {
+        let (guessed, verified) = (typed::<T>(guessed), typed::<T>(verified));
+        self.state
+            .correct(&guessed.state, &verified.state, step, EXACT);
+        self.copy_input(verified);
+        self.modules
+            .correct(&guessed.modules, &verified.modules, step);
+    }
+
+    fn diff(&self, other: &dyn AnyRow, with_input: bool, out: &mut Differ) {
+        let other = typed::<T>(other);
+        self.state.diff(&other.state, EXACT, out);
+        self.modules.diff(&other.modules, out);
+        if Self::HAS_INPUT && with_input {
+            self.input.diff(&other.input, out);
+        }
+    }
+
+    fn write(&self, base: Option<&dyn AnyRow>, parts: Parts, out: &mut BitWriter) {
+        let (blank, start) = (Self::blank(), out.len());
+        out.bit(true);
+        if !self.encode(Baselines::single(base.map_or(&blank, typed)), parts, out) {
+            out.truncate(start);
+            out.bit(false);
+        }
+    }
+
+    fn read(
+        &mut self,
+        base: Option<&dyn AnyRow>,
+        parts: Parts,
+        rules: &Rules,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let blank = Self::blank();
+        let base = Baselines::single(base.map_or(&blank, typed));
+        if reader.bit()? {
+            return self.decode(base, parts, rules, reader);
+        }
+        self.forecast(base, reader.is_lossless());
+        Ok(())
+    }
+
+    fn notify(&self, notice: Notice, view: &mut View<'_>) {
+        notify_identity(&self.state, notice, view);
+    }
+
+    fn update(
+        &self,
+        previous: Option<(&dyn AnyRow, f32)>,
+        pose: Option<Pose>,
+        verified: Option<&dyn AnyRow>,
+        view: &mut View<'_>,
+    ) {
+        let previous = previous.map(|(row, t)| (&typed::<T>(row).state, t));
+        let verified = verified.map(|row| &typed::<T>(row).state);
+        update_identity(&self.state, previous, pose, verified, view);
+    }
+}
+
+/// Static modules first.
+impl<T: PredictedIdentity> Search for Row<T> {
+    fn find<'a>(&'a self, wanted: TypeId, found: &mut dyn FnMut(&'a dyn Any)) {
+        self.state.visit(&mut Finder(wanted, found));
+        self.modules.find(wanted, found);
+    }
+
+    fn find_mut<'a>(&'a mut self, wanted: TypeId, found: &mut dyn FnMut(&'a mut dyn Any)) {
+        self.state.visit_mut(&mut FinderMut(wanted, found));
+        self.modules.find_mut(wanted, found);
+    }
+}
+
+/// The static modules of a state.
+pub(crate) struct Statics<'s, T>(pub &'s mut T);
+
+impl<T: State> Search for Statics<'_, T> {
+    fn find<'a>(&'a self, wanted: TypeId, found: &mut dyn FnMut(&'a dyn Any)) {
+        self.0.visit(&mut Finder(wanted, found));
+    }
+
+    fn find_mut<'a>(&'a mut self, wanted: TypeId, found: &mut dyn FnMut(&'a mut dyn Any)) {
+        self.0.visit_mut(&mut FinderMut(wanted, found));
+    }
+}
+
+pub(crate) fn first<M: 'static>(place: &(impl Search + ?Sized)) -> Option<&M> {
+    let mut first = None;
+    place.find(TypeId::of::<M>(), &mut |module| {
+        first.get_or_insert(module);
+    });
+    first?.downcast_ref()
+}
+
+pub(crate) fn first_mut<M: 'static>(place: &mut (impl Search + ?Sized)) -> Option<&mut M> {
+    let mut first = None;
+    place.find_mut(TypeId::of::<M>(), &mut |module| {
+        first.get_or_insert(module);
+    });
+    first?.downcast_mut()
+}

@@ -1,0 +1,71 @@
+//! Marks of when rows were last written, so that work can follow what changed.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Names one write. An identity that has the same stamp in two tables has the same row in both.
+/// Stamps differ between peers, so nothing that is simulated or sent may depend on their values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    #[inline]
+    fn fresh() -> Self {
+        /// A thread takes this many at once, so that matches don't contend.
+        const BLOCK: u64 = 1 << 20;
+        static TAKEN: AtomicU64 = AtomicU64::new(0);
+        thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+        let mut next = NEXT.get();
+        if next.is_multiple_of(BLOCK) {
+            next = TAKEN.fetch_add(BLOCK, Ordering::Relaxed);
+        }
+        NEXT.set(next + 1);
+        Self(next)
+    }
+}
+
+/// The stamps of one table.
+pub(crate) struct Stamps {
+    /// Of the last write that may have been to any row, or have moved rows.
+    epoch: Stamp,
+    /// Empty until a single row is written in this epoch.
+    rows: Vec<Stamp>,
+}
+
+impl Stamps {
+    pub fn new() -> Self {
+        let (epoch, rows) = (Stamp::fresh(), Vec::new());
+        Self { epoch, rows }
+    }
+
+    #[inline]
+    pub fn of(&self, index: usize) -> Stamp {
+        self.rows.get(index).copied().unwrap_or(self.epoch)
+    }
+
+    /// If so, the two tables have the same identities, and most of their rows may be the same.
+    #[inline]
+    pub fn share_epoch(&self, other: &Self) -> bool {
+        self.epoch == other.epoch
+    }
+
+    #[inline]
+    pub fn touch_all(&mut self) {
+        self.epoch = Stamp::fresh();
+        self.rows.clear();
+    }
+
+    /// `len` is the table's.
+    #[inline]
+    pub fn touch(&mut self, index: usize, len: usize) {
+        if self.rows.is_empty() {
+            self.rows.resize(len, self.epoch);
+        }
+        self.rows[index] = Stamp::fresh();
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.epoch = other.epoch;
+        self.rows.clone_from(&other.rows);
+    }
+}

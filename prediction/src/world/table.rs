@@ -1,0 +1,316 @@
+//! The identities of one type at one tick. A slice of tables, one for each kind, is a snapshot.
+
+use std::any::Any;
+use std::convert::Infallible;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::roster::{Meta, Roster};
+use super::row::{AnyRow, Row};
+use super::rows::{Overlap, Rows, slice};
+use super::stamps::{Stamp, Stamps};
+use crate::ids::Kind;
+use crate::{AccessError, IdentityId, PlayerId, Pose, PredictedIdentity, PredictedTransform};
+
+pub(crate) struct Table {
+    pub roster: Arc<Roster>,
+    /// Taken out while its hooks run.
+    rows: Option<Box<dyn Rows>>,
+    stamps: Stamps,
+}
+
+impl Table {
+    pub fn new(rows: Box<dyn Rows>) -> Self {
+        Self {
+            roster: Arc::default(),
+            rows: Some(rows),
+            stamps: Stamps::new(),
+        }
+    }
+
+    #[inline]
+    pub fn rows(&self) -> &dyn Rows {
+        self.rows.as_deref().expect("the table is not running")
+    }
+
+    /// Counts as a write to every row.
+    #[inline]
+    pub fn rows_mut(&mut self) -> &mut dyn Rows {
+        self.split().1
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, index: usize) -> &mut dyn AnyRow {
+        self.stamps.touch(index, self.roster.len());
+        let rows = self.rows.as_deref_mut().expect("the table is not running");
+        rows.row_mut(index)
+    }
+
+    #[inline]
+    pub fn split(&mut self) -> (&Roster, &mut dyn Rows) {
+        let (roster, rows) = self.split_unless_running();
+        (roster, rows.expect("the table is not running"))
+    }
+
+    #[inline]
+    pub(super) fn split_unless_running(&mut self) -> (&Roster, Option<&mut dyn Rows>) {
+        self.stamps.touch_all();
+        (&self.roster, self.rows.as_deref_mut())
+    }
+
+    pub(super) fn take_rows(&mut self) -> Box<dyn Rows> {
+        self.stamps.touch_all();
+        self.rows.take().expect("passes don't nest")
+    }
+
+    pub(super) fn put_back(&mut self, rows: Box<dyn Rows>) {
+        self.rows = Some(rows);
+    }
+
+    #[inline]
+    pub fn stamp(&self, index: usize) -> Stamp {
+        self.stamps.of(index)
+    }
+
+    /// Whether a row and its roster entry are known to be the same in another table.
+    #[inline]
+    pub fn is_unchanged_in(&self, other: &Self, index: usize) -> bool {
+        self.shares_roster(other) && self.stamp(index) == other.stamp(index)
+    }
+
+    #[inline]
+    pub fn shares_roster(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.roster, &other.roster)
+    }
+
+    /// Takes the other's roster, with as many rows of arbitrary content.
+    pub fn shape_like(&mut self, other: &Self) {
+        if !self.shares_roster(other) {
+            self.roster = Arc::clone(&other.roster);
+            self.rows_mut().set_len(other.roster.len());
+        }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        let len = other.roster.len();
+        if self.stamps.share_epoch(&other.stamps) {
+            if !self.shares_roster(other) {
+                self.roster = Arc::clone(&other.roster);
+            }
+            let rows = self.rows.as_deref_mut().expect("the table is not running");
+            rows.copy_changed(other.rows(), [&self.stamps, &other.stamps]);
+        } else {
+            self.shape_like(other);
+            let (own, rows) = (0, other.rows());
+            self.rows_mut().copy(rows, Overlap { own, other: 0, len });
+        }
+        self.stamps.copy_from(&other.stamps);
+    }
+
+    /// Takes what does not agree.
+    pub fn adopt(&mut self, sent: &Self, overlap: Overlap) {
+        let rows = self.rows.as_deref_mut().expect("the table is not running");
+        rows.adopt(sent.rows(), overlap, &mut self.stamps);
+    }
+
+    pub fn insert(&mut self, id: IdentityId, meta: Meta, state: Box<dyn Any>) {
+        let index = self.roster.seek(id);
+        Arc::make_mut(&mut self.roster).replace(index..index, &[id], &[meta]);
+        self.rows_mut().insert(index, state);
+    }
+
+    /// Puts blank rows for `ids` in place of `rows`.
+    pub fn replace(&mut self, rows: Range<usize>, ids: &[IdentityId], metas: &[Meta]) {
+        if !rows.is_empty() || !ids.is_empty() {
+            Arc::make_mut(&mut self.roster).replace(rows.clone(), ids, metas);
+            self.rows_mut().replace(rows, ids.len());
+        }
+    }
+
+    pub fn remove(&mut self, rows: Range<usize>) {
+        self.replace(rows, &[], &[]);
+    }
+
+    pub fn set_meta(&mut self, index: usize, meta: Meta) {
+        if self.roster.metas()[index] != meta {
+            Arc::make_mut(&mut self.roster).set_meta(index, meta);
+        }
+    }
+
+    /// The first identity within `ids` that only one of two rosters has, or that they differ on.
+    pub fn roster_difference(&self, other: &Self, ids: &Range<IdentityId>) -> Option<IdentityId> {
+        if self.shares_roster(other) {
+            return None;
+        }
+        let [mut own, mut other] = [&self.roster, &other.roster].map(|roster| {
+            let rows = roster.span(ids);
+            roster.ids()[rows.clone()].iter().zip(&roster.metas()[rows])
+        });
+        loop {
+            match (own.next(), other.next()) {
+                (Some(own), Some(other)) if own == other => {}
+                (own, other) => return own.into_iter().chain(other).map(|it| *it.0).min(),
+            }
+        }
+    }
+
+    /// Makes the roster within `ids` that of `source`. Rows that stay keep their content, and new
+    /// ones are copied.
+    pub fn align(&mut self, source: &Self, ids: &Range<IdentityId>) {
+        if self.shares_roster(source) {
+            return;
+        }
+        let wanted = source.roster.span(ids);
+        let (mut own, mut other) = (self.roster.seek(ids.start), wanted.start);
+        while other < wanted.end {
+            let id = source.roster.ids()[other];
+            let rest = self.roster.ids()[own..].iter();
+            let stale = rest.take_while(|held| **held < id).count();
+            self.remove(own..own + stale);
+
+            let next = self.roster.ids().get(own).copied();
+            let rest = source.roster.ids()[other..wanted.end].iter();
+            let len = rest
+                .take_while(|new| next.is_none_or(|id| **new < id))
+                .count();
+            if len == 0 {
+                self.set_meta(own, source.roster.metas()[other]);
+            } else {
+                let (roster, new) = (&source.roster, other..other + len);
+                self.replace(own..own, &roster.ids()[new.clone()], &roster.metas()[new]);
+                self.rows_mut()
+                    .copy(source.rows(), Overlap { own, other, len });
+            }
+            own += len.max(1);
+            other += len.max(1);
+        }
+        self.remove(own..self.roster.seek(ids.end));
+        // Equal rosters become one, so that later comparisons are a pointer's.
+        if self.roster == source.roster {
+            self.roster = Arc::clone(&source.roster);
+        }
+    }
+}
+
+/// Where an identity is in a snapshot.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub table: &'a Table,
+    pub index: usize,
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub fn find(tables: &'a [Table], id: IdentityId) -> Option<Self> {
+        let table = tables.get(id.kind().index())?;
+        let index = table.roster.find(id)?;
+        Some(Self { table, index })
+    }
+
+    /// The same identity in a table of another tick.
+    #[inline]
+    pub fn counterpart(self, table: &Table) -> Option<Entry<'_>> {
+        let shared = self.table.shares_roster(table);
+        let index = if shared {
+            self.index
+        } else {
+            table.roster.find(self.id())?
+        };
+        Some(Entry { table, index })
+    }
+
+    /// The pose of its transform, which it must have, in the snapshot that it is from.
+    #[inline]
+    pub fn world_pose(self, tables: &[Table]) -> Pose {
+        match self.row().transform() {
+            Some(transform) if !transform.is_relative() => transform.pose(),
+            _ => world_pose(tables, self.id()).unwrap_or_default(),
+        }
+    }
+
+    pub fn agrees(self, sent: Entry<'_>) -> bool {
+        let (own, other, len) = (self.index, sent.index, 1);
+        let rows = self.table.rows();
+        rows.disagreement(sent.table.rows(), Overlap { own, other, len })
+            .is_none()
+    }
+
+    #[inline]
+    pub fn id(self) -> IdentityId {
+        self.table.roster.ids()[self.index]
+    }
+
+    #[inline]
+    pub fn meta(self) -> &'a Meta {
+        &self.table.roster.metas()[self.index]
+    }
+
+    #[inline]
+    pub fn row(self) -> &'a dyn AnyRow {
+        self.table.rows().row(self.index)
+    }
+
+    #[inline]
+    pub fn typed<T: PredictedIdentity>(self) -> &'a Row<T> {
+        &slice(self.table.rows())[self.index]
+    }
+
+    pub fn state<T: PredictedIdentity>(self) -> Result<&'a T, AccessError> {
+        let state = self.row().state().downcast_ref();
+        state.ok_or(AccessError::WrongType)
+    }
+}
+
+/// How many relative transforms may hang from each other.
+pub(crate) const MAX_POSE_DEPTH: usize = 64;
+
+/// The world pose of an identity, given a way to find each one's transform and parent.
+pub(crate) fn pose_through_parents<'a, E>(
+    id: IdentityId,
+    mut find: impl FnMut(IdentityId) -> Result<Option<(&'a PredictedTransform, &'a Meta)>, E>,
+) -> Result<Option<Pose>, E> {
+    let (mut pose, mut next) = (None, Some(id));
+    for _ in 0..MAX_POSE_DEPTH {
+        let Some((transform, meta)) = next.map(&mut find).transpose()?.flatten() else {
+            break;
+        };
+        pose = Some(pose.map_or(transform.pose(), |relative| transform.pose() * relative));
+        next = meta.parent.filter(|_| transform.is_relative());
+    }
+    Ok(pose)
+}
+
+pub(crate) fn world_pose(tables: &[Table], id: IdentityId) -> Option<Pose> {
+    let find = |id| Entry::find(tables, id).and_then(|it| Some((it.row().transform()?, it.meta())));
+    let Ok(pose) = pose_through_parents(id, |id| Ok::<_, Infallible>(find(id)));
+    pose
+}
+
+pub(crate) fn row_mut(tables: &mut [Table], id: IdentityId) -> Option<&mut dyn AnyRow> {
+    let table = tables.get_mut(id.kind().index())?;
+    let index = table.roster.find(id)?;
+    Some(table.row_mut(index))
+}
+
+/// Sorted.
+pub(crate) fn players(tables: &[Table]) -> Vec<PlayerId> {
+    let records = tables[Kind::PLAYERS.index()].roster.metas();
+    let mut players: Vec<_> = records.iter().filter_map(|meta| meta.owner).collect();
+    players.sort_unstable();
+    players
+}
+
+pub(crate) fn copy_tables(into: &mut [Table], from: &[Table]) {
+    for (into, from) in into.iter_mut().zip(from) {
+        into.copy_from(from);
+    }
+}
+
+/// The kinds, among the first `count`, that can have identities within `ids`.
+pub(crate) fn kinds_in(
+    ids: &Range<IdentityId>,
+    count: usize,
+) -> impl Iterator<Item = Kind> + use<> {
+    let last = IdentityId(ids.end.0.saturating_sub(1)).kind().0;
+    (ids.start.kind().0..(count as u16).min(last + 1)).map(Kind)
+}
