@@ -1,0 +1,334 @@
+//! The character module: its state, its move, and what it rides and pushes.
+
+mod settings;
+mod surroundings;
+mod walk;
+
+use prediction::math::Quat;
+use prediction::{
+    FloatAccuracy, IdentityId, Pose, PredictedModule, PredictedTransform, Sim, module, predicted,
+};
+
+use super::body::PredictedRigidbody;
+use super::carry::{body_of, mounts, next_pose, shift};
+use super::collider::PredictedCollider;
+use super::dim::rapier::parry::bounding_volume::BoundingVolume;
+use super::dim::{self, PLUGIN, Rotation, Vector};
+use super::engine::PhysicsEngine;
+use super::probe::{QueryHit, Solid};
+use super::shape::is_sound;
+use crate::ForceMode;
+use crate::guard::accept;
+use crate::wire::Shared;
+use settings::CharacterSettings;
+use surroundings::{Hits, Surroundings};
+use walk::Walk;
+
+/// The longest move, in metres. The casts square their lengths.
+const MAX_MOVE: f32 = 1e6;
+
+/// Something that walks: it goes where you move it, as far as colliders allow. Up is positive y.
+///
+/// It holds its identity's [`PredictedTransform`] and a collider, so the identity needs neither, and
+/// must have no body. Queries, triggers and bodies meet it through that collider. It has no gravity
+/// of its own: make that a part of each move.
+///
+/// A value that is not finite or is out of range is refused with a logged error.
+#[predicted]
+#[derive(Clone, Debug)]
+#[doc(alias = "CharacterController")]
+pub struct PredictedCharacter {
+    #[module]
+    transform: PredictedTransform,
+    #[module]
+    collider: PredictedCollider,
+    ground: Option<IdentityId>,
+    /// The pose of the ground that the position goes with. It lasts from `late_simulate` to
+    /// `post_simulate`, since a client may know the ground only to within the wire's error.
+    footing: Option<Pose>,
+    settings: Shared<CharacterSettings>,
+}
+
+/// What came of a character's move.
+#[derive(Clone, Debug, Default)]
+pub struct CharacterMove {
+    translation: Vector,
+    ground: Option<QueryHit>,
+    hits: Hits,
+}
+
+impl CharacterMove {
+    /// How far it really went.
+    #[must_use]
+    pub fn translation(&self) -> Vector {
+        self.translation
+    }
+
+    /// Whether it ended on something that it can stand on. An upward move never does.
+    #[must_use]
+    pub fn is_grounded(&self) -> bool {
+        self.ground.is_some()
+    }
+
+    /// What it stands on.
+    #[must_use]
+    pub fn ground(&self) -> Option<QueryHit> {
+        self.ground
+    }
+
+    /// The walls, slopes and ceilings that stopped or turned it, in order. Ground that it only
+    /// landed on is not among them.
+    #[must_use]
+    pub fn hits(&self) -> &[QueryHit] {
+        &self.hits
+    }
+}
+
+#[module]
+impl PredictedModule for PredictedCharacter {
+    /// Rides before the step where it can, so that the step leaves its collider in the right place.
+    fn late_simulate(&mut self, sim: &mut Sim<'_>) {
+        self.footing = self.seen_ground(sim);
+        let next = self.ground.and_then(|id| next_pose(id, sim));
+        self.ride(next, sim);
+    }
+
+    /// Rides what only the step could tell, such as the motion of a dynamic body.
+    fn post_simulate(&mut self, sim: &mut Sim<'_>) {
+        self.ride(self.seen_ground(sim), sim);
+        self.footing = None;
+    }
+}
+
+impl PredictedCharacter {
+    /// A character at the origin. It moves as this collider, usually a capsule, and is blocked by the
+    /// solid colliders that the layers and collision masks let it touch.
+    #[must_use]
+    pub fn new(collider: PredictedCollider) -> Self {
+        Self {
+            transform: PredictedTransform::default(),
+            collider,
+            ground: None,
+            footing: None,
+            settings: Shared::new(CharacterSettings::default()),
+        }
+    }
+
+    /// Sets the position.
+    #[must_use]
+    pub fn at(mut self, position: Vector) -> Self {
+        self.set_position(position);
+        self
+    }
+
+    /// Sets the rotation. In 2D, in degrees.
+    #[must_use]
+    pub fn with_rotation(mut self, rotation: Rotation) -> Self {
+        self.set_rotation(rotation);
+        self
+    }
+
+    /// Sets how finely the pose is sent.
+    #[must_use]
+    pub fn with_accuracy(mut self, accuracy: FloatAccuracy) -> Self {
+        self.transform = self.transform.with_accuracy(accuracy);
+        self
+    }
+
+    /// The identity's transform.
+    #[must_use]
+    pub fn transform(&self) -> &PredictedTransform {
+        &self.transform
+    }
+
+    /// The identity's transform, to change. While it is relative, as on a seat, moves are refused.
+    pub fn transform_mut(&mut self) -> &mut PredictedTransform {
+        &mut self.transform
+    }
+
+    /// Its collider.
+    #[must_use]
+    pub fn collider(&self) -> &PredictedCollider {
+        &self.collider
+    }
+
+    /// Its collider, to change. While that is disabled, the character passes through everything.
+    pub fn collider_mut(&mut self) -> &mut PredictedCollider {
+        &mut self.collider
+    }
+
+    /// Where its origin is.
+    #[must_use]
+    pub fn position(&self) -> Vector {
+        dim::flatten(self.transform.position())
+    }
+
+    /// How it is turned.
+    #[must_use]
+    pub fn rotation(&self) -> Rotation {
+        dim::from_quat(self.transform.rotation())
+    }
+
+    /// Whether its last move ended on something that it can stand on.
+    #[must_use]
+    #[doc(alias = "isGrounded")]
+    pub fn is_grounded(&self) -> bool {
+        self.ground.is_some()
+    }
+
+    /// What its last move ended on, and what it rides.
+    #[must_use]
+    pub fn ground(&self) -> Option<IdentityId> {
+        self.ground
+    }
+
+    /// Puts it at a position at once, through anything, and off its ground.
+    pub fn set_position(&mut self, position: Vector) {
+        self.place(position);
+        if position.is_finite() {
+            (self.ground, self.footing) = (None, None);
+        }
+    }
+
+    /// Turns it at once. In 2D, in degrees.
+    pub fn set_rotation(&mut self, rotation: Rotation) {
+        self.transform.set_rotation(dim::to_quat(rotation));
+    }
+
+    /// Moves it by up to `delta` metres at once: along walls, up slopes and steps, and down to the
+    /// ground. It pushes the dynamic bodies in its way. Call it every tick, also with no distance,
+    /// since that is when it notices that its ground is gone or that something has run into it.
+    ///
+    /// # Panics
+    /// If the game lacks the physics plugin.
+    #[track_caller]
+    #[doc(alias = "Move")]
+    pub fn move_by(&mut self, delta: Vector, sim: &mut Sim<'_>) -> CharacterMove {
+        assert!(
+            PhysicsEngine::of(sim).is_some(),
+            "a character needs physics: add `.plugin({PLUGIN}::default())` to the game"
+        );
+        let free = !self.transform.is_relative();
+        if !accept(
+            delta.length() <= MAX_MOVE,
+            "move",
+            delta,
+            "finite and at most 1,000 km",
+        ) || !accept(
+            free,
+            "move",
+            delta,
+            "of a character whose transform is not relative",
+        ) {
+            return CharacterMove::default();
+        }
+        // After its ride, it is ahead of the ground that the casts see.
+        let has_ridden = self.footing.is_some();
+        self.ride(self.seen_ground(sim), sim);
+        let grounded = self.is_grounded();
+        let moved = self.travel(delta, None, sim, |walk| walk.run(delta, grounded));
+        self.ground = moved.ground.map(|it| it.identity);
+        self.footing = self.seen_ground(sim).filter(|_| has_ridden);
+        self.push(&moved.hits, delta, sim);
+        moved
+    }
+
+    fn place(&mut self, position: Vector) {
+        let position = dim::lift(position, self.transform.position());
+        self.transform.set_position(position);
+    }
+
+    /// Moves the way that `route` does, through `ignored` and what hangs from it.
+    fn travel(
+        &mut self,
+        delta: Vector,
+        ignored: Option<IdentityId>,
+        sim: &Sim<'_>,
+        route: impl FnOnce(&mut Walk<'_>) -> Option<QueryHit>,
+    ) -> CharacterMove {
+        let (collider, pose) = (&self.collider.settings, self.transform.pose());
+        let solid = collider.is_present() && is_sound(pose) && self.settings.is_sound();
+        let engine = PhysicsEngine::of(sim).filter(|_| solid);
+        let shape = engine.and_then(|it| collider.geometry.to_shape(it.assets()));
+        let mut moved = CharacterMove {
+            translation: delta,
+            ..CharacterMove::default()
+        };
+        if let Some((engine, shape)) = engine.zip(shape) {
+            let pose = dim::to_isometry(pose) * collider.offset();
+            let own = Solid {
+                shape: &*shape,
+                pose,
+            };
+            let bounds = own.bounds();
+            let reach = bounds.loosened(self.settings.reach(delta, bounds.extents().y));
+            let around = Surroundings::within(reach, engine.space(), |other, label| {
+                !label.sensor
+                    && label.layers & !collider.ignored_layers != 0
+                    && other.collision_groups().filter.bits() & collider.layers != 0
+                    && !mounts(label.identity, sim).any(|id| id == sim.id() || Some(id) == ignored)
+            });
+            let mut walk = Walk {
+                around: &around,
+                settings: &self.settings,
+                own,
+                moved: Vector::ZERO,
+                hits: Hits::new(),
+            };
+            moved.ground = route(&mut walk);
+            (moved.translation, moved.hits) = (walk.moved, walk.hits);
+        }
+        self.place(self.position() + moved.translation);
+        moved
+    }
+
+    fn seen_ground(&self, sim: &Sim<'_>) -> Option<Pose> {
+        let ground = self.ground.filter(|_| !self.transform.is_relative())?;
+        PhysicsEngine::of(sim)?.pose_of(ground)
+    }
+
+    /// Goes along as the ground moves from the footing to a new pose. It turns only about y.
+    fn ride(&mut self, to: Option<Pose>, sim: &Sim<'_>) {
+        let Some((from, to)) = self.footing.zip(to).filter(|(from, to)| from != to) else {
+            return;
+        };
+        self.footing = Some(to);
+        let delta = shift(self.position(), from, to);
+        if delta != Vector::ZERO && delta.length() <= MAX_MOVE {
+            self.travel(delta, self.ground, sim, |walk| {
+                walk.slide(delta);
+                None
+            });
+        }
+        let turn = to.rotation * from.rotation.inverse();
+        let yaw = Quat::from_xyzw(0.0, turn.y, 0.0, turn.w);
+        if to.rotation != from.rotation && turn.y != 0.0 && yaw.length_squared().is_normal() {
+            let rotation = yaw.normalize() * self.transform.rotation();
+            self.transform.set_rotation(rotation);
+        }
+    }
+
+    /// Brings the bodies in its way up to its own speed, as far as its force allows.
+    fn push(&self, hits: &[QueryHit], delta: Vector, sim: &mut Sim<'_>) {
+        let seconds = sim.delta();
+        for hit in hits
+            .iter()
+            .filter(|it| !self.settings.is_walkable(it.normal))
+        {
+            let Some((id, body)) = body_of(hit.identity, sim).filter(|it| !it.1.is_kinematic())
+            else {
+                continue;
+            };
+            let away = -hit.normal.with_y(0.0).normalize_or_zero();
+            let speed = delta.dot(away) / seconds;
+            let needed = (speed - body.velocity().dot(away)) * body.mass();
+            let impulse = needed.min(self.settings.push_force * seconds);
+            if speed > 0.0
+                && impulse > 0.0
+                && let Ok(body) = sim.module_of_mut::<PredictedRigidbody>(id)
+            {
+                body.add_force(away * impulse, ForceMode::Impulse);
+            }
+        }
+    }
+}

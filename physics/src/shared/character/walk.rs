@@ -1,0 +1,228 @@
+//! One move: out of overlaps, up, across, and down.
+//!
+//! rapier's controller does the sliding. Steps and ground are judged here: it counts any slope short
+//! of a wall as ground, and in 2D it takes a slope's angle with its sign, so that nothing to the left
+//! is ever too steep or a step.
+
+use super::super::probe::{QueryHit, Solid};
+use super::super::sweep::Sweep;
+use super::dim::Vector;
+use super::dim::rapier::control::{CharacterLength, KinematicCharacterController};
+use super::settings::CharacterSettings;
+use super::surroundings::{Hits, Surroundings};
+
+const PLANAR: bool = Vector::AXES.len() == 2;
+/// Beyond any angle, in radians.
+const NO_LIMIT: f32 = 4.0;
+/// Lets a slope right at the limit pass despite rounding, in degrees.
+const SLOPE_SLACK: f32 = 0.25;
+/// The gap to the ground, in skin widths. It is over one, so that a level move grazes nothing.
+const HOVER: f32 = 1.05;
+/// The gap of vertical casts, in skin widths. It is under one, so that they graze no wall.
+const PROBE: f32 = 0.5;
+/// A height that is this near is left alone, so that standing changes no state. In skin widths.
+const SETTLED: f32 = 0.025;
+/// The least that a step goes forward, in skin widths. With less it would miss the tread.
+const STRIDE: f32 = 1.5;
+/// A fall between opposing slopes that gets less far than this has ended.
+const WEDGED_METRES: f32 = 1e-3;
+/// How far behind and above an edge its tread is looked for, in metres.
+const TREAD: (f32, f32) = (0.01, 0.05);
+
+#[derive(Clone)]
+pub(super) struct Walk<'a> {
+    pub around: &'a Surroundings,
+    pub settings: &'a CharacterSettings,
+    /// Where it started.
+    pub own: Solid<'a>,
+    pub moved: Vector,
+    pub hits: Hits,
+}
+
+impl CharacterSettings {
+    /// How far from its start a move may look.
+    pub(super) fn reach(&self, delta: Vector, height: f32) -> f32 {
+        // rapier pushes a shape out of overlaps by up to a quarter of its height.
+        delta.length() + self.step_height + self.snap_distance + self.skin * 4.0 + height * 0.25
+    }
+
+    fn slope_limit(&self) -> f32 {
+        (self.max_slope + SLOPE_SLACK).to_radians()
+    }
+
+    pub(super) fn is_walkable(&self, normal: Vector) -> bool {
+        normal.y >= self.slope_limit().cos()
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// Makes the move, and gives the ground that it ends on.
+    pub fn run(&mut self, delta: Vector, was_grounded: bool) -> Option<QueryHit> {
+        // rapier leaves overlaps only when it is asked for no move.
+        self.slide(Vector::ZERO);
+        let rising = delta.y > 0.0;
+        if rising {
+            self.slide(Vector::Y * delta.y);
+        }
+        let (across, start) = (delta.with_y(0.0), self.clone());
+        if self.cross(across)
+            && was_grounded
+            && !rising
+            && let Some(stepped) = start.step(across)
+            && (stepped.moved - self.moved).dot(across) > 0.0
+        {
+            *self = stepped;
+        }
+        if rising {
+            return None;
+        }
+        let snap = if was_grounded {
+            self.settings.snap_distance
+        } else {
+            0.0
+        };
+        self.land(snap - delta.y).or_else(|| self.fall(-delta.y))
+    }
+
+    /// Goes as far as it can, along whatever it meets.
+    pub fn slide(&mut self, delta: Vector) {
+        let (controller, own) = (self.controller(NO_LIMIT), self.solid());
+        let around = self.around;
+        let moved = around.slide(&controller, own, delta, |hit, _| self.note(hit));
+        self.moved += moved;
+    }
+
+    /// Moves level or up a gentle slope, and says whether something steep was in the way.
+    fn cross(&mut self, across: Vector) -> bool {
+        if across == Vector::ZERO {
+            return false;
+        }
+        let (controller, own) = (self.controller(self.settings.slope_limit()), self.solid());
+        let (around, mut stop) = (self.around, None);
+        let moved = around.slide(&controller, own, across, |hit, before| {
+            if PLANAR && stop.is_some() {
+                return;
+            }
+            self.note(hit);
+            if !self.settings.is_walkable(hit.normal) && hit.normal.dot(across) < 0.0 {
+                stop = Some(before);
+            }
+        });
+        self.moved += stop.filter(|_| PLANAR).unwrap_or(moved);
+        stop.is_some()
+    }
+
+    /// The same move by way of up, across and down, if that ends on a step that is low enough.
+    fn step(mut self, across: Vector) -> Option<Self> {
+        let CharacterSettings {
+            step_height, skin, ..
+        } = *self.settings;
+        if step_height == 0.0 {
+            return None;
+        }
+        let (floor, base) = (self.floor(), self.moved.y);
+        let ceiling = self.probe(Vector::Y, step_height + skin).first().copied();
+        let lift = ceiling.map_or(step_height, |it| (it.distance - skin).max(0.0));
+        self.moved.y += lift;
+        self.cross(across.clamp_length_min(skin * STRIDE));
+        let tread = *self.probe(Vector::NEG_Y, lift + skin).first()?;
+        self.moved.y -= self.drop_to(&tread);
+        let fits = tread.point.y - floor <= step_height + skin * PROBE;
+        (fits && self.moved.y > base && self.is_ground(&tread, self.floor())).then_some(self)
+    }
+
+    /// Goes straight down to ground within a distance, if there is any.
+    fn land(&mut self, distance: f32) -> Option<QueryHit> {
+        let skin = self.settings.skin;
+        let below = self.probe(Vector::NEG_Y, distance + skin * 2.0);
+        // At the foot of a steep slope, both it and the floor are a skin away.
+        let nearest = below.first()?.distance + skin * PROBE;
+        let mut touched = below.into_iter().take_while(|it| it.distance <= nearest);
+        let ground = touched.find(|it| self.is_ground(it, self.floor() - self.drop_to(it)))?;
+        let drop = self.drop_to(&ground);
+        if drop > distance + skin * PROBE {
+            return None;
+        }
+        if drop.abs() > skin * SETTLED {
+            self.moved.y -= drop;
+        }
+        Some(ground)
+    }
+
+    /// Falls, or slides down what is too steep to stand on.
+    fn fall(&mut self, distance: f32) -> Option<QueryHit> {
+        let (start, earlier) = (self.moved, std::mem::take(&mut self.hits));
+        self.slide(Vector::NEG_Y * distance);
+        let met = std::mem::replace(&mut self.hits, earlier);
+        met.iter().for_each(|hit| self.note(*hit));
+        let first = *met.first()?;
+        if let Some(ground) = self.land(0.0) {
+            return Some(ground);
+        }
+        // Held between steep slopes it could neither fall nor jump, so they count as ground.
+        let opposes = |it: &QueryHit| it.normal.with_y(0.0).dot(first.normal) < 0.0;
+        let wedged =
+            met.iter().any(opposes) && start.y - self.moved.y < WEDGED_METRES.min(distance * 0.25);
+        wedged.then(|| {
+            self.moved = start;
+            first
+        })
+    }
+
+    /// A round shape meets the edge of a level tread at a steep angle, and can stand there.
+    fn is_ground(&self, hit: &QueryHit, floor: f32) -> bool {
+        let settings = self.settings;
+        let on_edge = || {
+            let inward = -hit.normal.with_y(0.0).normalize_or_zero();
+            let above = hit.point + inward * TREAD.0 + Vector::Y * TREAD.1;
+            let tread = self.around.normal_below(above, TREAD.1 * 2.0);
+            tread.is_some_and(|it| settings.is_walkable(it))
+        };
+        let low = hit.normal.y > 0.0 && hit.point.y - floor <= settings.step_height + settings.skin;
+        settings.is_walkable(hit.normal) || (low && on_edge())
+    }
+
+    /// How far down it is to hover over what a probe found. Negative if it is too close.
+    fn drop_to(&self, hit: &QueryHit) -> f32 {
+        hit.distance - self.settings.skin * (HOVER - PROBE) / hit.normal.y.max(0.5)
+    }
+
+    /// The height of the level ground on which it would now be standing.
+    fn floor(&self) -> f32 {
+        self.solid().bounds().mins.y - self.settings.skin * HOVER
+    }
+
+    fn probe(&self, direction: Vector, distance: f32) -> Hits {
+        self.around.sweep(&Sweep {
+            solid: self.solid(),
+            direction,
+            distance,
+            gap: self.settings.skin * PROBE,
+        })
+    }
+
+    fn solid(&self) -> Solid<'a> {
+        let mut solid = self.own;
+        solid.pose.translation += self.moved;
+        solid
+    }
+
+    fn note(&mut self, hit: QueryHit) {
+        let repeats = |it: &QueryHit| {
+            (it.identity, it.tag) == (hit.identity, hit.tag) && it.normal.dot(hit.normal) > 0.99
+        };
+        if !self.hits.iter().any(repeats) {
+            self.hits.push(hit);
+        }
+    }
+
+    fn controller(&self, max_slope_climb_angle: f32) -> KinematicCharacterController {
+        KinematicCharacterController {
+            offset: CharacterLength::Absolute(self.settings.skin),
+            max_slope_climb_angle,
+            min_slope_slide_angle: -NO_LIMIT,
+            snap_to_ground: None,
+            ..Default::default()
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! The collider module.
+
+use prediction::math::Vec3;
+use prediction::{IdentityId, Pose, Predicted, PredictedModule, module, predicted};
+
+use super::dim::{self, Isometry, Rotation, Vector};
+use super::shape::{self, Geometry, Primitive};
+use crate::ContactEvents;
+use crate::guard::{accept, is_not_negative, not_negative};
+use crate::wire::{Loose, Shared};
+
+#[derive(Predicted, Clone, Debug)]
+pub(crate) struct ColliderSettings {
+    pub geometry: Geometry,
+    offset: Pose,
+    pub tag: u32,
+    pub layers: u32,
+    /// Inverted, so that the usual value is the cheapest to send.
+    pub ignored_layers: u32,
+    pub friction: f32,
+    pub restitution: f32,
+    pub sensor: bool,
+    pub disabled: bool,
+    pub events: ContactEvents,
+}
+
+impl ColliderSettings {
+    pub fn offset(&self) -> Isometry {
+        dim::to_isometry(self.offset)
+    }
+
+    /// Whether it belongs in the world.
+    pub fn is_present(&self) -> bool {
+        !self.disabled
+            && shape::is_sound(self.offset)
+            && is_not_negative(self.friction)
+            && is_not_negative(self.restitution)
+    }
+}
+
+/// Another collider that this one touches.
+#[derive(Predicted, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Touch {
+    pub other: IdentityId,
+    pub tag: u32,
+    pub trigger: bool,
+}
+
+/// A shape that collides and that queries find. An identity may have several, as `#[module]` fields
+/// or as dynamic modules.
+///
+/// It is part of its identity's body. Without a body it is static geometry at the identity's
+/// transform, and if that transform is relative to a parent with a body, it is part of that body.
+///
+/// A value that is not finite or is out of range is refused with a logged error. A collider whose
+/// size was refused touches nothing.
+#[predicted]
+#[derive(Clone, Debug)]
+pub struct PredictedCollider {
+    pub(crate) settings: Shared<ColliderSettings>,
+    /// Sorted. Empty unless a handler wants signals.
+    pub(crate) touching: Loose<Vec<Touch>>,
+}
+
+#[module(dynamic)]
+impl PredictedModule for PredictedCollider {}
+
+impl PredictedCollider {
+    fn new(geometry: Geometry) -> Self {
+        let settings = Shared::new(ColliderSettings {
+            geometry,
+            offset: Pose::IDENTITY,
+            tag: 0,
+            layers: 1,
+            ignored_layers: 0,
+            friction: 0.5,
+            restitution: 0.0,
+            sensor: false,
+            disabled: false,
+            events: ContactEvents::ALL,
+        });
+        Self {
+            settings,
+            touching: Loose::default(),
+        }
+    }
+
+    /// A sphere, or a circle in 2D.
+    #[must_use]
+    #[doc(alias = "sphere", alias = "circle")]
+    pub fn ball(radius: f32) -> Self {
+        Self::new(Geometry::Primitive(Primitive::Ball { radius }.checked()))
+    }
+
+    /// A box, by half of its size along each axis.
+    #[must_use]
+    pub fn cuboid(half_extents: Vector) -> Self {
+        Self::new(Geometry::Primitive(
+            Primitive::Cuboid { half_extents }.checked(),
+        ))
+    }
+
+    /// A capsule along y. `half_height` is from its middle to the centre of a cap.
+    #[must_use]
+    pub fn capsule(half_height: f32, radius: f32) -> Self {
+        Self::new(Geometry::Primitive(
+            Primitive::Capsule {
+                half_height,
+                radius,
+            }
+            .checked(),
+        ))
+    }
+
+    /// A shape that was registered with the physics plugin. An unknown key fails the update.
+    #[must_use]
+    pub fn asset(key: impl Into<String>) -> Self {
+        Self::new(Geometry::Asset(key.into()))
+    }
+
+    /// Makes it a sensor: it blocks nothing, adds no inertia, and causes trigger signals.
+    #[must_use]
+    #[doc(alias = "isTrigger")]
+    pub fn sensor(mut self) -> Self {
+        self.set_sensor(true);
+        self
+    }
+
+    /// Moves it within its identity's space.
+    #[must_use]
+    pub fn with_offset(mut self, offset: Vector) -> Self {
+        self.set_offset(offset);
+        self
+    }
+
+    /// Turns it within its identity's space. In 2D, by degrees.
+    #[must_use]
+    pub fn with_rotation(mut self, rotation: Rotation) -> Self {
+        self.set_rotation(rotation);
+        self
+    }
+
+    /// Gives it a number of your choice, which hits and signals report. The default is 0.
+    #[must_use]
+    pub fn with_tag(mut self, tag: u32) -> Self {
+        self.set_tag(tag);
+        self
+    }
+
+    /// Puts it in layers, a bit for each. The default is 1.
+    #[must_use]
+    pub fn with_layers(mut self, mask: u32) -> Self {
+        self.set_layers(mask);
+        self
+    }
+
+    /// Sets the layers that it touches, by default all. Two colliders touch only if each allows it.
+    #[must_use]
+    pub fn with_collision_mask(mut self, mask: u32) -> Self {
+        self.set_collision_mask(mask);
+        self
+    }
+
+    /// Sets its friction, by default 0.5. A contact uses the mean of both sides.
+    #[must_use]
+    pub fn with_friction(mut self, friction: f32) -> Self {
+        self.set_friction(friction);
+        self
+    }
+
+    /// Sets the share of speed that a bounce keeps, by default 0. A contact uses the mean of both sides.
+    #[must_use]
+    #[doc(alias = "bounciness")]
+    pub fn with_restitution(mut self, restitution: f32) -> Self {
+        self.set_restitution(restitution);
+        self
+    }
+
+    /// Sets the signals that it sends, by default all that its identity handles.
+    #[must_use]
+    #[doc(alias = "eventMask")]
+    pub fn with_events(mut self, events: ContactEvents) -> Self {
+        self.set_events(events);
+        self
+    }
+
+    /// Its position within its identity's space.
+    #[must_use]
+    pub fn offset(&self) -> Vector {
+        dim::flatten(self.settings.offset.position)
+    }
+
+    /// Its rotation within its identity's space.
+    #[must_use]
+    pub fn rotation(&self) -> Rotation {
+        dim::from_quat(self.settings.offset.rotation)
+    }
+
+    /// The number that hits and signals report.
+    #[must_use]
+    pub fn tag(&self) -> u32 {
+        self.settings.tag
+    }
+
+    /// The layers that it is in.
+    #[must_use]
+    pub fn layers(&self) -> u32 {
+        self.settings.layers
+    }
+
+    /// The layers that it touches.
+    #[must_use]
+    pub fn collision_mask(&self) -> u32 {
+        !self.settings.ignored_layers
+    }
+
+    /// Its friction.
+    #[must_use]
+    pub fn friction(&self) -> f32 {
+        self.settings.friction
+    }
+
+    /// The share of speed that a bounce keeps.
+    #[must_use]
+    pub fn restitution(&self) -> f32 {
+        self.settings.restitution
+    }
+
+    /// The signals that it may send.
+    #[must_use]
+    pub fn events(&self) -> ContactEvents {
+        self.settings.events
+    }
+
+    /// Whether it is a [sensor](Self::sensor).
+    #[must_use]
+    pub fn is_sensor(&self) -> bool {
+        self.settings.sensor
+    }
+
+    /// Whether it is in the world.
+    #[must_use]
+    pub fn is_enabled(&self) -> bool {
+        !self.settings.disabled
+    }
+
+    /// Takes the shape of another collider, and keeps everything else.
+    pub fn set_shape(&mut self, like: &Self) {
+        self.settings
+            .edit()
+            .geometry
+            .clone_from(&like.settings.geometry);
+    }
+
+    /// See [`with_offset`](Self::with_offset).
+    pub fn set_offset(&mut self, offset: Vector) {
+        if accept(offset.is_finite(), "offset", offset, "finite") {
+            self.settings.edit().offset.position = dim::lift(offset, Vec3::ZERO);
+        }
+    }
+
+    /// See [`with_rotation`](Self::with_rotation).
+    pub fn set_rotation(&mut self, rotation: Rotation) {
+        let quat = dim::to_quat(rotation);
+        if accept(
+            quat.length_squared().is_normal(),
+            "rotation",
+            rotation,
+            "finite and not zero",
+        ) {
+            self.settings.edit().offset.rotation = quat.normalize();
+        }
+    }
+
+    /// See [`with_tag`](Self::with_tag).
+    pub fn set_tag(&mut self, tag: u32) {
+        self.settings.edit().tag = tag;
+    }
+
+    /// See [`with_layers`](Self::with_layers).
+    pub fn set_layers(&mut self, mask: u32) {
+        self.settings.edit().layers = mask;
+    }
+
+    /// See [`with_collision_mask`](Self::with_collision_mask).
+    pub fn set_collision_mask(&mut self, mask: u32) {
+        self.settings.edit().ignored_layers = !mask;
+    }
+
+    /// See [`with_friction`](Self::with_friction).
+    pub fn set_friction(&mut self, friction: f32) {
+        if not_negative("friction", friction) {
+            self.settings.edit().friction = friction;
+        }
+    }
+
+    /// See [`with_restitution`](Self::with_restitution).
+    pub fn set_restitution(&mut self, restitution: f32) {
+        if not_negative("restitution", restitution) {
+            self.settings.edit().restitution = restitution;
+        }
+    }
+
+    /// See [`with_events`](Self::with_events).
+    pub fn set_events(&mut self, events: ContactEvents) {
+        self.settings.edit().events = events;
+    }
+
+    /// See [`sensor`](Self::sensor).
+    pub fn set_sensor(&mut self, sensor: bool) {
+        self.settings.edit().sensor = sensor;
+    }
+
+    /// Takes it out of the world, or puts it back. Both sides of its contacts get exit signals.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        self.settings.edit().disabled = !enabled;
+    }
+}

@@ -1,0 +1,202 @@
+//! The rapier world, and who each collider in it belongs to.
+
+use super::super::probe::Solid;
+use super::dim::rapier::parry::query::DefaultQueryDispatcher;
+use super::dim::rapier::prelude::{
+    Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet, ImpulseJointSet,
+    IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsPipeline,
+    QueryPipeline, RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet,
+};
+use super::dim::{Isometry, Vector};
+use crate::QueryFilter;
+use crate::filter::Label;
+
+/// A speed below which rapier takes anything to be at rest.
+const ANY_SPEED: f32 = 1e15;
+
+/// Holds nothing that outlasts a step, so a copy starts with a new one.
+#[derive(Default)]
+struct Pipeline(PhysicsPipeline);
+
+impl Clone for Pipeline {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Clone, Default)]
+#[cfg_attr(
+    feature = "deterministic",
+    derive(serde::Serialize, serde::Deserialize)
+)]
+pub(crate) struct Space {
+    pub gravity: Vector,
+    pub bodies: RigidBodySet,
+    pub colliders: ColliderSet,
+    pub islands: IslandManager,
+    pub narrow_phase: NarrowPhase,
+    broad_phase: BroadPhaseBvh,
+    parameters: IntegrationParameters,
+    impulse_joints: ImpulseJointSet,
+    multibody_joints: MultibodyJointSet,
+    soft_bodies: SoftBodySet,
+    ccd: CCDSolver,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    pipeline: Pipeline,
+    /// By the index of the collider's handle.
+    labels: Vec<Label>,
+    lulled: Vec<RigidBodyHandle>,
+}
+
+impl Space {
+    pub fn new(gravity: Vector, solver_iterations: usize) -> Self {
+        let mut space = Self {
+            gravity,
+            ..Self::default()
+        };
+        space.parameters.num_solver_iterations = solver_iterations;
+        // rapier builds its islands anew in its first step, and would leave sleepers without contacts.
+        space.step(space.parameters.dt);
+        space
+    }
+
+    /// With no time, rapier only takes in changes and finds contacts. It may then hold on to its
+    /// search tree, so a real step must follow before any query or copy.
+    pub fn step(&mut self, seconds: f32) {
+        self.parameters.dt = seconds;
+        self.pipeline.0.step(
+            self.gravity,
+            &self.parameters,
+            &mut self.islands,
+            &mut self.broad_phase,
+            &mut self.narrow_phase,
+            &mut self.bodies,
+            &mut self.colliders,
+            &mut self.impulse_joints,
+            &mut self.multibody_joints,
+            &mut self.soft_bodies,
+            &mut self.ccd,
+            &(),
+            &(),
+        );
+        while let Some(handle) = self.lulled.pop_if(|_| seconds > 0.0) {
+            let activation = self.bodies.get_mut(handle).map(|it| it.activation_mut());
+            if let Some(it) = activation.filter(|it| it.normalized_linear_threshold == ANY_SPEED) {
+                it.normalized_linear_threshold =
+                    RigidBodyActivation::default_normalized_linear_threshold();
+            }
+        }
+    }
+
+    /// Makes a body ready to sleep, as it will before the next step moves it, unless it touches one
+    /// that is not. rapier's own `sleep` would make it a wall to such a neighbour.
+    pub fn lull(&mut self, handle: RigidBodyHandle) {
+        let activation = self.bodies[handle].activation_mut();
+        if !activation.sleeping && activation.normalized_linear_threshold >= 0.0 {
+            activation.time_since_can_sleep = activation.time_until_sleep;
+            // Or a rollback's jump would count as motion.
+            activation.normalized_linear_threshold = ANY_SPEED;
+            self.lulled.push(handle);
+        }
+    }
+
+    pub fn insert_collider(
+        &mut self,
+        collider: Collider,
+        body: Option<RigidBodyHandle>,
+        label: Label,
+    ) -> ColliderHandle {
+        let handle = match body {
+            Some(body) => self
+                .colliders
+                .insert_with_parent(collider, body, &mut self.bodies),
+            None => self.colliders.insert(collider),
+        };
+        let index = handle.into_raw_parts().0 as usize;
+        self.labels.resize(self.labels.len().max(index + 1), label);
+        self.labels[index] = label;
+        handle
+    }
+
+    /// Wakes its body.
+    pub fn remove_collider(&mut self, handle: ColliderHandle) {
+        self.colliders.remove(
+            handle,
+            &mut self.islands,
+            &mut self.bodies,
+            &mut self.soft_bodies,
+            true,
+        );
+    }
+
+    /// Removes its colliders too.
+    pub fn remove_body(&mut self, handle: RigidBodyHandle) {
+        self.bodies.remove(
+            handle,
+            &mut self.islands,
+            &mut self.colliders,
+            &mut self.impulse_joints,
+            &mut self.multibody_joints,
+            &mut self.soft_bodies,
+            true,
+        );
+    }
+
+    /// Shows queries where a body now is, which rapier would put off until the next step.
+    pub fn publish_body(&mut self, handle: RigidBodyHandle) {
+        for index in 0..self.bodies[handle].colliders().len() {
+            let body = &self.bodies[handle];
+            let collider = body.colliders()[index];
+            if let Some(offset) = self.colliders[collider].position_wrt_parent() {
+                self.place_collider(collider, *body.position() * *offset);
+            }
+        }
+    }
+
+    /// Moves a collider, for queries too.
+    pub fn place_collider(&mut self, handle: ColliderHandle, pose: Isometry) {
+        let collider = &mut self.colliders[handle];
+        collider.set_position(pose);
+        let bounds = collider.compute_broad_phase_aabb(&self.parameters, &self.bodies);
+        if bounds.mins.is_finite() && bounds.maxs.is_finite() {
+            self.broad_phase.set_aabb(&self.parameters, handle, bounds);
+        }
+    }
+
+    #[inline]
+    pub fn label(&self, collider: ColliderHandle) -> &Label {
+        &self.labels[collider.into_raw_parts().0 as usize]
+    }
+
+    /// rapier's own queries, unfiltered.
+    pub fn query_pipeline(&self) -> QueryPipeline<'_> {
+        let everything = Default::default();
+        self.broad_phase.as_query_pipeline(
+            &DefaultQueryDispatcher,
+            &self.bodies,
+            &self.colliders,
+            everything,
+        )
+    }
+
+    /// The colliders that pass a filter, and whose bounds and all bounds around them pass `near`.
+    pub fn search<'a>(
+        &'a self,
+        filter: &QueryFilter,
+        near: impl Fn(&Aabb) -> bool,
+    ) -> impl Iterator<Item = (Solid<'a>, &'a Label)> {
+        let leaves = self
+            .query_pipeline()
+            .bvh
+            .leaves(move |node| near(&node.aabb()));
+        leaves.filter_map(move |leaf| {
+            // The leaf of a removed collider stays until the next step.
+            let (collider, handle) = self.colliders.get_unknown_gen(leaf)?;
+            let (shape, pose) = (collider.shape(), *collider.position());
+            let label = self.label(handle);
+            filter
+                .admits(label)
+                .then_some((Solid { shape, pose }, label))
+        })
+    }
+}

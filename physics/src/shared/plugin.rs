@@ -1,0 +1,91 @@
+//! The settings of a physics world.
+
+use std::collections::BTreeMap;
+
+use prediction::__private::{Engine, setting_error};
+use prediction::{Error, Plugin};
+
+use super::asset::{Assets, ColliderAsset, MAX_KEY};
+use super::dim::{PLUGIN, Vector};
+use super::engine::{PhysicsEngine, Setup};
+
+const MAX_SOLVER_ITERATIONS: usize = 64;
+
+/// The plugin that steps bodies and colliders. Peers whose settings or assets differ can't connect.
+#[derive(Clone, Debug)]
+#[must_use]
+#[doc(alias = "BuiltInSystems", alias = "PhysicsProvider")]
+pub struct Physics {
+    gravity: Vector,
+    solver_iterations: usize,
+    assets: BTreeMap<String, ColliderAsset>,
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self {
+            gravity: Vector::ZERO.with_y(-9.81),
+            solver_iterations: 4,
+            assets: BTreeMap::new(),
+        }
+    }
+}
+
+impl Physics {
+    /// In metres a second squared. The default is 9.81 along negative y.
+    pub fn gravity(mut self, gravity: Vector) -> Self {
+        self.gravity = gravity;
+        self
+    }
+
+    /// From 1 to 64, and 4 by default. More make stacks stiffer and a step dearer.
+    pub fn solver_iterations(mut self, iterations: usize) -> Self {
+        self.solver_iterations = iterations;
+        self
+    }
+
+    /// Registers a shape under a key of up to 64 bytes, in place of any that had the key.
+    pub fn asset(mut self, key: impl Into<String>, asset: ColliderAsset) -> Self {
+        self.assets.insert(key.into(), asset);
+        self
+    }
+}
+
+impl Plugin for Physics {
+    fn __engine(self) -> Result<Box<dyn Engine>, Error> {
+        let Self {
+            gravity,
+            solver_iterations,
+            ..
+        } = self;
+        if !gravity.is_finite() {
+            return Err(setting_error("gravity", "must be finite"));
+        }
+        if !(1..=MAX_SOLVER_ITERATIONS).contains(&solver_iterations) {
+            let problem = format!("must be from 1 to {MAX_SOLVER_ITERATIONS}");
+            return Err(setting_error("solver_iterations", problem));
+        }
+        let mut description = vec![
+            format!("{PLUGIN} gravity {gravity}"),
+            format!("{PLUGIN} solver_iterations {solver_iterations}"),
+        ];
+        let mut assets = Assets::new();
+        for (key, asset) in self.assets {
+            description.push(format!("{PLUGIN} asset {key}: {asset:?}"));
+            let fail =
+                |problem| setting_error("asset", format!("the {} `{key}` {problem}", asset.kind));
+            if key.len() > MAX_KEY {
+                return Err(fail(format!("has a key of over {MAX_KEY} bytes")));
+            }
+            let shape = asset.shape.map_err(fail)?;
+            assets.insert(key, shape);
+        }
+        let setup = Setup {
+            gravity,
+            solver_iterations,
+            assets,
+            description,
+        };
+        Ok(Box::new(PhysicsEngine::new(setup)))
+    }
+}

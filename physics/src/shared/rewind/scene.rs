@@ -1,0 +1,167 @@
+//! The targets of a past moment, among the rest of the live world.
+
+use std::cell::Cell;
+
+use prediction::__private::{Recall, Sweep};
+use prediction::{IdentityId, Pose, ViewTick};
+
+use super::super::dim::Vector;
+use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
+use super::super::dim::rapier::prelude::Aabb;
+use super::super::engine::PhysicsEngine;
+use super::super::probe::{Cast, QueryHit, QueryOverlap, QueryShape, Ray, Solid};
+use super::tree::Tree;
+use crate::QueryFilter;
+use crate::filter::Label;
+
+/// The world as one player saw it: its targets where they were, and other colliders where they are.
+#[derive(Clone, Copy)]
+#[doc(alias = "RollbackModule")]
+pub struct RewoundScene<'w> {
+    engine: &'w PhysicsEngine,
+    recall: Recall<'w>,
+    sweeps: [Option<Sweep<'w>>; 4],
+}
+
+impl<'w> RewoundScene<'w> {
+    pub(super) fn new(
+        engine: &'w PhysicsEngine,
+        recall: Recall<'w>,
+        seen: ViewTick,
+    ) -> Option<Self> {
+        Some(Self {
+            engine,
+            recall,
+            sweeps: recall.sweeps(seen)?,
+        })
+    }
+
+    /// Where an identity was seen, in world space. Nothing if it did not exist then, or had no
+    /// [`ColliderRollback`](crate::ColliderRollback).
+    #[must_use]
+    pub fn pose_of(&self, id: IdentityId) -> Option<Pose> {
+        let mut sweeps = self.sweeps.iter().flatten();
+        sweeps.find_map(|sweep| sweep.seen(sweep.find(id)?))
+    }
+
+    /// The first collider along a ray.
+    #[must_use]
+    pub fn raycast(&self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Option<QueryHit> {
+        self.nearest(&Cast::new(ray, None, max_distance)?, &filter)
+    }
+
+    /// Every collider along a ray, nearest first.
+    #[must_use]
+    pub fn raycast_all(&self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Vec<QueryHit> {
+        Cast::new(ray, None, max_distance).map_or_else(Vec::new, |cast| self.all(&cast, &filter))
+    }
+
+    /// The first collider that a shape meets as its centre moves along a ray.
+    #[must_use]
+    pub fn shape_cast(
+        &self,
+        shape: QueryShape,
+        ray: Ray,
+        max_distance: f32,
+        filter: QueryFilter,
+    ) -> Option<QueryHit> {
+        shape.lend(ray.origin(), |probe| {
+            self.nearest(&Cast::new(ray, Some(probe), max_distance)?, &filter)
+        })?
+    }
+
+    /// Every collider that a shape meets as its centre moves along a ray, nearest first.
+    #[must_use]
+    pub fn shape_cast_all(
+        &self,
+        shape: QueryShape,
+        ray: Ray,
+        max_distance: f32,
+        filter: QueryFilter,
+    ) -> Vec<QueryHit> {
+        let hits = shape.lend(ray.origin(), |probe| {
+            Some(self.all(&Cast::new(ray, Some(probe), max_distance)?, &filter))
+        });
+        hits.flatten().unwrap_or_default()
+    }
+
+    /// Every collider that a shape overlaps, in order of identity and tag.
+    #[must_use]
+    pub fn overlap(
+        &self,
+        shape: QueryShape,
+        position: Vector,
+        filter: QueryFilter,
+    ) -> Vec<QueryOverlap> {
+        let mut found = Vec::new();
+        shape.lend(position, |own| {
+            let reach = own.bounds();
+            let near = |bounds: &Aabb| bounds.intersects(&reach);
+            self.search(&filter, near, |solid, &Label { identity, tag, .. }| {
+                found.extend(
+                    own.overlaps(solid)
+                        .then_some(QueryOverlap { identity, tag }),
+                );
+            });
+        });
+        found.sort_unstable_by_key(|it| (it.identity, it.tag));
+        found
+    }
+
+    /// Whether a shape overlaps any collider.
+    #[must_use]
+    pub fn check(&self, shape: QueryShape, position: Vector, filter: QueryFilter) -> bool {
+        let found = Cell::new(false);
+        shape.lend(position, |own| {
+            let reach = own.bounds();
+            let near = |bounds: &Aabb| !found.get() && bounds.intersects(&reach);
+            self.search(&filter, near, |solid, _| {
+                found.set(found.get() || own.overlaps(solid))
+            });
+        });
+        found.get()
+    }
+
+    fn nearest(&self, cast: &Cast<'_>, filter: &QueryFilter) -> Option<QueryHit> {
+        let (limit, mut best) = (Cell::new(cast.max_distance), None);
+        let near = |bounds: &Aabb| cast.may_reach(bounds, limit.get());
+        self.search(filter, near, |solid, label| {
+            if let Some(hit) = cast.hit(solid, label)
+                && best.is_none_or(|best| hit.order(&best).is_lt())
+            {
+                limit.set(hit.distance);
+                best = Some(hit);
+            }
+        });
+        best
+    }
+
+    fn all(&self, cast: &Cast<'_>, filter: &QueryFilter) -> Vec<QueryHit> {
+        let mut hits = Vec::new();
+        let near = |bounds: &Aabb| cast.may_reach(bounds, cast.max_distance);
+        self.search(filter, near, |solid, label| {
+            hits.extend(cast.hit(solid, label))
+        });
+        hits.sort_unstable_by(QueryHit::order);
+        hits
+    }
+
+    /// Visits the colliders that pass a filter, and whose bounds and all around them pass `near`.
+    fn search(
+        &self,
+        filter: &QueryFilter,
+        near: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(&Solid<'_>, &Label),
+    ) {
+        // The past comes first: a hit there shortens the walk past the same targets in the live tree.
+        for sweep in self.sweeps.iter().flatten() {
+            Tree::of(sweep, self.engine.assets()).search(sweep, filter, &near, &mut visit);
+        }
+        for (solid, label) in self.engine.space().search(filter, &near) {
+            // One that has just lost its `ColliderRollback` must not be in two places.
+            if !self.recall.is_target(label.identity) && self.pose_of(label.identity).is_none() {
+                visit(&solid, label);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! A search tree over all the places that the targets pass between two ticks. It holds for any
+//! fraction and any viewer, so every query in that span shares it.
+
+use prediction::__private::{Sweep, Swept};
+
+use super::super::asset::Assets;
+use super::super::collider::{ColliderSettings, PredictedCollider};
+use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
+use super::super::dim::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
+use super::super::dim::rapier::prelude::{Aabb, Shape, SharedShape};
+use super::super::dim::{self, Isometry, Vector};
+use super::super::probe::Solid;
+use super::super::shape::{Geometry, Primitive, is_sound};
+use crate::QueryFilter;
+use crate::filter::Label;
+
+/// Which of a sweep's caches is this dimension's.
+const SLOT: usize = 3 - Vector::AXES.len();
+/// Covers the rounding of a blended pose, as a share of its coordinates.
+const SLACK: f32 = 8.0 * f32::EPSILON;
+
+/// A shape that costs no allocation to keep.
+enum Form {
+    Primitive(Primitive),
+    Asset(SharedShape),
+}
+
+impl Form {
+    fn lend<R>(&self, borrower: impl FnOnce(&dyn Shape) -> R) -> Option<R> {
+        match self {
+            Self::Primitive(it) => it.lend(borrower),
+            Self::Asset(it) => Some(borrower(&**it)),
+        }
+    }
+}
+
+/// One collider of a target.
+struct Leaf {
+    /// The target's index in the sweep.
+    target: usize,
+    form: Form,
+    offset: Isometry,
+    label: Label,
+}
+
+impl Leaf {
+    /// Nothing for a collider that the live world would leave out.
+    fn new(
+        target: usize,
+        swept: &Swept<'_>,
+        settings: &ColliderSettings,
+        assets: &Assets,
+    ) -> Option<Self> {
+        if !(settings.is_present() && is_sound(swept.from) && is_sound(swept.to)) {
+            return None;
+        }
+        Some(Self {
+            target,
+            form: match &settings.geometry {
+                Geometry::Primitive(it) => Form::Primitive(*it),
+                Geometry::Asset(key) => Form::Asset(assets.get(key)?.clone()),
+            },
+            offset: settings.offset(),
+            label: Label {
+                identity: swept.id,
+                tag: settings.tag,
+                layers: settings.layers,
+                sensor: settings.sensor,
+            },
+        })
+    }
+
+    /// Bounds that hold it at every blend of the two poses.
+    fn bounds(&self, Swept { from, to, .. }: &Swept<'_>) -> Option<Aabb> {
+        let [start, end] = [*from, *to].map(dim::to_isometry);
+        // About the identity's origin.
+        let turned = |pose: Isometry| {
+            let pose = Isometry::from_parts(Vector::ZERO, pose.rotation) * self.offset;
+            self.form.lend(|shape| shape.compute_aabb(&pose))
+        };
+        let (mut around, mut bulge) = (turned(start)?, 0.0);
+        if from.rotation != to.rotation {
+            // Each point moves on an arc, which leaves its chord by radius × (1 − cos(angle / 2)).
+            let cosine = from.rotation.normalize().dot(to.rotation.normalize()).abs();
+            bulge = farthest(&around).length() * (1.0 - cosine).max(0.0);
+            around.merge(&turned(end)?);
+        }
+        let (start, end) = (start.translation, end.translation);
+        let bounds = Aabb::new(around.mins + start.min(end), around.maxs + start.max(end));
+        let margin = bulge + SLACK * farthest(&bounds).length();
+        margin.is_finite().then(|| bounds.loosened(margin))
+    }
+}
+
+fn farthest(bounds: &Aabb) -> Vector {
+    bounds.mins.abs().max(bounds.maxs.abs())
+}
+
+pub(super) struct Tree {
+    bvh: Bvh,
+    leaves: Vec<Leaf>,
+}
+
+impl Tree {
+    /// The first query of a sweep builds it.
+    pub fn of<'w>(sweep: &Sweep<'w>, assets: &Assets) -> &'w Self {
+        sweep.cached(SLOT, || Self::build(sweep, assets))
+    }
+
+    fn build(sweep: &Sweep<'_>, assets: &Assets) -> Self {
+        let mut leaves = Vec::with_capacity(sweep.count());
+        let mut bounds = Vec::with_capacity(sweep.count());
+        for target in 0..sweep.count() {
+            let swept = sweep.target(target);
+            swept.parts.each(|collider: &PredictedCollider| {
+                if let Some(leaf) = Leaf::new(target, &swept, &collider.settings, assets)
+                    && let Some(around) = leaf.bounds(&swept)
+                {
+                    leaves.push(leaf);
+                    bounds.push(around);
+                }
+            });
+        }
+        let bvh = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
+        Self { bvh, leaves }
+    }
+
+    /// Visits the colliders that the sweep's viewer saw in it, where they saw them.
+    pub fn search(
+        &self,
+        sweep: &Sweep<'_>,
+        filter: &QueryFilter,
+        near: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(&Solid<'_>, &Label),
+    ) {
+        for index in self.bvh.leaves(|node| near(&node.aabb())) {
+            let leaf = &self.leaves[index as usize];
+            if filter.admits(&leaf.label)
+                && let Some(seen) = sweep.seen(leaf.target)
+            {
+                let pose = dim::to_isometry(seen) * leaf.offset;
+                leaf.form
+                    .lend(|shape| visit(&Solid { shape, pose }, &leaf.label));
+            }
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! The cast of a mover or a query's shape, which may start in contact and leave it.
+//!
+//! parry's cast of convex shapes can miss one that it starts right against, which is where movers
+//! spend their time, and its normals are rough enough to make them drift along a wall. Its
+//! cast at a height field skips cells.
+
+use super::dim::rapier::parry::bounding_volume::BoundingVolume;
+use super::dim::rapier::parry::query::details::cast_shapes_composite_shape_shape;
+use super::dim::rapier::parry::query::{
+    ClosestPoints, Contact, DefaultQueryDispatcher, NonlinearRigidMotion, QueryDispatcher, Ray,
+    RayCast, ShapeCastHit, ShapeCastOptions, ShapeCastStatus, ShapeDistance, ShapeIntersection,
+    Unsupported,
+};
+use super::dim::rapier::prelude::{Aabb, HeightField, Shape};
+use super::dim::{Isometry, Vector};
+use super::nearest;
+use super::probe::{QueryHit, Solid};
+use crate::filter::Label;
+
+/// Shapes this near to the gap have met, in metres.
+const MET_METRES: f32 = 1e-5;
+/// A move that closes in by less than this share of its length is along the surface.
+const PARALLEL: f32 = 1e-5;
+/// A face takes one advance, and a grazed curve a few.
+const MAX_ADVANCES: usize = 16;
+/// The length over which a normal is measured, in metres.
+const LEVER_METRES: f32 = 1.0;
+/// parry's distances may be a thousandth too long, so an advance over more than `FAR_METRES` goes
+/// only this share of the way.
+const FAR_SHARE: f32 = 0.995;
+const FAR_METRES: f32 = 0.1;
+/// A way over a height field is searched in stretches of this length, or in `MAX_STRETCHES` longer ones.
+const STRETCH_METRES: f32 = 1.0;
+const MAX_STRETCHES: f32 = 1024.0;
+
+/// A shape that moves in a straight line.
+pub(crate) struct Sweep<'a> {
+    pub solid: Solid<'a>,
+    /// Of unit length.
+    pub direction: Vector,
+    pub distance: f32,
+    /// It stops this far from a surface.
+    pub gap: f32,
+}
+
+impl Sweep<'_> {
+    /// A surface that it starts on or in counts only if it moves further in.
+    pub fn hit(&self, target: &Solid<'_>, label: &Label) -> Option<QueryHit> {
+        let Solid { shape, pose } = *target;
+        let options = ShapeCastOptions {
+            max_time_of_impact: self.distance,
+            target_distance: self.gap,
+            stop_at_penetration: false,
+            compute_impact_geometry_on_penetration: true,
+        };
+        let (start, direction) = (
+            pose.inv_mul(&self.solid.pose),
+            pose.rotation.inverse() * self.direction,
+        );
+        let cast = Caster
+            .cast_shapes(&start, direction, shape, self.solid.shape, options)
+            .ok()??;
+        let hit = QueryHit {
+            identity: label.identity,
+            tag: label.tag,
+            point: pose.transform_point(cast.witness1),
+            normal: pose.rotation * cast.normal1,
+            distance: cast.time_of_impact,
+        };
+        (hit.normal.is_finite() && hit.point.is_finite()).then_some(hit)
+    }
+}
+
+/// parry's queries, with casts that never stop at an overlap which they are leaving.
+pub(crate) struct Caster;
+
+/// Conservative advancement: go as far as the plane of the nearest points allows, and look again.
+fn advance(
+    start: &Isometry,
+    velocity: Vector,
+    target: &dyn Shape,
+    own: &dyn Shape,
+    options: ShapeCastOptions,
+) -> Result<Option<ShapeCastHit>, Unsupported> {
+    let (speed, gap) = (velocity.length(), options.target_distance);
+    let reach = gap + speed * options.max_time_of_impact + MET_METRES;
+    let (mut time, mut advances) = (0.0, 0);
+    loop {
+        let mut pose = *start;
+        pose.translation += velocity * time;
+        let Some(contact) = nearest::contact(&pose, target, own, reach)? else {
+            return Ok(None);
+        };
+        let normal = sharpen(&contact, target);
+        let (closing, room) = (-velocity.dot(normal), contact.dist - gap);
+        if closing <= speed * PARALLEL {
+            return Ok(None);
+        }
+        if room <= MET_METRES || advances == MAX_ADVANCES {
+            return Ok(Some(ShapeCastHit {
+                time_of_impact: time,
+                witness1: contact.point1,
+                witness2: contact.point2,
+                normal1: normal,
+                normal2: contact.normal2,
+                status: ShapeCastStatus::Converged,
+                subshape1: 0,
+                subshape2: 0,
+            }));
+        }
+        let share = if room > FAR_METRES { FAR_SHARE } else { 1.0 };
+        (time, advances) = (time + share * room / closing, advances + 1);
+        if time > options.max_time_of_impact {
+            return Ok(None);
+        }
+    }
+}
+
+/// Casts at the cells under each stretch of the way in turn, until one is hit within its stretch.
+fn cross(
+    start: &Isometry,
+    velocity: Vector,
+    terrain: &HeightField,
+    own: &dyn Shape,
+    mut options: ShapeCastOptions,
+) -> Option<ShapeCastHit> {
+    let speed = Some(velocity.length()).filter(|it| *it > 0.0)?;
+    let bounds = own
+        .compute_aabb(start)
+        .loosened(options.target_distance + MET_METRES);
+    let (field, half) = (terrain.local_aabb(), bounds.half_extents());
+    let zone = Aabb::new(field.mins - half, field.maxs + half);
+    let ray = Ray::new(bounds.center(), velocity);
+    let enter = zone.cast_local_ray(&ray, options.max_time_of_impact, true)?;
+    let span = (options.max_time_of_impact - enter).min(zone.extents().length() / speed);
+    let stretches = (span * speed / STRETCH_METRES)
+        .ceil()
+        .clamp(1.0, MAX_STRETCHES);
+    let mut first = None;
+    for stretch in 0..stretches as u16 {
+        let [from, to] = [stretch, stretch + 1].map(|it| enter + span * f32::from(it) / stretches);
+        let (a, b) = (ray.point_at(from), ray.point_at(to));
+        let swept = Aabb::new(a.min(b) - half, a.max(b) + half);
+        terrain.map_elements_in_local_aabb(&swept, &mut |_, part| {
+            if let Ok(Some(hit)) = advance(start, velocity, part, own, options)
+                && (first.is_none() || hit.time_of_impact < options.max_time_of_impact)
+            {
+                (first, options.max_time_of_impact) = (Some(hit), hit.time_of_impact);
+            }
+        });
+        if options.max_time_of_impact <= to {
+            break;
+        }
+    }
+    first
+}
+
+/// A contact's normal is measured over the gap, which is tiny. Over a longer way it is exact on a face.
+fn sharpen(contact: &Contact, target: &dyn Shape) -> Vector {
+    let outside = contact.point1 + contact.normal1 * LEVER_METRES;
+    let normal = (outside - target.project_local_point(outside, true).point).normalize_or_zero();
+    if normal.dot(contact.normal1) > 0.99 {
+        normal
+    } else {
+        contact.normal1
+    }
+}
+
+impl QueryDispatcher for Caster {
+    fn cast_shapes(
+        &self,
+        start: &Isometry,
+        velocity: Vector,
+        target: &dyn Shape,
+        own: &dyn Shape,
+        options: ShapeCastOptions,
+    ) -> Result<Option<ShapeCastHit>, Unsupported> {
+        if let Some(terrain) = target.as_heightfield() {
+            Ok(cross(start, velocity, terrain, own, options))
+        } else if let Some(parts) = target.as_composite_shape() {
+            Ok(cast_shapes_composite_shape_shape(
+                self, start, velocity, parts, own, options,
+            ))
+        } else if own.as_support_map().is_some() {
+            advance(start, velocity, target, own, options)
+        } else {
+            DefaultQueryDispatcher.cast_shapes(start, velocity, target, own, options)
+        }
+    }
+
+    fn intersection_test(
+        &self,
+        pose: &Isometry,
+        first: &dyn Shape,
+        second: &dyn Shape,
+    ) -> Result<ShapeIntersection, Unsupported> {
+        DefaultQueryDispatcher.intersection_test(pose, first, second)
+    }
+
+    fn distance(
+        &self,
+        pose: &Isometry,
+        first: &dyn Shape,
+        second: &dyn Shape,
+    ) -> Result<ShapeDistance, Unsupported> {
+        DefaultQueryDispatcher.distance(pose, first, second)
+    }
+
+    fn contact(
+        &self,
+        pose: &Isometry,
+        first: &dyn Shape,
+        second: &dyn Shape,
+        reach: f32,
+    ) -> Result<Option<Contact>, Unsupported> {
+        DefaultQueryDispatcher.contact(pose, first, second, reach)
+    }
+
+    fn closest_points(
+        &self,
+        pose: &Isometry,
+        first: &dyn Shape,
+        second: &dyn Shape,
+        reach: f32,
+    ) -> Result<ClosestPoints, Unsupported> {
+        DefaultQueryDispatcher.closest_points(pose, first, second, reach)
+    }
+
+    /// No mover turns as it goes.
+    fn cast_shapes_nonlinear(
+        &self,
+        _: &NonlinearRigidMotion,
+        _: &dyn Shape,
+        _: &NonlinearRigidMotion,
+        _: &dyn Shape,
+        _: f32,
+        _: f32,
+        _: bool,
+    ) -> Result<Option<ShapeCastHit>, Unsupported> {
+        Err(Unsupported)
+    }
+}
