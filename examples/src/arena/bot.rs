@@ -1,0 +1,79 @@
+//! A stand-in for a person: it looks at a client's view and sets that client's input.
+
+use prediction::math::{Vec2, Vec3, Vec3Swizzles};
+use prediction::{PredictionManager, Random};
+
+use super::game::{Ammo, Ball, Controls, HALF_WIDTH, TICK_RATE};
+
+const TICKS_PER_GOAL: u64 = 2 * TICK_RATE as u64;
+const TICKS_PER_SHOT: u64 = TICK_RATE as u64 / 2;
+/// For each shot, the chance of a grenade as well, and of a flame if the target is in its range.
+const GRENADE_CHANCE: f32 = 0.04;
+const FLAME_CHANCE: f32 = 0.2;
+
+/// Steers toward a random point, and picks another every two seconds. Twice a second it attacks the
+/// nearest other ball, where that is drawn.
+pub struct Bot {
+    seed: u64,
+    /// By how many metres its aim may be off.
+    spread: f32,
+    last_beat: u64,
+}
+
+impl Bot {
+    /// One that never aims badly. Bots with one seed act differently for different players.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            spread: 0.0,
+            last_beat: 0,
+        }
+    }
+
+    /// One that a person can beat.
+    pub fn sloppy(seed: u64) -> Self {
+        Self {
+            spread: 1.4,
+            ..Self::new(seed)
+        }
+    }
+
+    /// Sets the client's input for the coming frame.
+    pub fn play(&mut self, client: &mut PredictionManager) {
+        let own = client.view::<Ball>().find(|ball| ball.is_owner());
+        let Some((ball, player)) = own.zip(client.local_player()) else {
+            return;
+        };
+        let (tick, player) = (client.local_tick(), u64::from(player.number()));
+        let seed = Random::from_seed(self.seed).u64() ^ (player << 32);
+        let goal = in_square(&mut Random::from_seed(seed ^ (tick / TICKS_PER_GOAL))) * HALF_WIDTH;
+        let mut controls = Controls {
+            movement: (goal - ball.position().xz()).clamp_length_max(1.0),
+            ..Controls::default()
+        };
+
+        let others = client.view::<Ball>().filter(|other| !other.is_owner());
+        let distance = |to: &Vec3| to.distance(ball.position());
+        let target = others
+            .map(|other| other.position())
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        // A frame may span several ticks, so it looks for a new beat and not for the beat's tick.
+        let beat = (tick + 7 * player) / TICKS_PER_SHOT;
+        let is_due = std::mem::replace(&mut self.last_beat, beat) != beat;
+        if let Some(target) = target {
+            let mut random = Random::from_seed(!seed ^ beat);
+            let error = in_square(&mut random) * self.spread;
+            let is_near = distance(&target) < Ammo::Flame.range();
+            controls.aim = target + Vec3::new(error.x, 0.0, error.y);
+            controls.shoot = is_due;
+            controls.ignite = is_due && is_near && random.chance(FLAME_CHANCE);
+            controls.throw = is_due && random.chance(GRENADE_CHANCE);
+        }
+        client.set_input(controls);
+    }
+}
+
+/// A point with both parts between -1 and 1.
+fn in_square(random: &mut Random) -> Vec2 {
+    Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0
+}

@@ -1,0 +1,58 @@
+//! The rules of the arena. Nothing here knows of networks, clocks or drawing.
+//!
+//! | File | Shows how to use |
+//! | --- | --- |
+//! | `ball.rs` | an input, a body, a policy and a teleport |
+//! | `weapon.rs` | lag compensation and events |
+//! | `health.rs` | signals, and a static and a dynamic module |
+//! | `grenade.rs` | a predicted spawn, a projectile and a query |
+//! | `level.rs` | static colliders and server-only code |
+
+mod ball;
+mod grenade;
+mod health;
+mod level;
+mod weapon;
+
+pub use ball::{Ball, Controls, Knockout};
+pub use grenade::{Explosion, Grenade};
+pub use health::{Burn, Health};
+pub use level::{Block, Crate};
+use prediction::Replication;
+use prediction::prelude::*;
+use prediction_physics::prelude::*;
+pub use weapon::{Ammo, Hit, Rewound, Shot};
+
+/// Ticks a second.
+pub const TICK_RATE: u32 = 60;
+
+/// Metres from the centre to each wall.
+pub const HALF_WIDTH: f32 = 12.0;
+
+/// The most bots in a match. There is room for one more player.
+pub const MAX_BOTS: u16 = 128;
+
+/// The game, as every peer builds it. Clients take the server's seed.
+pub fn game(seed: u64, replication: Replication) -> Game {
+    Game::new("arena")
+        .tick_rate(TICK_RATE)
+        .max_players(usize::from(MAX_BOTS) + 1)
+        .seed(seed)
+        .replication(replication)
+        .plugin(Physics3d::default())
+        .identity::<Block>()
+        .identity::<Crate>()
+        .identity::<Ball>()
+        .identity::<Grenade>()
+        .dynamic_module::<Burn>()
+        .event::<Shot>()
+        .event::<Hit>()
+        .event::<Rewound>()
+        .event::<Explosion>()
+        .event::<Knockout>()
+        .on_start(level::build)
+        .on_join(|world, join| {
+            let ball = Ball::at(level::start_of(join.player()));
+            world.spawn(ball).owner(join.player());
+        })
+}

@@ -1,0 +1,31 @@
+//! The wall clock, for runs in real time.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::arena::game::TICK_RATE;
+
+/// Spaces frames a tick apart.
+pub(super) struct Pace {
+    last: Instant,
+    due: Instant,
+}
+
+impl Pace {
+    pub fn start() -> Self {
+        let now = Instant::now();
+        Self {
+            last: now,
+            due: now,
+        }
+    }
+
+    /// Sleeps until the next frame, and gives the time since the last.
+    pub fn next_frame(&mut self) -> Duration {
+        // After a stall, go on from now rather than rush through the missed frames.
+        self.due = (self.due + Duration::from_secs(1) / TICK_RATE).max(Instant::now());
+        thread::sleep(self.due.saturating_duration_since(Instant::now()));
+        let now = Instant::now();
+        now - std::mem::replace(&mut self.last, now)
+    }
+}

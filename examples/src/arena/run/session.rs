@@ -1,0 +1,52 @@
+//! A person's place in a match, wherever its server is.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use prediction::PredictionManager;
+use prediction::testing::ClientId;
+
+use super::{Embedded, Joined, Settings};
+use crate::arena::bot::Bot;
+use crate::arena::report::Report;
+
+/// What the window plays.
+pub enum Session {
+    /// A client of a server in this process.
+    Embedded(Box<Embedded>, ClientId),
+    /// A client of a server on the network.
+    Joined(Box<Joined>),
+}
+
+impl Session {
+    /// Starts a server and its bots, and joins them.
+    pub fn embedded(settings: Settings) -> Result<Self> {
+        let mut embedded = Embedded::start(settings, Bot::sloppy)?;
+        let client = embedded.admit().context("you could not connect")?;
+        Ok(Self::Embedded(Box::new(embedded), client))
+    }
+
+    /// The person's client.
+    pub fn client(&mut self) -> &mut PredictionManager {
+        match self {
+            Self::Embedded(embedded, client) => embedded.net().client_mut(*client),
+            Self::Joined(joined) => joined.client(),
+        }
+    }
+
+    /// Runs one frame, and says whether the match goes on.
+    pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
+        match self {
+            Self::Embedded(embedded, _) => embedded.advance(elapsed).map(|()| true),
+            Self::Joined(joined) => joined.advance(elapsed),
+        }
+    }
+
+    /// Leaves.
+    pub fn finish(self) -> Result<Report> {
+        match self {
+            Self::Embedded(embedded, _) => embedded.finish(),
+            Self::Joined(joined) => joined.finish(),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Runs the arena from the command line.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::error::ErrorKind;
+use clap::{ArgGroup, CommandFactory, Parser, value_parser};
+use prediction::Replication;
+use prediction::testing::Link;
+use prediction::transport::{Trace, TraceError};
+use prediction_examples::arena::bot::Bot;
+use prediction_examples::arena::game::MAX_BOTS;
+use prediction_examples::arena::report::{Agreement, Report};
+use prediction_examples::arena::run::{self, Embedded, Joined, Session, Settings};
+use prediction_examples::arena::screen;
+use prediction_examples::conditions::Conditions;
+use prediction_examples::flags::{seconds, share};
+use prediction_examples::window;
+
+const DEFAULT_LENGTH: Duration = Duration::from_secs(5);
+
+/// Roll a ball among crates, and knock out bots: by default, with the server in this process, behind
+/// a simulated link. The exit status is 1 if the clients do not converge or cannot connect.
+#[derive(Parser, Clone)]
+#[command(name = "arena", allow_negative_numbers = true)]
+#[command(group = ArgGroup::new("udp").conflicts_with_all([
+    "clients", "late_join", "rtt_ms", "jitter_ms", "loss", "trace_down", "trace_up",
+]))]
+struct Flags {
+    /// Open no window: bots play, and an embedded game runs as fast as possible
+    #[arg(long)]
+    headless: bool,
+    /// How long to play [default: 5 if headless; in a window or with --serve, until stopped]
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// How many bots join the embedded server
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=i64::from(MAX_BOTS)))]
+    clients: u16,
+    /// Have the last of them join this far into the match
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    late_join: Option<Duration>,
+    /// The simulated round trip
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u64).range(..=60_000))]
+    rtt_ms: u64,
+    /// The most extra delay of a simulated packet
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u64).range(..=60_000))]
+    jitter_ms: u64,
+    /// The share of simulated packets that is lost, such as 0.05
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
+    loss: f64,
+    /// Limit each client's download to a recorded capacity, in mahimahi's format
+    #[arg(long, value_name = "FILE", value_parser = trace)]
+    trace_down: Option<Trace>,
+    /// The same for its upload
+    #[arg(long, value_name = "FILE", value_parser = trace)]
+    trace_up: Option<Trace>,
+    /// Send inputs instead of state; over UDP, give it to the server and to each client
+    #[arg(long)]
+    deterministic: bool,
+    /// Seeds the game, the bots and the simulated link
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// End with the report as one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Run a dedicated UDP server, such as on 127.0.0.1:5000; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", group = "udp")]
+    serve: Option<String>,
+    /// Play on a UDP server
+    #[arg(long, value_name = "ADDR", group = "udp")]
+    join: Option<String>,
+}
+
+fn trace(path: &str) -> Result<Trace, TraceError> {
+    Trace::from_file(path)
+}
+
+impl Flags {
+    fn replication(&self) -> Replication {
+        if self.deterministic {
+            Replication::Deterministic
+        } else {
+            Replication::State
+        }
+    }
+
+    fn conditions(&self) -> Conditions {
+        let jitter = Duration::from_millis(self.jitter_ms);
+        let mut link = Link::default().jitter(jitter).seed(self.seed);
+        if let Some(trace) = &self.trace_down {
+            link = link.trace_down(trace.clone());
+        }
+        if let Some(trace) = &self.trace_up {
+            link = link.trace_up(trace.clone());
+        }
+        Conditions::new(link, self.rtt_ms, self.loss)
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            bots: self.clients,
+            late_join: self.late_join,
+            link: self.conditions().link(),
+            seed: self.seed,
+            replication: self.replication(),
+        }
+    }
+
+    fn check_late_join(&self, length: Duration) {
+        if self.late_join.is_some_and(|time| time >= length) {
+            let problem = "--late-join must be less than --seconds";
+            Self::command()
+                .error(ErrorKind::ValueValidation, problem)
+                .exit();
+        }
+    }
+}
+
+async fn in_window(flags: Flags) -> Result<Report> {
+    let session = match &flags.join {
+        Some(address) => {
+            let joined = Joined::open(address, flags.seed, flags.replication())?;
+            Session::Joined(Box::new(joined))
+        }
+        None => Session::embedded(flags.settings())?,
+    };
+    screen::play(session, flags.conditions(), flags.seconds).await
+}
+
+fn run(flags: &Flags) -> Result<Report> {
+    if let Some(address) = &flags.serve {
+        return run::serve(address, flags.seconds, flags.seed, flags.replication());
+    }
+    if !flags.headless {
+        flags.check_late_join(flags.seconds.unwrap_or(Duration::MAX));
+        match window::open("Arena", in_window(flags.clone())) {
+            Ok(report) => return report,
+            Err(why) => eprintln!("{why}: running headless"),
+        }
+    }
+    let length = flags.seconds.unwrap_or(DEFAULT_LENGTH);
+    flags.check_late_join(length);
+    match &flags.join {
+        Some(address) => {
+            let joined = Joined::open(address, flags.seed, flags.replication())?;
+            joined.run(Bot::new(flags.seed), length)
+        }
+        None => Embedded::run(flags.settings(), length),
+    }
+}
+
+fn play(flags: &Flags) -> Result<()> {
+    let report = run(flags)?;
+    if flags.json {
+        println!("{}", report.to_json());
+    } else {
+        println!("{report}");
+    }
+    if let Agreement::Diverged(why) = report.agreement {
+        bail!("a client did not converge: {why}");
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    match play(&Flags::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Example games, apart from the programs in `src/bin` that start them.
+//!
+//! Each game has a `game` module, which is what every peer simulates and the part to read first, and
+//! a `screen` module, which only reads a manager's view and sets its input.
+
+pub mod arena;
+pub mod conditions;
+pub mod flags;
+pub mod meter;
+pub mod platformer;
+pub mod window;

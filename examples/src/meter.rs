@@ -1,0 +1,121 @@
+//! Turns a client's running totals into the series that the overlay plots.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use prediction::math::Vec3;
+use prediction::prelude::*;
+use prediction::{Mismatch, Stats};
+
+/// How many samples are kept: ten seconds' worth.
+pub const SAMPLES: usize = 100;
+const SAMPLE_TIME: Duration = Duration::from_millis(100);
+/// More ticks than a client ever leads by.
+const MAX_GUESSES: usize = 256;
+
+/// A tenth of a second of a client's life.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sample {
+    /// The round trip that it measures.
+    pub round_trip_ms: f32,
+    /// Ticks ahead of the newest frame.
+    pub lead: f32,
+    /// Ticks in the average replay, or zero without one.
+    pub replay_depth: f32,
+    /// The most that the server moved the player from where it was first predicted.
+    pub correction_cm: f32,
+    /// Payload received, in kB a second.
+    pub down: f32,
+    /// Payload sent, in kB a second.
+    pub up: f32,
+}
+
+/// Where a player is, and in which of its lives. A respawn is no correction to measure in metres.
+pub type Place = (Vec3, u32);
+
+/// The recent history of one client.
+#[derive(Default)]
+pub struct Meter {
+    samples: VecDeque<Sample>,
+    /// The totals at the start of the sample that is being taken.
+    start: Option<Stats>,
+    elapsed: Duration,
+    correction: f32,
+    /// The first prediction of each tick that the server has yet to verify.
+    guesses: VecDeque<(u64, Place)>,
+}
+
+impl Meter {
+    /// Call this after each update. The player is the identity of type `T` that the client owns.
+    pub fn observe<T: PredictedIdentity>(
+        &mut self,
+        client: &PredictionManager,
+        elapsed: Duration,
+        place: impl Fn(&T) -> Place,
+    ) {
+        if let Some(id) = client
+            .view::<T>()
+            .find(|it| it.is_owner())
+            .map(|it| it.id())
+        {
+            if let Ok(state) = client.verified(id) {
+                self.verify(client.verified_server_tick(), place(state));
+            }
+            if let Ok(state) = client.current(id) {
+                self.guess(client.local_tick(), place(state));
+            }
+        }
+        self.elapsed += elapsed;
+        if self.elapsed >= SAMPLE_TIME {
+            self.take_sample(client);
+        }
+    }
+
+    /// Oldest first.
+    pub fn samples(&self) -> &VecDeque<Sample> {
+        &self.samples
+    }
+
+    /// What caused the latest replay.
+    pub fn last_misprediction(&self) -> Option<&Mismatch> {
+        self.start.as_ref()?.last_misprediction.as_ref()
+    }
+
+    fn guess(&mut self, tick: u64, place: Place) {
+        if self.guesses.back().is_none_or(|(last, _)| *last < tick) {
+            push_within(&mut self.guesses, (tick, place), MAX_GUESSES);
+        }
+    }
+
+    fn verify(&mut self, tick: u64, (position, life): Place) {
+        while let Some((then, guess)) = self.guesses.pop_front_if(|(then, _)| *then <= tick) {
+            if (then, guess.1) == (tick, life) {
+                self.correction = self.correction.max(guess.0.distance(position));
+            }
+        }
+    }
+
+    fn take_sample(&mut self, client: &PredictionManager) {
+        let (now, seconds) = (client.stats(), self.elapsed.as_secs_f32());
+        if let Some(start) = &self.start {
+            let since = |total: fn(&Stats) -> u64| (total(&now) - total(start)) as f32;
+            let sample = Sample {
+                round_trip_ms: now.round_trip.as_secs_f32() * 1000.0,
+                lead: client.lead() as f32,
+                replay_depth: since(|it| it.replayed_ticks) / since(|it| it.rollbacks).max(1.0),
+                correction_cm: self.correction * 100.0,
+                down: since(|it| it.bytes_received) / seconds / 1000.0,
+                up: since(|it| it.bytes_sent) / seconds / 1000.0,
+            };
+            push_within(&mut self.samples, sample, SAMPLES);
+        }
+        (self.start, self.elapsed, self.correction) = (Some(now), Duration::ZERO, 0.0);
+    }
+}
+
+fn push_within<T>(queue: &mut VecDeque<T>, item: T, limit: usize) {
+    if queue.len() == limit {
+        queue.pop_front();
+    }
+    queue.push_back(item);
+}

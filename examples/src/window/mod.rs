@@ -1,0 +1,137 @@
+//! What the games' windows share: opening one, text, and the network overlay.
+
+pub mod overlay;
+pub mod paint;
+
+use std::cell::Cell;
+use std::future::Future;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, fmt};
+
+use macroquad::input::{KeyCode, is_key_down, is_key_pressed, is_quit_requested, prevent_quit};
+use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
+use macroquad::window::next_frame;
+
+/// A manager skips the rest of a longer frame, and so does an embedded game.
+const LONGEST_FRAME: Duration = Duration::from_millis(250);
+
+/// Why no window opened.
+#[derive(Debug)]
+pub struct NoDisplay(String);
+
+impl fmt::Display for NoDisplay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "no display ({})", self.0)
+    }
+}
+
+/// Opens a window, runs `game` in it, and gives its result. A process can do this once.
+pub fn open<T: 'static>(
+    title: &str,
+    game: impl Future<Output = T> + 'static,
+) -> Result<T, NoDisplay> {
+    static OPENED: AtomicBool = AtomicBool::new(false);
+
+    let conf = Conf {
+        window_title: title.into(),
+        window_width: 1280,
+        window_height: 720,
+        high_dpi: true,
+        sample_count: 4,
+        platform: Platform {
+            linux_backend: linux_backend()?,
+            ..Platform::default()
+        },
+        ..Conf::default()
+    };
+    let result = Rc::new(Cell::new(None));
+    let slot = Rc::clone(&result);
+    let game = async move {
+        OPENED.store(true, Ordering::Relaxed);
+        // So that closing the window ends the game's loop, rather than cuts it off.
+        prevent_quit();
+        slot.set(Some(game.await));
+    };
+
+    // macroquad panics if the display does not answer or has no OpenGL. That is no fault to print.
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if OPENED.load(Ordering::Relaxed) {
+            print(info);
+        }
+    }));
+    let run = AssertUnwindSafe(|| macroquad::Window::from_config(conf, game));
+    let outcome = panic::catch_unwind(run);
+    let opened = OPENED.swap(true, Ordering::Relaxed);
+    match outcome {
+        Ok(()) => result.take().ok_or(NoDisplay("it went away".into())),
+        Err(fault) if opened => panic::resume_unwind(fault),
+        Err(fault) => {
+            let text = fault.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(fault.downcast_ref::<&str>().copied());
+            Err(NoDisplay(text.unwrap_or("it did not open").into()))
+        }
+    }
+}
+
+fn linux_backend() -> Result<LinuxBackend, NoDisplay> {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    if !cfg!(target_os = "linux") || is_set("DISPLAY") {
+        Ok(LinuxBackend::X11Only)
+    } else if is_set("WAYLAND_DISPLAY") {
+        Ok(LinuxBackend::WaylandOnly)
+    } else {
+        Err(NoDisplay("DISPLAY and WAYLAND_DISPLAY are not set".into()))
+    }
+}
+
+/// The frames of a window.
+pub struct Frames {
+    start: Instant,
+    last: Instant,
+    length: Option<Duration>,
+}
+
+impl Frames {
+    /// They end after `length`, at Escape, or when the window is closed.
+    pub fn start(length: Option<Duration>) -> Self {
+        let start = Instant::now();
+        Self {
+            start,
+            last: start,
+            length,
+        }
+    }
+
+    /// Shows what has been drawn, and gives the time since the last frame.
+    pub async fn next(&mut self) -> Option<Duration> {
+        next_frame().await;
+        let now = Instant::now();
+        let elapsed = now - std::mem::replace(&mut self.last, now);
+        let is_over = self.length.is_some_and(|length| now - self.start >= length);
+        let quits = is_key_pressed(KeyCode::Escape) || is_quit_requested();
+        (!is_over && !quits).then_some(elapsed)
+    }
+}
+
+/// Cuts a slow frame into pieces of about a tick. An embedded server shares the window's loop, and
+/// would otherwise answer only once a frame, as no real server does.
+pub fn in_ticks(elapsed: Duration, tick_rate: u32) -> impl Iterator<Item = Duration> {
+    let elapsed = elapsed.min(LONGEST_FRAME);
+    let pieces = (elapsed.as_secs_f32() * tick_rate as f32).round().max(1.0) as u32;
+    (0..pieces).map(move |_| elapsed / pieces)
+}
+
+/// Whether a key is down, or was tapped since the last frame.
+pub fn is_held(key: KeyCode) -> bool {
+    is_key_down(key) || is_key_pressed(key)
+}
+
+/// -1, 0 or 1, from the keys of two directions.
+pub fn axis(less: &[KeyCode], more: &[KeyCode]) -> f32 {
+    let any = |keys: &[KeyCode]| f32::from(keys.iter().copied().any(is_held));
+    any(more) - any(less)
+}

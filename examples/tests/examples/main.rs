@@ -1,0 +1,10 @@
+//! The examples: their rules through `TestNet`, and their programs as processes.
+
+mod arena_embedded;
+mod arena_rules;
+mod arena_udp;
+mod minimal;
+mod modules;
+mod overlay;
+mod platformer;
+mod support;
