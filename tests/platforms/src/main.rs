@@ -1,0 +1,3 @@
+fn main() {
+    println!("{:016x}", prediction_platforms::checksum());
+}

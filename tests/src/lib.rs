@@ -1,0 +1,6 @@
+//! Games and helpers shared by the tests and the benchmark.
+
+#[cfg(any(test, doctest))]
+mod manual;
+pub mod modes;
+pub mod workloads;

@@ -1,0 +1,49 @@
+//! Compiles and runs the Rust samples of the manual as doctests.
+
+macro_rules! pages {
+    ($($name:ident => $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $name {}
+        )*
+
+        #[cfg(test)]
+        const PAGES: &[&str] = &[$($path),*];
+    };
+}
+
+pages! {
+    readme => "README.md",
+    engines => "docs/engines.md",
+    events => "docs/events.md",
+    examples => "docs/examples.md",
+    characters => "docs/characters.md",
+    architecture => "docs/architecture.md",
+    deterministic => "docs/deterministic.md",
+    interest => "docs/interest.md",
+    getting_started => "docs/getting-started.md",
+    networking => "docs/networking.md",
+    identities => "docs/identities.md",
+    hosting => "docs/hosting.md",
+    lag_compensation => "docs/lag-compensation.md",
+    performance => "docs/performance.md",
+    physics => "docs/physics.md",
+    players => "docs/players.md",
+    policies => "docs/policies.md",
+    purrdiction => "docs/purrdiction.md",
+    state => "docs/state.md",
+    testing => "docs/testing.md",
+    transforms => "docs/transforms.md",
+}
+
+#[test]
+fn every_page_is_compiled_and_linked() {
+    let docs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs")).unwrap();
+    let paths = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    for page in paths.filter(|path| path.ends_with(".md")) {
+        assert!(PAGES.contains(&&*page), "add {page} to {}", file!());
+        let linked = include_str!("../../README.md").contains(&format!("({page})"));
+        assert!(linked, "add {page} to the table in README.md");
+    }
+}

@@ -1,0 +1,28 @@
+//! Runs one set of scenario tests in both replication modes.
+
+use std::process::Command;
+
+use prediction::{Game, Replication};
+
+const DETERMINISTIC: &str = "PREDICTION_TEST_DETERMINISTIC";
+
+/// An empty game in the mode of this run.
+pub fn game(name: &str) -> Game {
+    match std::env::var_os(DETERMINISTIC) {
+        Some(_) => Game::new(name).replication(Replication::Deterministic),
+        None => Game::new(name),
+    }
+}
+
+/// Runs the calling test binary again in deterministic mode, apart from the tests whose names
+/// contain one of `state_only`: those of rules that the modes don't share.
+pub fn run_again_deterministic(state_only: &[&str]) {
+    if std::env::var_os(DETERMINISTIC).is_some() {
+        return;
+    }
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again.args(state_only.iter().flat_map(|name| ["--skip", name]));
+    let output = again.env(DETERMINISTIC, "1").output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{report}");
+}

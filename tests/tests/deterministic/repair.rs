@@ -1,0 +1,117 @@
+use std::time::Duration;
+
+use prediction::prelude::*;
+use prediction::testing::TestNet;
+use prediction::transport::{ConnectionId, LinkServer, Transport, TransportError, TransportEvent};
+use prediction::{Error, JoinRequest};
+
+use crate::game::*;
+
+#[test]
+fn there_is_no_false_alarm_and_then_one_with_the_first_bad_tick_and_the_field() {
+    const BAD_TICK: u64 = 2000;
+    let mut net = TestNet::new(game, link(300, 0.0)).unwrap();
+    let sound = net.connect().unwrap();
+    let faulty = game().resource(Fault(Some(BAD_TICK)));
+    let faulty = net.connect_with(faulty, JoinRequest::default()).unwrap();
+    while net.client(faulty).verified_server_tick() < BAD_TICK {
+        assert_eq!(net.client(faulty).stats().desyncs, 0);
+        play(&mut net, &[sound, faulty], 1);
+    }
+    let desync = net.client(faulty).stats().last_desync.unwrap();
+    assert_eq!((desync.tick, desync.difference), (BAD_TICK, None));
+
+    play(&mut net, &[sound, faulty], 600);
+    let found = net
+        .client(faulty)
+        .stats()
+        .last_desync
+        .unwrap()
+        .difference
+        .unwrap();
+    assert_eq!(
+        (found.identity, found.type_name),
+        (pawn_of(&net, sound), "Pawn")
+    );
+    assert_eq!(
+        [found.field, found.first, found.second],
+        ["points", "1", "0"]
+    );
+    let desyncs =
+        [net.client(sound), net.client(faulty), net.server()].map(|it| it.stats().desyncs);
+    assert_eq!(desyncs, [0, 1, 1]);
+    net.settle().unwrap();
+    net.assert_converged();
+}
+
+#[predicted]
+struct Broken(u64);
+
+#[identity]
+impl PredictedIdentity for Broken {
+    fn simulate(&mut self, sim: &mut Sim) {
+        self.0 += sim.resource::<Fault>().0.unwrap_or(0);
+    }
+}
+
+#[test]
+fn a_client_that_is_always_wrong_is_repaired_once_in_five_seconds() {
+    let broken = || {
+        game().identity::<Broken>().on_start(|world| {
+            world.spawn(Broken(0));
+        })
+    };
+    let mut net = TestNet::new(broken, link(100, 0.0)).unwrap();
+    let client = net
+        .connect_with(broken().resource(Fault(Some(1))), JoinRequest::default())
+        .unwrap();
+    play(&mut net, &[client], 21 * 60);
+    assert_eq!(net.client(client).stats().desyncs, 5);
+    assert!(net.client(client).lead() < 12, "it plays on");
+}
+
+/// Flips a bit in the middle of the first long packet that it receives.
+struct Damaging<T>(T, bool);
+
+impl<T: Transport> Transport for Damaging<T> {
+    fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError> {
+        self.0.advance(elapsed)
+    }
+
+    fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
+        let event = self.0.poll(packet)?;
+        let long = matches!(event, TransportEvent::Packet(_)) && packet.len() > 1000;
+        if long && !std::mem::replace(&mut self.1, true) {
+            packet[500] ^= 4;
+        }
+        Some(event)
+    }
+
+    fn send(&mut self, to: ConnectionId, packet: &[u8]) {
+        self.0.send(to, packet);
+    }
+
+    fn disconnect(&mut self, connection: ConnectionId) {
+        self.0.disconnect(connection);
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_is_an_error_and_the_client_asks_again() {
+    let transport = LinkServer::new(link(100, 0.0)).unwrap();
+    let damaging = Damaging(transport.network().connect(), false);
+    let mut server = PredictionManager::server(with_noise(500), transport).unwrap();
+    let mut client = PredictionManager::client(game(), damaging).unwrap();
+    let mut errors = Vec::new();
+    for _ in 0..400 {
+        let tick = Duration::from_nanos(16_666_667);
+        server.update(tick).unwrap();
+        errors.extend(client.update(tick).err());
+    }
+    assert!(
+        matches!(errors[..], [Error::DamagedSnapshot { .. }]),
+        "{errors:?}"
+    );
+    assert_eq!(client.connection(), Connection::Connected);
+    assert_eq!(client.ids::<Noise>().len(), 500);
+}

@@ -1,0 +1,37 @@
+//! The 2D names. `dim3.rs` has the same ones.
+
+use prediction::SimWorld;
+use prediction::math::Vec2;
+use prediction_physics::prelude::*;
+pub use prediction_physics::{
+    ColliderAsset2D as Asset, Physics2d as Physics, PredictedCollider2D as Collider,
+    PredictedRigidbody2D as Body, QueryHit2D as Hit, QueryShape2D as Shape, Ray2D as Ray,
+    TriggerEnter2D as Enter,
+};
+
+use crate::dim2 as dim;
+
+#[path = "shared/mod.rs"]
+mod shared;
+
+pub type Vector = Vec2;
+
+pub fn v(x: f32, y: f32) -> Vector {
+    Vec2::new(x, y)
+}
+
+pub fn half_extents(x: f32, y: f32) -> Vector {
+    v(x, y)
+}
+
+pub fn corners(x: f32, y: f32) -> Vec<Vector> {
+    vec![v(x, y), v(x, -y), v(-x, y), v(-x, -y)]
+}
+
+pub fn live<'w>(world: &SimWorld<'w>) -> PhysicsQueries2D<'w> {
+    world.physics_2d()
+}
+
+pub fn past<'w>(world: &SimWorld<'w>) -> LagCompensation2D<'w> {
+    world.lag_compensation_2d()
+}

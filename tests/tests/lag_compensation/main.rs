@@ -1,0 +1,17 @@
+//! Lag compensation. Every test in `shared/` runs once in 3D and once in 2D.
+
+#![allow(clippy::duplicate_mod)]
+
+mod dim2;
+mod dim3;
+
+#[test]
+fn the_same_holds_in_deterministic_mode() {
+    // There, view offsets are inputs, which every client gets.
+    prediction_tests::modes::run_again_deterministic(&[
+        "forwarding_costs",
+        "each_frame_carries",
+        "without_forwarding",
+        "a_wrong_guess_of_a_shooters_view",
+    ]);
+}

@@ -1,0 +1,62 @@
+//! Peers agree on how far a shot is rewound.
+
+use std::time::Duration;
+
+use prediction::JoinRequest;
+use prediction::testing::TestNet;
+
+use super::game::{Log, Trigger, game};
+use super::range::{POLICIES, Range, Tweak, delays, link};
+
+#[test]
+fn a_client_with_other_settings_is_refused_with_the_cause() {
+    const LONG: Duration = Duration::from_millis(400);
+    let cases: [(Tweak, &str); 3] = [
+        (|it| it.max_lag_compensation(LONG), "max_lag_compensation"),
+        (
+            |it| it.max_relayed_lag_compensation(LONG),
+            "max_relayed_lag_compensation",
+        ),
+        (|it| it.forward_view_offsets(false), "forward_view_offsets"),
+    ];
+    let mut net = TestNet::new(|| game(&Log::default()), link(100)).unwrap();
+    for (tweak, cause) in cases {
+        let refusal = net.connect_with(tweak(game(&Log::default())), JoinRequest::default());
+        let error = refusal.unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_wrong_guess_of_a_shooters_view_is_replayed_though_no_state_differs() {
+    let mut range = Range::new(link(100), 60);
+    let (watcher, log) = range.join();
+    range.launch(POLICIES[0]);
+    let miss = Trigger {
+        hold: true,
+        drawn: 900.0,
+        ..Trigger::default()
+    };
+    range.shooter().set_input(miss);
+    range.shooter().__claim_view_delay([2.0, 8.0]);
+    range.run_seconds(2);
+    let before = range.net.client(watcher).stats().rollbacks;
+    range.run_seconds(1);
+    assert_eq!(range.net.client(watcher).stats().rollbacks, before);
+
+    range.shooter().__claim_view_delay([5.0, 11.0]);
+    range.run_seconds(1);
+    assert_eq!(range.net.client(watcher).stats().rollbacks, before + 1);
+    let (shots, runs) = (range.server_log.all(), log.all());
+    let changed = shots
+        .iter()
+        .rfind(|it| delays(it.seen, it.tick) == [2.0, 8.0]);
+    // The frame settles the first tick with the new view, and the replay starts after it.
+    let tick = changed.unwrap().tick + 2;
+    let guesses = runs.iter().filter(|it| it.tick == tick);
+    let guesses: Vec<_> = guesses.map(|it| delays(it.seen, tick)).collect();
+    assert_eq!(
+        (guesses[0], guesses[guesses.len() - 1]),
+        ([2.0, 8.0], [5.0, 11.0])
+    );
+}

@@ -1,0 +1,185 @@
+//! Runs the shooting range with one shooter.
+
+use std::time::Duration;
+
+use prediction::prelude::*;
+use prediction::testing::{ClientId, Link, TestNet};
+use prediction::{JoinRequest, ViewTick};
+
+use super::game::{LANE, Log, Prop, Shot, Target, Trigger, game};
+
+pub const POLICIES: [PredictionPolicy; 2] = [
+    PredictionPolicy::FullPrediction,
+    PredictionPolicy::ServerRelay,
+];
+
+pub type Tweak = fn(Game) -> Game;
+
+pub fn link(rtt_ms: u64) -> Link {
+    Link::default()
+        .rtt(Duration::from_millis(rtt_ms))
+        .seed(rtt_ms + 1)
+}
+
+pub fn jittery(rtt_ms: u64) -> Link {
+    link(rtt_ms).jitter(Duration::from_millis(20))
+}
+
+/// How many ticks before `tick` the predicted and the relayed time are.
+pub fn delays(seen: ViewTick, tick: u64) -> [f64; 2] {
+    [seen.predicted(), seen.relayed()].map(|time| tick as f64 - time)
+}
+
+pub struct Range {
+    pub net: TestNet,
+    /// None if the host shoots.
+    pub client: Option<ClientId>,
+    pub server_log: Log,
+    pub shooter_log: Log,
+    fps: u32,
+    /// The length of a frame, as a share of its nominal one.
+    pace: f64,
+    tweak: Tweak,
+}
+
+impl Range {
+    pub fn new(link: Link, fps: u32) -> Self {
+        Self::with(link, fps, |game| game)
+    }
+
+    pub fn with(link: Link, fps: u32, tweak: Tweak) -> Self {
+        let log = Log::default();
+        let server_log = log.clone();
+        let mut range = Self {
+            net: TestNet::new(move || tweak(game(&log)), link).unwrap(),
+            client: None,
+            server_log,
+            shooter_log: Log::default(),
+            fps,
+            pace: 1.0,
+            tweak,
+        };
+        let (client, log) = range.join();
+        (range.client, range.shooter_log) = (Some(client), log);
+        range.run_seconds(2);
+        range
+    }
+
+    pub fn hosted(fps: u32) -> Self {
+        let log = Log::default();
+        let (server_log, shooter_log) = (log.clone(), log.clone());
+        let mut range = Self {
+            net: TestNet::hosted(move || game(&log), link(100)).unwrap(),
+            client: None,
+            server_log,
+            shooter_log,
+            fps,
+            pace: 1.0,
+            tweak: |game| game,
+        };
+        range.run_seconds(1);
+        range
+    }
+
+    /// Lengthens the frames a little, so that they fall on every fraction of a tick in turn. A
+    /// slower drift would drown in the clock's own corrections.
+    pub fn drifting(self) -> Self {
+        Self {
+            pace: 1.013,
+            ..self
+        }
+    }
+
+    pub fn join(&mut self) -> (ClientId, Log) {
+        let log = Log::default();
+        let game = (self.tweak)(game(&log));
+        (
+            self.net.connect_with(game, JoinRequest::default()).unwrap(),
+            log,
+        )
+    }
+
+    pub fn shooter(&mut self) -> &mut PredictionManager {
+        match self.client {
+            Some(client) => self.net.client_mut(client),
+            None => self.net.server_mut(),
+        }
+    }
+
+    pub fn player(&mut self) -> PlayerId {
+        self.shooter().local_player().unwrap()
+    }
+
+    pub fn world<R>(&mut self, action: impl FnOnce(&mut ServerWorld<'_>) -> R) -> R {
+        self.net.server_mut().with_world(action).unwrap()
+    }
+
+    pub fn spawn<T: PredictedIdentity>(
+        &mut self,
+        state: T,
+        policy: PredictionPolicy,
+    ) -> IdentityId {
+        self.world(|world| world.spawn(state).policy(policy).id())
+    }
+
+    /// Spawns a target, and waits until it is in view.
+    pub fn launch(&mut self, policy: PredictionPolicy) -> IdentityId {
+        let id = self.spawn(Target::crossing(-500.0, LANE), policy);
+        self.run_seconds(1);
+        id
+    }
+
+    pub fn frame(&mut self) {
+        let nanos = 1_000_000_000_u64.div_ceil(self.fps.into());
+        self.net
+            .run_frame(Duration::from_nanos(nanos).mul_f64(self.pace))
+            .unwrap();
+    }
+
+    pub fn run_seconds(&mut self, seconds: u32) {
+        (0..seconds * self.fps).for_each(|_| self.frame());
+    }
+
+    /// The x at which the shooter draws a target or a prop.
+    pub fn drawn(&mut self, id: IdentityId) -> Option<f32> {
+        let shooter = self.shooter();
+        let target = shooter.view_of::<Target>(id).map(|it| it.body.position().x);
+        let prop = || {
+            shooter
+                .view_of::<Prop>(id)
+                .map(|it| it.transform.position().x)
+        };
+        target.or_else(|_| prop()).ok()
+    }
+
+    /// Aims at what is drawn, and runs a frame.
+    pub fn aim(&mut self, id: IdentityId, trigger: Trigger) {
+        let drawn = self.drawn(id).expect("the target is in view");
+        let target = Some(id);
+        self.shooter().set_input(Trigger {
+            target,
+            drawn,
+            ..trigger
+        });
+        self.frame();
+    }
+
+    /// Taps about twenty times a second, aiming in every frame. Gives the shots that the server ran.
+    pub fn volley(&mut self, id: IdentityId, shots: usize, aside: f32) -> Vec<Shot> {
+        let before = self.server_log.all().len();
+        let period = self.fps.div_ceil(20) as usize;
+        for frame in 0..shots * period {
+            let tap = frame % period == 0;
+            self.aim(
+                id,
+                Trigger {
+                    tap,
+                    aside,
+                    ..Trigger::default()
+                },
+            );
+        }
+        self.run_seconds(1);
+        self.server_log.all().split_off(before)
+    }
+}

@@ -1,0 +1,15 @@
+use super::dim;
+
+mod bad_values;
+mod bodies;
+mod casts;
+mod compatibility;
+mod failures;
+pub mod game;
+mod networked;
+mod policies;
+mod queries;
+mod settings;
+mod signals;
+mod sleep;
+mod tick;
