@@ -1,0 +1,8 @@
+use prediction::prelude::*;
+
+#[predicted]
+struct Label<'a> {
+    text: &'a str, // error
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use prediction::prelude::*;
+
+#[derive(Input, Default)]
+struct Keys {
+    slot: usize, // error
+}
+
+fn main() {}

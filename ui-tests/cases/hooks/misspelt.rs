@@ -1,0 +1,11 @@
+use prediction::prelude::*;
+
+#[predicted]
+struct Health(i32);
+
+#[module]
+impl PredictedModule for Health {
+    fn simulat(&mut self, _sim: &mut Sim) {} // error
+}
+
+fn main() {}

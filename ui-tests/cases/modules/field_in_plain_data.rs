@@ -1,0 +1,9 @@
+use prediction::prelude::*;
+
+#[derive(Predicted)]
+struct Fuse {
+    #[module] // error
+    timer: TimerModule,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use prediction::prelude::*;
+
+#[predicted]
+struct Ship {
+    #[predicted(edge)] // error
+    value: bool,
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use prediction::prelude::*;
+
+#[predicted]
+struct Health(i32);
+
+struct Damage;
+
+#[module]
+impl PredictedModule for Health {
+    #[on]
+    fn hurt(&mut self, _damage: &Damage, _sim: &mut Sim) {} // error
+}
+
+fn main() {}

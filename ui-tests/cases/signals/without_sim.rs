@@ -1,0 +1,15 @@
+use prediction::prelude::*;
+
+#[predicted]
+struct Health(i32);
+
+struct Damage(i32);
+impl Signal for Damage {}
+
+#[module]
+impl PredictedModule for Health {
+    #[on]
+    fn hurt(&mut self, _damage: &Damage) {} // error
+}
+
+fn main() {}
