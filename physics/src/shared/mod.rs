@@ -14,6 +14,7 @@ pub(crate) mod probe;
 pub(crate) mod projectile;
 pub(crate) mod query;
 pub(crate) mod rewind;
+mod search;
 pub(crate) mod shape;
 pub(crate) mod signals;
 pub(crate) mod sweep;

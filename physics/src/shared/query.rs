@@ -3,14 +3,12 @@
 // Filters are taken by value, so that they can be built in place.
 #![allow(clippy::needless_pass_by_value)]
 
-use std::cell::Cell;
-
 use prediction::SimWorld;
 
-use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::{PLUGIN, Vector};
 use super::engine::{PhysicsEngine, Space};
-use super::probe::{Cast, Probe, QueryHit, QueryOverlap, QueryShape, Ray};
+use super::probe::{Cast, QueryHit, QueryOverlap, QueryShape, Ray};
+use super::search::Colliders;
 use crate::QueryFilter;
 
 /// Casts and overlap tests. They see each collider where the last step or rollback left it, so what
@@ -43,13 +41,15 @@ impl<'w> PhysicsQueries<'w> {
     /// The first collider along a ray.
     #[must_use]
     pub fn raycast(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Option<QueryHit> {
-        self.nearest(&Cast::new(ray, None, max_distance)?, &filter)
+        self.space
+            .nearest(&Cast::new(ray, None, max_distance)?, &filter)
     }
 
     /// Every collider along a ray, nearest first.
     #[must_use]
     pub fn raycast_all(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Vec<QueryHit> {
-        Cast::new(ray, None, max_distance).map_or_else(Vec::new, |cast| self.all(&cast, &filter))
+        Cast::new(ray, None, max_distance)
+            .map_or_else(Vec::new, |cast| self.space.all(&cast, &filter))
     }
 
     /// The first collider that a shape meets as its centre moves along a ray.
@@ -68,7 +68,8 @@ impl<'w> PhysicsQueries<'w> {
         filter: QueryFilter,
     ) -> Option<QueryHit> {
         shape.lend(ray.origin(), |probe| {
-            self.nearest(&Cast::new(ray, Some(probe), max_distance)?, &filter)
+            self.space
+                .nearest(&Cast::new(ray, Some(probe), max_distance)?, &filter)
         })?
     }
 
@@ -82,7 +83,10 @@ impl<'w> PhysicsQueries<'w> {
         filter: QueryFilter,
     ) -> Vec<QueryHit> {
         let hits = shape.lend(ray.origin(), |probe| {
-            Some(self.all(&Cast::new(ray, Some(probe), max_distance)?, &filter))
+            Some(
+                self.space
+                    .all(&Cast::new(ray, Some(probe), max_distance)?, &filter),
+            )
         });
         hits.flatten().unwrap_or_default()
     }
@@ -101,55 +105,13 @@ impl<'w> PhysicsQueries<'w> {
         position: Vector,
         filter: QueryFilter,
     ) -> Vec<QueryOverlap> {
-        let found = shape.lend(position, |probe| self.overlapping(probe, &filter).collect());
-        let mut found: Vec<_> = found.unwrap_or_default();
-        found.sort_unstable_by_key(|it| (it.identity, it.tag));
-        found
+        self.space.overlapping(shape, position, &filter)
     }
 
     /// Whether a shape overlaps any collider.
     #[must_use]
     #[doc(alias = "CheckSphere", alias = "CheckBox", alias = "CheckCapsule")]
     pub fn check(self, shape: QueryShape, position: Vector, filter: QueryFilter) -> bool {
-        shape.lend(position, |probe| {
-            self.overlapping(probe, &filter).next().is_some()
-        }) == Some(true)
-    }
-
-    fn nearest(self, cast: &Cast<'_>, filter: &QueryFilter) -> Option<QueryHit> {
-        let limit = Cell::new(cast.max_distance);
-        let near = self
-            .space
-            .search(filter, |bounds| cast.may_reach(bounds, limit.get()));
-        near.filter_map(|(solid, label)| cast.hit(&solid, label))
-            .inspect(|hit| limit.set(hit.distance.min(limit.get())))
-            .min_by(QueryHit::order)
-    }
-
-    fn all(self, cast: &Cast<'_>, filter: &QueryFilter) -> Vec<QueryHit> {
-        let near = self
-            .space
-            .search(filter, |bounds| cast.may_reach(bounds, cast.max_distance));
-        let mut hits: Vec<_> = near
-            .filter_map(|(solid, label)| cast.hit(&solid, label))
-            .collect();
-        hits.sort_unstable_by(QueryHit::order);
-        hits
-    }
-
-    fn overlapping(
-        self,
-        own: Probe<'_>,
-        filter: &QueryFilter,
-    ) -> impl Iterator<Item = QueryOverlap> {
-        let reach = own.bounds();
-        let near = self
-            .space
-            .search(filter, move |bounds| bounds.intersects(&reach));
-        near.filter(move |(solid, _)| own.overlaps(solid))
-            .map(|(_, label)| QueryOverlap {
-                identity: label.identity,
-                tag: label.tag,
-            })
+        self.space.any_overlapping(shape, position, &filter)
     }
 }

@@ -1,15 +1,13 @@
 //! The targets of a past moment, among the rest of the live world.
 
-use std::cell::Cell;
-
 use prediction::__private::{Recall, Sweep};
 use prediction::{IdentityId, Pose, ViewTick};
 
 use super::super::dim::Vector;
-use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::super::dim::rapier::prelude::Aabb;
 use super::super::engine::PhysicsEngine;
 use super::super::probe::{Cast, QueryHit, QueryOverlap, QueryShape, Ray, Solid};
+use super::super::search::Colliders;
 use super::tree::Tree;
 use crate::QueryFilter;
 use crate::filter::Label;
@@ -93,61 +91,18 @@ impl<'w> RewoundScene<'w> {
         position: Vector,
         filter: QueryFilter,
     ) -> Vec<QueryOverlap> {
-        let mut found = Vec::new();
-        shape.lend(position, |own| {
-            let reach = own.bounds();
-            let near = |bounds: &Aabb| bounds.intersects(&reach);
-            self.search(&filter, near, |solid, &Label { identity, tag, .. }| {
-                found.extend(
-                    own.overlaps(solid)
-                        .then_some(QueryOverlap { identity, tag }),
-                );
-            });
-        });
-        found.sort_unstable_by_key(|it| (it.identity, it.tag));
-        found
+        self.overlapping(shape, position, &filter)
     }
 
     /// Whether a shape overlaps any collider.
     #[must_use]
     pub fn check(&self, shape: QueryShape, position: Vector, filter: QueryFilter) -> bool {
-        let found = Cell::new(false);
-        shape.lend(position, |own| {
-            let reach = own.bounds();
-            let near = |bounds: &Aabb| !found.get() && bounds.intersects(&reach);
-            self.search(&filter, near, |solid, _| {
-                found.set(found.get() || own.overlaps(solid))
-            });
-        });
-        found.get()
+        self.any_overlapping(shape, position, &filter)
     }
+}
 
-    fn nearest(&self, cast: &Cast<'_>, filter: &QueryFilter) -> Option<QueryHit> {
-        let (limit, mut best) = (Cell::new(cast.max_distance), None);
-        let near = |bounds: &Aabb| cast.may_reach(bounds, limit.get());
-        self.search(filter, near, |solid, label| {
-            if let Some(hit) = cast.hit(solid, label)
-                && best.is_none_or(|best| hit.order(&best).is_lt())
-            {
-                limit.set(hit.distance);
-                best = Some(hit);
-            }
-        });
-        best
-    }
-
-    fn all(&self, cast: &Cast<'_>, filter: &QueryFilter) -> Vec<QueryHit> {
-        let mut hits = Vec::new();
-        let near = |bounds: &Aabb| cast.may_reach(bounds, cast.max_distance);
-        self.search(filter, near, |solid, label| {
-            hits.extend(cast.hit(solid, label))
-        });
-        hits.sort_unstable_by(QueryHit::order);
-        hits
-    }
-
-    /// Visits the colliders that pass a filter, and whose bounds and all around them pass `near`.
-    fn search(
+impl Colliders for RewoundScene<'_> {
+    fn visit(
         &self,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
