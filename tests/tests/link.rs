@@ -299,15 +299,13 @@ fn oversized_and_misaddressed_packets_are_dropped() {
 
 #[test]
 fn a_queue_is_bounded_and_recovers() {
+    const LIMIT: usize = 4096;
     let mut pair = Pair::new(Link::default());
-    for _ in 0..2 * LinkNetwork::MAX_QUEUED_PACKETS {
+    for _ in 0..2 * LIMIT {
         pair.server.send(pair.id, b"unread");
     }
     pair.server.advance(ms(50)).unwrap();
-    assert_eq!(
-        events(&mut pair.client).len(),
-        LinkNetwork::MAX_QUEUED_PACKETS
-    );
+    assert_eq!(events(&mut pair.client).len(), LIMIT);
     assert_eq!(pair.exchange(1)[1], [(0, 3)]);
 }
 

@@ -446,12 +446,13 @@ fn garbage_changes_nothing_at_any_stage() {
 fn an_update_reads_a_limited_number_of_datagrams() {
     let (mut server, mut client) = pair();
     server.transport.advance(Duration::ZERO).unwrap();
+    const LIMIT: usize = 4096;
     let mut read = 0;
-    for _ in 0..UdpServer::MAX_DATAGRAMS_PER_UPDATE + 10 {
+    for _ in 0..LIMIT + 10 {
         client.send(b"more");
         read += usize::from(server.transport.poll(&mut Vec::new()).is_some());
     }
-    assert!(read <= UdpServer::MAX_DATAGRAMS_PER_UPDATE);
+    assert!(read <= LIMIT);
     server.expect(11);
 }
 

@@ -9,19 +9,16 @@ use std::{
 use super::{
     Link, Traffic,
     network::{End, Network},
-    pipe::MAX_QUEUED_PACKETS,
 };
 use crate::transport::{CloseReason, ConnectionId, Transport, TransportError, TransportEvent};
 
 /// A handle that adds clients to a [`LinkServer`], changes their links and reads their traffic.
+///
+/// One direction of one connection holds 4,096 packets, on their way or not yet polled. More are lost.
 #[derive(Clone)]
 pub struct LinkNetwork(Arc<Mutex<Network>>);
 
 impl LinkNetwork {
-    /// The most packets that one direction of one connection holds, on their way or not yet polled.
-    /// Further ones are lost.
-    pub const MAX_QUEUED_PACKETS: usize = MAX_QUEUED_PACKETS;
-
     /// Adds a client. Both ends report the connection half a round trip later.
     ///
     /// If the server has been dropped, the client reports [`CloseReason::Unreachable`].

@@ -24,9 +24,7 @@ const CONNECTION: ConnectionId = ConnectionId::new(0);
 /// [`CloseReason::Unreachable`]. An open connection times out after 30 seconds of silence. Dropping
 /// the client tells the server.
 ///
-/// An update reads at most
-/// [`UdpServer::MAX_DATAGRAMS_PER_UPDATE`](super::UdpServer::MAX_DATAGRAMS_PER_UPDATE) datagrams
-/// from a socket.
+/// An update reads at most 4,096 datagrams from a socket.
 pub struct UdpClient {
     state: State,
     buffer: Box<Buffer>,

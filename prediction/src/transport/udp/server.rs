@@ -76,9 +76,6 @@ impl UdpServer {
     /// The most connections at one time. Further clients get [`CloseReason::Refused`].
     pub const MAX_CONNECTIONS: usize = 512;
 
-    /// The most datagrams that one update reads. The rest wait for the next.
-    pub const MAX_DATAGRAMS_PER_UPDATE: usize = socket::MAX_DATAGRAMS_PER_UPDATE;
-
     /// Listens on `address`, or on the first that works if it stands for several. With port 0 the
     /// system picks a port. Looking up a host name may block.
     ///

@@ -7,7 +7,8 @@ use std::{
 
 use crate::transport::TransportError;
 
-pub(super) const MAX_DATAGRAMS_PER_UPDATE: usize = 4096;
+/// The rest wait for the next.
+const MAX_DATAGRAMS_PER_UPDATE: usize = 4096;
 pub(super) const MAX_ADDRESSES: usize = 8;
 
 /// Room for any netcode packet. A longer datagram is cut short, and then fails authentication.
