@@ -58,8 +58,8 @@ impl Meter {
             .find(|it| it.is_owner())
             .map(|it| it.id())
         {
-            if let Ok(state) = client.verified(id) {
-                self.verify(client.verified_server_tick(), place(state));
+            if let (Some(tick), Ok(state)) = (client.verified_tick_of(id), client.verified(id)) {
+                self.verify(tick, place(state));
             }
             if let Ok(state) = client.current(id) {
                 self.guess(client.local_tick(), place(state));

@@ -13,7 +13,7 @@ use super::memory::HeapMeter;
 use super::tape::Tape;
 
 /// Rounded up, so that the server runs one tick in every frame.
-const FRAME: Duration = Duration::from_nanos(1_000_000_000_u64.div_ceil(60));
+pub const FRAME: Duration = Duration::from_nanos(1_000_000_000_u64.div_ceil(60));
 const JOIN_FRAMES: u64 = 3600;
 /// Longer than the four seconds for which baselines are kept, so that every history is full.
 const WARM_UP_FRAMES: u64 = 300;

@@ -6,19 +6,16 @@ mod scene;
 mod timing;
 
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use prediction::testing::{ClientId, TestNet};
 use prediction::{PredictionManager, Replication};
 
-use super::rig::{COUNTED_FRAMES, Sample, link};
+use super::rig::{COUNTED_FRAMES, FRAME, Sample, link};
 use game::{Player, Prop, Steering, game};
 pub use scene::{Body, Scene, Shape};
 pub use timing::{Ratios, time};
 
-/// Rounded up, so that the server runs one tick in every frame.
-const FRAME: Duration = Duration::from_nanos(1_000_000_000_u64.div_ceil(60));
 const WARM_UP_FRAMES: u64 = 300;
 
 /// The figures of one match, per client where that applies.

@@ -9,11 +9,11 @@ use cpu_time::ThreadTime;
 use prediction::prelude::*;
 use prediction::transport::LinkServer;
 
-use super::super::rig::{COUNTED_FRAMES, link};
+use super::super::rig::{COUNTED_FRAMES, FRAME, link};
 use super::super::tape::Tape;
 use super::bare::Bare;
 use super::game::{Player, Prop, game};
-use super::{FRAME, Outcome, Scene, WARM_UP_FRAMES, steer};
+use super::{Outcome, Scene, WARM_UP_FRAMES, steer};
 
 /// A step costs more or less as the match goes on, so a time is the best of whole, equal matches.
 const MATCHES: usize = 3;
