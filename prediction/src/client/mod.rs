@@ -335,8 +335,9 @@ impl Client {
                 .ledger
                 .settle(f64::INFINITY, &mut core.presenter.streams);
         }
+        let verified = self.session.as_ref().map(|it| &it.verified);
         core.presenter
-            .close(&core.world.tables, &core.world.context);
+            .close(&core.world.tables, &core.world.context, verified);
     }
 
     pub fn hang_up(&mut self) {

@@ -205,7 +205,7 @@ impl PredictionManager {
             Role::Server(server) if server.closed => {}
             Role::Server(server) => {
                 let shown = server.history.get(core.world.head()).unwrap_or_default();
-                core.presenter.close(shown, &core.world.context);
+                core.presenter.close(shown, &core.world.context, None);
                 server.shut_down(core, true);
                 server.hand_over_events(core);
             }

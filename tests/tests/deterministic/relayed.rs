@@ -1,5 +1,7 @@
 //! A client predicts relayed identities too, and shows only what is confirmed of them.
 
+use std::collections::BTreeSet;
+
 use prediction::prelude::*;
 use prediction::testing::TestNet;
 
@@ -51,6 +53,47 @@ fn relayed_identities_come_and_go_as_on_the_server_and_no_sooner() {
             );
         }
     }
+}
+
+#[test]
+fn leaving_tells_nothing_that_was_only_predicted_of_relayed_identities() {
+    let (mut unborn, mut alive) = (0, 0);
+    for ticks in 1..60 {
+        let mut net = TestNet::new(game, link(150, 0.0)).unwrap();
+        let client = net.connect().unwrap();
+        let pawn = pawn_of(&net, client);
+        net.server_mut()
+            .with_world(|world| world.set_policy(pawn, PredictionPolicy::ServerRelay))
+            .unwrap();
+        net.run_ticks(60).unwrap();
+        let (steer, fire) = (0.0, true);
+        net.client_mut(client).set_input(Controls { steer, fire });
+        let (mut predicted, mut confirmed) = (BTreeSet::new(), BTreeSet::new());
+        for _ in 0..ticks {
+            net.run_ticks(1).unwrap();
+            let client = net.client(client);
+            predicted.extend(client.ids::<Spark>());
+            let is_confirmed = |id: &&IdentityId| client.verified::<Spark>(**id).is_ok();
+            confirmed.extend(predicted.iter().filter(is_confirmed).copied());
+        }
+        let client = net.client_mut(client);
+        let only_predicted_gone = |id: &&IdentityId| {
+            client.verified::<Spark>(**id).is_ok() && client.current::<Spark>(**id).is_err()
+        };
+        let living: Vec<_> = confirmed.iter().filter(only_predicted_gone).collect();
+        client.disconnect();
+        for id in predicted.difference(&confirmed) {
+            let mut changes = client.appeared().chain(client.disappeared());
+            assert_eq!(changes.find(|it| it.id() == *id), None);
+            unborn += 1;
+        }
+        for id in living {
+            let left = client.disappeared().find(|it| it.id() == *id);
+            assert_eq!(left.map(|it| it.reason()), Some(Reason::Disconnected));
+            alive += 1;
+        }
+    }
+    assert!(unborn > 0 && alive > 0, "{unborn} {alive}");
 }
 
 /// The server's own sparks, which have no parent, come at multiples of 97.

@@ -58,7 +58,7 @@ impl Delays {
 
     /// In deterministic mode the ticks were predicted, so this sets them by what is confirmed. What
     /// came and went in the prediction alone is forgotten.
-    pub(super) fn confirm(&mut self, verified: &Verified, time: f64) {
+    fn confirm(&mut self, verified: &Verified, time: f64) {
         self.waiting.retain(|id, until| {
             match verified.appearances(*id).next() {
                 Some((first, _)) => *until = first,
@@ -84,7 +84,17 @@ impl Delays {
 }
 
 impl Presenter {
-    pub(super) fn release(&mut self, tables: &[Table], context: &Context, time: f64) {
+    /// Announces what the relayed view has reached at `time`.
+    pub(super) fn release(
+        &mut self,
+        tables: &[Table],
+        context: &Context,
+        verified: &Verified,
+        time: f64,
+    ) {
+        if context.rules.is_deterministic() {
+            self.delays.confirm(verified, time);
+        }
         let arrivals = self
             .delays
             .waiting
@@ -100,6 +110,22 @@ impl Presenter {
             .filter(|it| it.1.until.as_f64() <= time);
         for id in departures.map(|it| *it.0).collect::<Vec<_>>() {
             self.release_one(tables, context, id);
+        }
+    }
+
+    /// Takes out of the view those whose despawn will now never be confirmed.
+    pub(super) fn drop_lingering(&mut self, context: &Context) {
+        for (id, gone) in std::mem::take(&mut self.delays.lingering) {
+            if !self.delays.is_waiting(id) {
+                let subject = (id, &gone.meta, gone.row.as_ref());
+                self.announce(
+                    context,
+                    subject,
+                    Notice::Disposed,
+                    Reason::Disconnected,
+                    None,
+                );
+            }
         }
     }
 

@@ -16,6 +16,7 @@ use super::smoother::{JumpFinder, Offsets};
 use super::streams::Streams;
 use crate::game::{Resources, Rules};
 use crate::ids::Tick;
+use crate::protocol::Verified;
 use crate::world::{Context, Entry, ModuleList, Table, World};
 use crate::{IdentityId, ModuleId, PlayerId, Pose};
 
@@ -66,10 +67,7 @@ impl Presenter {
             return;
         };
         if let Some((verified, time)) = timelines.relayed {
-            if world.rules().is_deterministic() {
-                self.delays.confirm(verified, time);
-            }
-            self.release(&world.tables, &world.context, time);
+            self.release(&world.tables, &world.context, verified, time);
             self.find_jumps(&world.context, timelines, JumpFinder::after_switches);
             let settings = &world.rules().settings;
             let oldest = world.head() - 2 * settings.max_prediction_ticks();
@@ -129,11 +127,17 @@ impl Presenter {
         };
     }
 
-    /// Everything leaves the view.
-    pub fn close(&mut self, tables: &[Table], context: &Context) {
-        self.release(tables, context, f64::INFINITY);
+    /// Everything leaves the view, once that has caught up with a client's frames.
+    pub fn close(&mut self, tables: &[Table], context: &Context, verified: Option<&Verified>) {
+        if let Some((verified, newest)) = verified.and_then(|it| Some((it, it.newest()?))) {
+            self.release(tables, context, verified, newest.as_f64());
+        }
+        self.drop_lingering(context);
         for table in tables {
             for entry in (0..table.roster.len()).map(|index| Entry { table, index }) {
+                if self.delays.is_waiting(entry.id()) {
+                    continue;
+                }
                 let subject = (entry.id(), entry.meta(), entry.row());
                 self.announce(
                     context,
