@@ -43,8 +43,9 @@ impl FrameWriter {
         self.0.begin_tick();
     }
 
-    /// Without `with_state`, only the channels and the timing are sent.
-    pub fn send(&mut self, source: Source<'_>, to: Recipient<'_>, with_state: bool) {
+    /// Says nothing about `left_out`, so the client keeps what it has of those. In deterministic
+    /// mode only the channels and the timing are sent.
+    pub fn send(&mut self, source: Source<'_>, to: Recipient<'_>, left_out: &RangeSet) {
         let settings = &source.context.rules.settings;
         let baselines = &to.session.baselines;
         // The first acknowledgement needs a round trip. Later ones follow each other closely.
@@ -67,7 +68,7 @@ impl FrameWriter {
             },
             packets: 0,
             in_packet: RangeSet::default(),
-            done: RangeSet::default(),
+            done: left_out.clone(),
             previous_end: IdentityId(0),
             to,
         };
@@ -76,7 +77,7 @@ impl FrameWriter {
             frame.close();
             frame.open();
         }
-        if with_state && !silent {
+        if !silent && !source.context.rules.is_deterministic() {
             frame.write_states();
         }
         frame.close();

@@ -23,11 +23,7 @@ impl Server {
             let report = |problem| context.fail(Error::limit(event.value.name(), problem));
             checked.map_err(report).is_ok()
         });
-        // No client could decode such a state, so they keep the last good frame.
-        let sound = core.world.check_limits();
-        let sound = sound
-            .map_err(|error| core.world.context.fail(error))
-            .is_ok();
+        let unsendable = core.world.report_unsendable();
         self.frames.begin_tick();
         self.visibility
             .begin_tick(core.world.rules(), &core.world.tables);
@@ -65,6 +61,7 @@ impl Server {
                         previous,
                     );
                     if let Some(leader) = &mut self.leader {
+                        let sound = unsendable.is_empty();
                         leader.feed(&core.world, sound, &mut session.feed, &mut peer.channels);
                     }
                     let source = Source {
@@ -80,8 +77,7 @@ impl Server {
                         wire: &mut self.wire,
                         stats: &mut core.stats,
                     };
-                    self.frames
-                        .send(source, recipient, sound && self.leader.is_none());
+                    self.frames.send(source, recipient, &unsendable);
                 }
                 Stage::Closing { reason, goodbyes } => {
                     write_goodbye(reason, &mut self.wire.out);

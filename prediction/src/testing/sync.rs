@@ -112,7 +112,8 @@ impl SyncTest {
             world.take_back_engines();
             let engines = world.context.engines.iter().map(|it| it.fork()).collect();
             world.simulate();
-            world.take_error().and(world.check_limits())?;
+            world.report_unsendable();
+            world.take_error()?;
             if records.len() == self.depth {
                 records.pop_front();
             }

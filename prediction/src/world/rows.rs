@@ -40,7 +40,8 @@ pub(crate) trait Rows: Any + Send + Sync {
     fn have_modules(&self, rows: Range<usize>) -> bool;
     /// The offset of the first row that does not agree.
     fn disagreement(&self, sent: &dyn Rows, overlap: Overlap) -> Option<usize>;
-    fn check_limits(&self, with_modules: bool) -> Result<(), (usize, LimitError)>;
+    /// Finds the first row from `start` on that could not be sent.
+    fn check_limits(&self, start: usize, with_modules: bool) -> Result<(), (usize, LimitError)>;
     fn take_inputs(&mut self, roster: &Roster, inputs: &dyn AnyInputs, context: &Context);
     /// Runs hooks until one leaves work behind, and says where that was.
     fn run(&mut self, pass: Pass<'_>) -> Option<(usize, Progress)>;
@@ -138,11 +139,11 @@ impl<T: PredictedIdentity> Rows for Vec<Row<T>> {
         pairs.position(|(own, sent)| !own.agrees(sent))
     }
 
-    fn check_limits(&self, with_modules: bool) -> Result<(), (usize, LimitError)> {
+    fn check_limits(&self, start: usize, with_modules: bool) -> Result<(), (usize, LimitError)> {
         if !T::HAS_LIMITS && !with_modules {
             return Ok(());
         }
-        self.iter().enumerate().try_for_each(|(index, row)| {
+        (start..).zip(&self[start..]).try_for_each(|(index, row)| {
             let state = row.state.check(&Options::NONE);
             let all = state.and_then(|()| row.modules.check());
             all.map_err(|error| (index, error))

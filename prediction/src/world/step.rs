@@ -17,6 +17,7 @@ use super::table::{Table, kinds_in, row_mut};
 use super::value::Event;
 use crate::game::Rules;
 use crate::ids::Tick;
+use crate::protocol::RangeSet;
 use crate::{Error, IdentityId, ModuleId};
 
 /// The last states of what the simulation removed, for `on_disposed`.
@@ -168,16 +169,28 @@ impl World {
         self.context.tick = self.context.tick + 1;
     }
 
-    /// Finds a state that could not be sent.
-    pub fn check_limits(&self) -> Result<(), Error> {
-        let with_modules = !self.rules().modules.is_empty();
+    /// Gives the identities whose states no client could decode, and fails on the first.
+    pub fn report_unsendable(&self) -> RangeSet {
+        /// After this many of one type, the rest of it counts too, or frames would be all gaps.
+        const SINGLED_OUT: usize = 16;
+        let (mut found, with_modules) = (RangeSet::default(), !self.rules().modules.is_empty());
         for (table, identity) in self.tables.iter().zip(&self.rules().identities) {
-            if let Err((index, problem)) = table.rows().check_limits(with_modules) {
-                let what = format!("{} {}", identity.name, table.roster.ids()[index]);
-                return Err(Error::limit(what, problem));
+            let (ids, mut start, mut count) = (table.roster.ids(), 0, 0);
+            while let Err((index, problem)) = table.rows().check_limits(start, with_modules) {
+                if found.is_empty() {
+                    let what = format!("{} {}", identity.name, ids[index]);
+                    self.context.fail(Error::limit(what, problem));
+                }
+                count += 1;
+                start = if count > SINGLED_OUT {
+                    ids.len()
+                } else {
+                    index + 1
+                };
+                found.insert(ids[index]..ids[start - 1].next());
             }
         }
-        Ok(())
+        found
     }
 
     fn run_everywhere(&mut self, hook: Hook<'_>) {

@@ -134,6 +134,12 @@ struct Bag {
 #[identity]
 impl PredictedIdentity for Bag {}
 
+#[predicted]
+struct Tag(u64);
+
+#[identity]
+impl PredictedIdentity for Tag {}
+
 #[test]
 fn a_list_over_its_max_len_is_an_error_and_the_game_recovers() {
     let (mut net, client) = joined(|| game().identity::<Bag>(), Link::default());
@@ -158,6 +164,42 @@ fn a_list_over_its_max_len_is_an_error_and_the_game_recovers() {
     edit(&mut net, bag, |bag: &mut Bag| _ = bag.items.remove(0));
     converges(&mut net);
     assert_eq!(net.client(client).stats().bad_packets, 0);
+}
+
+#[test]
+fn a_list_over_its_max_len_holds_up_nothing_else() {
+    // A few, and so many that they are left out together.
+    for count in [1, 5, 400] {
+        let link = Link::default().loss(0.05).seed(3);
+        let (mut net, client) = joined(|| game().identity::<Bag>().identity::<Tag>(), link);
+        let tag = spawn(&mut net, Tag(0));
+        let bags: Vec<_> = (0..2 * count)
+            .map(|_| spawn(&mut net, Bag { items: vec![1] }))
+            .collect();
+        net.run_ticks(20).unwrap();
+        for bag in bags.iter().step_by(2) {
+            edit(&mut net, *bag, |bag: &mut Bag| bag.items = vec![2; 4]);
+        }
+        edit(&mut net, bags[1], |bag: &mut Bag| bag.items = vec![3]);
+        let newborn = spawn(&mut net, Bag { items: vec![2; 4] });
+        // Longer than baselines are kept.
+        for tick in 1..400 {
+            edit(&mut net, tag, |tag: &mut Tag| tag.0 = tick);
+            assert_names(net.run_ticks(1).unwrap_err(), &["Bag", "max_len"]);
+            let seen = net.client(client).verified::<Tag>(tag).unwrap().0;
+            assert!(seen + 2 * ROUND_TRIP >= tick, "{seen} at {tick}");
+        }
+        let items = |id| Some(net.client(client).current::<Bag>(id).ok()?.items.clone());
+        assert_eq!(items(bags[0]), Some(vec![1]));
+        assert_eq!(items(bags[1]), Some(vec![3]));
+        assert_eq!(items(newborn), None);
+
+        for bag in bags.iter().chain([&newborn]) {
+            edit(&mut net, *bag, |bag: &mut Bag| bag.items.truncate(3));
+        }
+        converges(&mut net);
+        assert_eq!(net.client(client).stats().bad_packets, 0);
+    }
 }
 
 #[test]
