@@ -17,5 +17,6 @@ pub(super) fn same_lanes(a: f32x4, b: f32x4) -> bool {
 #[inline(always)]
 pub(super) fn blend_lanes(from: f32x4, next: f32x4, t: f32) -> [f32; 4] {
     let way = next - from;
-    way.is_finite().select(from + way * t, next).to_array()
+    let finite = way.abs().simd_lt(f32x4::splat(f32::INFINITY));
+    finite.select(from + way * t, next).to_array()
 }

@@ -1,6 +1,7 @@
 //! The commands and look-ups that every simulation context has.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::command::{Birth, Call, Change, Command, Spawn};
@@ -68,6 +69,9 @@ pub struct SimWorld<'w> {
     pub(super) context: &'w Context,
     pub(super) tables: &'w mut [Table],
     pub(super) running: Option<Running<'w>>,
+    /// Set when the journal gets commands or undos. It is on the caller's stack, so the test after
+    /// each hook compiles to nothing where a hook gives none.
+    pub(super) pending: &'w Cell<bool>,
 }
 
 impl<'w> SimWorld<'w> {
@@ -210,7 +214,7 @@ impl<'w> SimWorld<'w> {
             id = id.next();
         }
         if !self.is_muted() {
-            context.push(Command::Spawn(Birth {
+            self.push(Command::Spawn(Birth {
                 id,
                 state: Box::new(state),
                 owner: None,
@@ -224,7 +228,7 @@ impl<'w> SimWorld<'w> {
     /// Despawns an identity and its descendants. Each gets [`Despawned`](crate::Despawned) first.
     #[doc(alias = "Delete")]
     pub fn despawn(&self, id: IdentityId) {
-        self.context.push(Command::Despawn(id));
+        self.push(Command::Despawn(id));
     }
 
     /// Gives an identity to a player, or to none.
@@ -251,12 +255,12 @@ impl<'w> SimWorld<'w> {
 
     /// Calls the `#[on]` methods for `S` of an identity and its modules.
     pub fn signal<S: Signal>(&self, id: IdentityId, signal: S) {
-        self.context.push(Command::call(Call::signal(signal), id));
+        self.push(Command::call(Call::signal(signal), id));
     }
 
     /// Signals every identity, the running one included.
     pub fn broadcast<S: Signal>(&self, signal: S) {
-        self.context.push(Command::Call {
+        self.push(Command::Call {
             call: Call::signal(signal),
             at: Place::at(IdentityId(0)),
             end: IdentityId::END,
@@ -279,7 +283,7 @@ impl<'w> SimWorld<'w> {
             return self.context.fail(Error::unregistered::<E>("event"));
         };
         if !self.is_muted() {
-            self.context.push(Command::Emit(Event {
+            self.push(Command::Emit(Event {
                 tick: self.context.tick,
                 emitter: self.actor(),
                 kind,
@@ -289,8 +293,13 @@ impl<'w> SimWorld<'w> {
         }
     }
 
+    pub(super) fn push(&self, command: Command) {
+        self.context.journal().commands.push(command);
+        self.pending.set(true);
+    }
+
     fn change(&self, id: IdentityId, change: Change) {
-        self.context.push(Command::Change(id, change));
+        self.push(Command::Change(id, change));
     }
 
     #[inline(always)]
@@ -298,6 +307,7 @@ impl<'w> SimWorld<'w> {
         SimWorld {
             context: self.context,
             tables: self.tables,
+            pending: self.pending,
             running: self.running.as_mut().map(|running| Running {
                 kind: running.kind,
                 index: running.index,
@@ -356,7 +366,7 @@ impl<'w> SimWorld<'w> {
             Some(running) if running.kind == id.kind() => running.others.row_mut(index),
             _ => self.tables[id.kind().index()].row_mut(index),
         };
-        self.context.note_write(id, &meta, row);
+        self.context.note_write(id, &meta, row, self.pending);
         Ok(row)
     }
 }

@@ -114,8 +114,8 @@ impl Spawn<'_> {
     /// [shows](crate::ServerWorld::show_to) it to.
     pub fn hidden(self) -> Self {
         if self.context.client.is_none() {
-            self.context
-                .push(Command::Request(Request::HideByDefault(self.id)));
+            let request = Command::Request(Request::HideByDefault(self.id));
+            self.context.journal().commands.push(request);
         }
         self
     }

@@ -1,7 +1,7 @@
 //! What all hooks of a tick share.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::command::Command;
@@ -61,8 +61,6 @@ pub(crate) struct Context {
     pub delays: Delays,
     pub past: Past,
     pub engines: Vec<Box<dyn Engine>>,
-    /// Whether the journal has commands or undos. Read after every hook, so it needs no lock.
-    pending: AtomicBool,
     journal: Mutex<Journal>,
 }
 
@@ -83,7 +81,6 @@ impl Context {
             delays: Delays::new(settings),
             past: Past::default(),
             engines: Vec::new(),
-            pending: AtomicBool::new(false),
             journal: Mutex::default(),
             rules,
         }
@@ -96,20 +93,6 @@ impl Context {
     pub fn journal_mut(&mut self) -> &mut Journal {
         let journal = self.journal.get_mut();
         journal.unwrap_or_else(PoisonError::into_inner)
-    }
-
-    #[inline]
-    pub fn has_pending(&self) -> bool {
-        self.pending.load(Ordering::Relaxed)
-    }
-
-    pub fn clear_pending(&mut self) {
-        *self.pending.get_mut() = false;
-    }
-
-    pub fn push(&self, command: Command) {
-        self.journal().commands.push(command);
-        self.pending.store(true, Ordering::Relaxed);
     }
 
     /// Keeps a mistake for the caller of `update`.
@@ -194,12 +177,12 @@ impl Context {
 
     /// Notes a read, and arranges that a write to a frozen identity is undone.
     #[inline]
-    pub fn note_write(&self, id: IdentityId, meta: &Meta, row: &dyn AnyRow) {
+    pub fn note_write(&self, id: IdentityId, meta: &Meta, row: &dyn AnyRow, pending: &Cell<bool>) {
         if self.is_frozen(id, meta) {
             self.note_read(id, meta);
             let copy = row.boxed();
             self.journal().undo.push((id, copy));
-            self.pending.store(true, Ordering::Relaxed);
+            pending.set(true);
         }
     }
 

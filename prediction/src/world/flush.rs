@@ -69,7 +69,6 @@ impl World {
 
     /// Takes over what the last hook left in the journal.
     fn collect(&mut self) {
-        self.context.clear_pending();
         let journal = self.context.journal_mut();
         for (id, saved) in journal.undo.drain(..).rev() {
             if let Some(row) = row_mut(&mut self.tables, id) {

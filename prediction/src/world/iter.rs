@@ -73,7 +73,7 @@ impl SimWorld<'_> {
     pub(super) fn each_mut<T: PredictedIdentity>(
         &mut self,
     ) -> impl Iterator<Item = IdentityMut<'_, T>> {
-        let context = self.context;
+        let (context, pending) = (self.context, self.pending);
         let parts = context.kind_of::<T>().map(|kind| {
             let table = &mut self.tables[kind.index()];
             let running = self.running.as_mut().filter(|it| it.kind == kind);
@@ -90,7 +90,7 @@ impl SimWorld<'_> {
         });
         parts.into_iter().flatten().filter_map(move |item| {
             let ((_, (&id, meta)), row) = item;
-            context.note_write(id, meta, row);
+            context.note_write(id, meta, row, pending);
             let (owner, state) = (meta.owner, row.state_mut().downcast_mut()?);
             Some(IdentityMut { id, owner, state })
         })

@@ -255,7 +255,8 @@ impl Stage<'_> {
     }
 
     pub fn signal<S: Signal>(&self, id: IdentityId, signal: S) {
-        self.context.push(Command::call(Call::signal(signal), id));
+        let command = Command::call(Call::signal(signal), id);
+        self.context.journal().commands.push(command);
     }
 
     /// Notes that this tick depends on every relayed identity whose type may hold the module.
@@ -313,9 +314,7 @@ impl World {
 
     pub(super) fn step_engines(&mut self) {
         self.with_engines(|engine, stage| engine.step(stage));
-        if self.context.has_pending() {
-            self.flush();
-        }
+        self.flush();
     }
 
     fn with_engines(&mut self, action: fn(&mut dyn Engine, &mut Stage<'_>)) {

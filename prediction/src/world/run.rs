@@ -4,6 +4,7 @@
 //! pass then goes on from the [`Place`] where it stopped.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::access::{Others, Running, SimWorld};
@@ -94,6 +95,8 @@ pub(crate) struct Pass<'a> {
     pub kind: Kind,
     pub hook: Hook<'a>,
     pub rows: Range<usize>,
+    /// Whether any type of dynamic module has this hook.
+    pub in_modules: bool,
     /// Of the first row.
     pub progress: Progress,
 }
@@ -138,6 +141,7 @@ fn run_row<T: PredictedIdentity>(
     hook: Hook<'_>,
     start: Progress,
 ) -> Option<Progress> {
+    let in_modules = pass.in_modules;
     if start.part == 0 && !matches!(hook, Hook::InitializeModule(_)) {
         let paused = with_runner(rows, index, pass, hook, |runner, state, input| {
             runner.done = start.calls;
@@ -149,7 +153,7 @@ fn run_row<T: PredictedIdentity>(
             return Some(Progress { part: 0, calls });
         }
     }
-    if rows[index].modules.slots().is_empty() || matches!(hook, Hook::Initialize) {
+    if !in_modules || rows[index].modules.slots().is_empty() || matches!(hook, Hook::Initialize) {
         return None;
     }
     run_dynamic_modules(rows, index, pass, hook, start)
@@ -179,10 +183,12 @@ fn with_runner<T: PredictedIdentity, R>(
     let (before, rest) = rows.split_at_mut(index);
     let (row, after) = rest.split_first_mut().expect("the row exists");
     let mut others = Others { before, after };
+    let pending = Cell::new(false);
     let mut runner = Runner {
         world: SimWorld {
             context: pass.context,
             tables: pass.tables,
+            pending: &pending,
             running: Some(Running {
                 kind: pass.kind,
                 index,
@@ -227,7 +233,7 @@ impl Runner<'_> {
                 input: self.input,
                 holder,
             });
-            self.paused = self.world.context.has_pending();
+            self.paused = self.world.pending.get();
         }
     }
 

@@ -38,7 +38,7 @@ macro_rules! server_commands {
             pub fn set_input<I: Input>(&self, id: IdentityId, input: I) {
                 let name = std::any::type_name::<I>();
                 match input.check(&Options::NONE) {
-                    Ok(()) => self.context.push(Command::SetInput(id, Box::new(input), name)),
+                    Ok(()) => self.push(Command::SetInput(id, Box::new(input), name)),
                     Err(problem) => self.context.fail(Error::limit(name, problem)),
                 }
             }
@@ -46,23 +46,23 @@ macro_rules! server_commands {
             /// Stops sending a player anything of an identity and its descendants. An owner always
             /// sees its own.
             pub fn hide_from(&self, id: IdentityId, player: PlayerId) {
-                self.context.push(Command::Request(Request::SetVisible(id, player, Some(false))));
+                self.push(Command::Request(Request::SetVisible(id, player, Some(false))));
             }
 
             /// Leaves it to the rules again whether a player sees an identity: undoes `hide_from` and
             /// `show_to`.
             pub fn reset_visibility(&self, id: IdentityId, player: PlayerId) {
-                self.context.push(Command::Request(Request::SetVisible(id, player, None)));
+                self.push(Command::Request(Request::SetVisible(id, player, None)));
             }
 
             /// Shows a player an identity, however far away it is and whatever its parent.
             pub fn show_to(&self, id: IdentityId, player: PlayerId) {
-                self.context.push(Command::Request(Request::SetVisible(id, player, Some(true))));
+                self.push(Command::Request(Request::SetVisible(id, player, Some(true))));
             }
 
             /// Removes a player from the game, and tells the client why. A host's own player stays.
             pub fn kick(&self, player: PlayerId, reason: impl Into<String>) {
-                self.context.push(Command::Request(Request::Kick(player, reason.into())));
+                self.push(Command::Request(Request::Kick(player, reason.into())));
             }
         }
 

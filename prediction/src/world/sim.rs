@@ -171,7 +171,7 @@ impl<'w> Sim<'w> {
             return id;
         }
         self.modules.vec().push(Slot::new(id, Box::new(module)));
-        context.push(Command::call(Call::InitializeModule(id), self.id()));
+        self.push(Command::call(Call::InitializeModule(id), self.id()));
         id
     }
 

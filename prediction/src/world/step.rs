@@ -1,6 +1,7 @@
 //! One peer's live world, and the order of a tick.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -106,6 +107,7 @@ impl World {
             context: &self.context,
             tables: &mut self.tables,
             running: None,
+            pending: &Cell::default(),
         }));
         if !keep {
             self.context.journal_mut().commands.clear();
@@ -235,6 +237,7 @@ impl World {
                 kind,
                 hook,
                 rows: span,
+                in_modules,
                 progress: if resumed {
                     at.progress
                 } else {
