@@ -32,6 +32,7 @@ impl ColliderRollback {
 
 pub(super) struct Target {
     pub id: IdentityId,
+    /// That of its [`pacer`].
     pub meta: Meta,
     pub place: Place,
     /// For its colliders as they were then.
@@ -48,10 +49,10 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    fn of(entry: Entry<'a>, place: Place, keep: bool) -> Self {
+    fn of(entry: Entry<'a>, pacer: Entry<'_>, place: Place, keep: bool) -> Self {
         Self {
             id: entry.id(),
-            meta: *entry.meta(),
+            meta: *pacer.meta(),
             place,
             row: entry.row(),
             keep,
@@ -199,6 +200,11 @@ fn hittable<'a>(rules: &Rules, tables: &'a [Table]) -> impl Iterator<Item = Entr
     })
 }
 
+/// Whose timeline a target is on. A passenger is drawn on its vehicle, whatever its own policy.
+fn pacer<'a>(tables: &'a [Table], entry: Entry<'a>) -> Entry<'a> {
+    entry.carriers(tables).last().unwrap_or(entry)
+}
+
 impl World {
     /// Records the tables as the state after `tick`.
     pub fn record_past(&mut self, tick: Tick) {
@@ -208,10 +214,13 @@ impl World {
         let mut track = std::mem::take(&mut self.context.past.simulated);
         let (context, tables) = (&self.context, &self.tables);
         let entries = hittable(&context.rules, tables).filter_map(|entry| {
-            let (id, meta) = (entry.id(), entry.meta());
-            let simulated = context.mode(id, meta) != Mode::Relayed;
-            simulated
-                .then(|| Source::of(entry, Place::of(tables, entry), context.is_frozen(id, meta)))
+            let pacer = pacer(tables, entry);
+            let (id, meta) = (pacer.id(), pacer.meta());
+            let (simulated, keep) = (
+                context.mode(id, meta) != Mode::Relayed,
+                context.is_frozen(id, meta),
+            );
+            simulated.then(|| Source::of(entry, pacer, Place::of(tables, entry), keep))
         });
         track.layer(tick).fill(entries);
         self.context.past.simulated = track;
@@ -268,7 +277,8 @@ fn relayed_at<'a>(
             let t = tick.since(start) as f32 / end.since(start) as f32;
             blended = blended.toward(&place((end, next))?, t);
         }
-        (context.mode(entry.id(), entry.meta()) == Mode::Relayed)
-            .then(|| Source::of(entry, blended, false))
+        let pacer = pacer(&verified.at(start)?.tables, entry);
+        (context.mode(pacer.id(), pacer.meta()) == Mode::Relayed)
+            .then(|| Source::of(entry, pacer, blended, false))
     })
 }

@@ -1,7 +1,7 @@
 //! Where a target is in the world, and whether it went there without a jump.
 
 use crate::codec::{Data, Options};
-use crate::world::{Entry, MAX_POSE_DEPTH, Table};
+use crate::world::{Entry, Table};
 use crate::{IdentityId, Pose, Predicted};
 
 #[derive(Predicted, Clone, Copy)]
@@ -15,18 +15,10 @@ pub(super) struct Place {
 
 impl Place {
     pub fn of(tables: &[Table], entry: Entry<'_>) -> Self {
-        let carrier = |entry: Entry<'_>| {
-            entry
-                .meta()
-                .parent
-                .filter(|_| entry.row().transform().is_some_and(|it| it.is_relative()))
-        };
-        let chain = std::iter::successors(Some(entry), |it| Entry::find(tables, carrier(*it)?));
-        let resets = chain.take(MAX_POSE_DEPTH).map(|it| it.meta().resets);
         Self {
             pose: entry.world_pose(tables),
-            carrier: carrier(entry),
-            resets: resets.fold(0, u8::wrapping_add),
+            carrier: entry.carrier(),
+            resets: entry.resets(tables),
         }
     }
 

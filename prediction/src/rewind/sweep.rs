@@ -24,6 +24,9 @@ pub struct Sweep<'a> {
     t: f32,
     relayed: bool,
     viewer: Option<PlayerId>,
+    /// For a predicted sweep, the layers of the relayed time. They say which timeline a target is
+    /// on, or one that changed between the two times would be on both or neither.
+    deciding: [Option<&'a Layer>; 2],
 }
 
 /// One target's motion within a sweep.
@@ -65,6 +68,7 @@ impl<'a> Sweep<'a> {
             t,
             relayed,
             viewer,
+            deciding: [None; 2],
         })
     }
 
@@ -105,7 +109,10 @@ impl<'a> Sweep<'a> {
 
     /// Where the viewer saw a target, unless they see it on the other timeline.
     pub fn seen(&self, index: usize) -> Option<Pose> {
-        let relayed = self.listed.targets[index].meta.mode(self.viewer, true) == Mode::Relayed;
+        let target = &self.listed.targets[index];
+        let mut layers = self.deciding.iter().flatten();
+        let then = layers.find_map(|it| it.find(target.id)).unwrap_or(target);
+        let relayed = then.meta.mode(self.viewer, true) == Mode::Relayed;
         (relayed == self.relayed).then(|| {
             let Swept { from, to, .. } = self.target(index);
             from.blend(&to, self.t, &Options::NONE)
@@ -155,11 +162,18 @@ impl<'w> Recall<'w> {
             kinds.for_each(|kind| context.note_read_of_all(kind));
         }
         let mixed = |sweep: &Sweep<'_>| foreign && sweep.listed.has_policies;
+        let earlier = [&past.simulated, &past.relayed].map(|track| of(track, view.relayed, true));
+        let later = |track| {
+            let sweep = of(track, view.predicted, false)?;
+            let matters = |it: &&Layer| it.has_policies || sweep.listed.has_policies;
+            let deciding = earlier.map(|it| Some(it?.listed).filter(matters));
+            Some(Sweep { deciding, ..sweep })
+        };
         let sweeps = [
-            Some(of(&past.simulated, view.predicted, false)?),
-            of(&past.simulated, view.relayed, true).filter(mixed),
-            of(&past.relayed, view.predicted, false).filter(mixed),
-            of(&past.relayed, view.relayed, true),
+            Some(later(&past.simulated)?),
+            earlier[0].filter(mixed),
+            later(&past.relayed).filter(mixed),
+            earlier[1],
         ];
         Some(sweeps.map(|sweep| sweep.filter(|it| it.count() > 0)))
     }

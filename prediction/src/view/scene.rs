@@ -41,15 +41,7 @@ pub(crate) struct Sample<'a> {
 
 /// Whether two states of an identity may be blended: not across a reset, nor between spaces.
 fn is_continuous(from: Entry<'_>, to: Entry<'_>) -> bool {
-    let space = |entry: Entry<'_>| {
-        let relative = entry
-            .row()
-            .transform()
-            .is_some_and(PredictedTransform::is_relative);
-        entry.meta().parent.filter(|_| relative)
-    };
-    let parentless = from.meta().parent.is_none() && to.meta().parent.is_none();
-    from.meta().resets == to.meta().resets && (parentless || space(from) == space(to))
+    from.meta().resets == to.meta().resets && from.carrier() == to.carrier()
 }
 
 /// A state with its transform, if any, at the pose to draw, if that is not the blended one.

@@ -228,6 +228,28 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// Itself, and then each parent that its transform hangs from.
+    pub fn carriers(self, tables: &'a [Table]) -> impl Iterator<Item = Self> {
+        let chain = std::iter::successors(Some(self), |it| {
+            let parent = Entry::find(tables, it.carrier()?)?;
+            parent.row().transform().map(|_| parent)
+        });
+        chain.take(MAX_POSE_DEPTH)
+    }
+
+    /// The parent that its transform is relative to.
+    #[inline]
+    pub fn carrier(self) -> Option<IdentityId> {
+        let relative = || self.row().transform().is_some_and(|it| it.is_relative());
+        self.meta().parent.filter(|_| relative())
+    }
+
+    /// Its own resets of interpolation and its carriers'. It changes when any of them jumps.
+    pub fn resets(self, tables: &'a [Table]) -> u8 {
+        let resets = self.carriers(tables).map(|it| it.meta().resets);
+        resets.fold(0, u8::wrapping_add)
+    }
+
     pub fn agrees(self, sent: Entry<'_>) -> bool {
         let (own, other, len) = (self.index, sent.index, 1);
         let rows = self.table.rows();

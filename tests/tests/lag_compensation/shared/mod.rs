@@ -9,3 +9,4 @@ mod lifetimes;
 mod queries;
 mod range;
 mod shooters;
+mod timelines;

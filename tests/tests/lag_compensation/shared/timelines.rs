@@ -1,0 +1,56 @@
+//! Targets whose timeline changes, or is not that of what carries them.
+
+use prediction::prelude::*;
+
+use super::dim::past;
+use super::game::{LANE, Prop, STRIDE, Trigger, any, plate, up_from};
+use super::range::{POLICIES, Range, link};
+
+#[test]
+fn a_passenger_is_hit_where_it_is_drawn_whatever_the_two_policies() {
+    for of_vehicle in POLICIES {
+        for of_passenger in POLICIES {
+            let mut range = Range::new(link(100), 60);
+            let mut vehicle = Prop::wall(0.0, -LANE, plate());
+            vehicle.stride = STRIDE;
+            let vehicle = range.spawn(vehicle, of_vehicle);
+            let mut passenger = Prop::target(0.0, 2.0 * LANE, plate());
+            passenger.transform.set_relative(true);
+            let passenger = range.spawn(passenger, of_passenger);
+            range.world(|world| world.set_parent(passenger, vehicle));
+            range.run_seconds(2);
+            let shots = range.volley(passenger, 20, 0.0);
+            assert_eq!(shots.len(), 20);
+            for shot in shots {
+                let predicted = range.shooter_log.at(shot.tick).unwrap();
+                let victims = [shot.victim(), predicted.victim()];
+                assert_eq!(
+                    victims,
+                    [Some(passenger); 2],
+                    "{of_vehicle:?} {of_passenger:?}"
+                );
+                assert!(shot.error() < 0.05, "{shot:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_target_is_in_one_place_throughout_a_change_of_owner() {
+    let mut range = Range::new(link(100), 60);
+    let player = range.player();
+    let target = Prop::target(0.0, LANE, plate());
+    let target = range.spawn(target, PredictionPolicy::PredictedIfOwned);
+    range.run_seconds(1);
+    for owner in [Some(player), None, Some(player)] {
+        range.world(|world| world.set_owner(target, owner));
+        for _ in 0..40 {
+            range.aim(target, Trigger::default());
+            let hits = range.world(|world| {
+                let seen = world.lag_compensation_tick_of(player, world.tick() - 1);
+                past(world).raycast_all(seen.unwrap(), up_from(0.0), 100.0, any())
+            });
+            assert_eq!(hits.len(), 1, "to {owner:?}");
+        }
+    }
+}
