@@ -2,11 +2,34 @@
 
 use std::iter::successors;
 
+use prediction::__private::resets_of;
 use prediction::math::Vec3;
-use prediction::{IdentityId, Pose, PredictedTransform, SimWorld};
+use prediction::{IdentityId, Pose, Predicted, PredictedTransform, SimWorld};
 
 use super::body::PredictedRigidbody;
 use super::dim::{self, Vector};
+
+/// How many relative transforms may hang from each other, as in the runtime.
+pub(crate) const MAX_DEPTH: usize = 64;
+
+/// Where an identity is, for what rides on it.
+#[derive(Predicted, Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Footing {
+    pub pose: Pose,
+    /// Differs after a teleport.
+    pub resets: u8,
+}
+
+/// The footing that the coming step will give.
+pub(crate) fn next_footing(id: IdentityId, world: &SimWorld<'_>) -> Option<Footing> {
+    let carriers = mounts(id, world);
+    let posed = |id: &IdentityId| world.module_of::<PredictedTransform>(*id).is_ok();
+    let resets = carriers.filter(posed).map(|id| resets_of(world, id));
+    Some(Footing {
+        pose: next_pose(id, world)?,
+        resets: resets.fold(0, u8::wrapping_add),
+    })
+}
 
 /// Where the coming step will leave an identity, as far as the hooks so far have decided that.
 pub(crate) fn next_pose(id: IdentityId, world: &SimWorld<'_>) -> Option<Pose> {
@@ -29,12 +52,13 @@ pub(crate) fn shift(point: Vector, from: Pose, to: Pose) -> Vector {
 
 /// An identity, and then each parent that its transform hangs from.
 pub(crate) fn mounts(id: IdentityId, world: &SimWorld<'_>) -> impl Iterator<Item = IdentityId> {
-    successors(Some(id), |&id| {
+    let chain = successors(Some(id), |&id| {
         world.parent_of(id).filter(|_| {
             let transform = world.module_of::<PredictedTransform>(id);
             transform.is_ok_and(PredictedTransform::is_relative)
         })
-    })
+    });
+    chain.take(MAX_DEPTH)
 }
 
 /// The body that an identity's colliders are part of.

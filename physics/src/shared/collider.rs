@@ -1,9 +1,10 @@
 //! The collider module.
 
 use prediction::math::Vec3;
-use prediction::{IdentityId, Pose, Predicted, PredictedModule, module, predicted};
+use prediction::{IdentityId, Pose, Predicted, PredictedModule, Sim, module, predicted};
 
 use super::dim::{self, Isometry, Rotation, Vector};
+use super::engine::PhysicsEngine;
 use super::shape::{self, Geometry, Primitive};
 use crate::ContactEvents;
 use crate::guard::{accept, is_not_negative, not_negative};
@@ -63,7 +64,13 @@ pub struct PredictedCollider {
 }
 
 #[module(dynamic)]
-impl PredictedModule for PredictedCollider {}
+impl PredictedModule for PredictedCollider {
+    fn initialize(&mut self, sim: &mut Sim<'_>) {
+        PhysicsEngine::required(sim, "a collider");
+        // A clone has the contacts of its original.
+        self.touching.0.clear();
+    }
+}
 
 impl PredictedCollider {
     fn new(geometry: Geometry) -> Self {

@@ -27,7 +27,7 @@ macro_rules! signal {
         #[derive(Debug)]
         #[non_exhaustive]
         pub struct $name {
-            /// The other identity. After an exit it may be gone.
+            /// The other identity. It may be gone, even on an enter: its own handler may have run first.
             pub other: IdentityId,
             /// The tag of the other identity's collider.
             pub other_tag: u32,

@@ -5,7 +5,7 @@ use crate::IdentityId;
 use crate::codec::Correction;
 use crate::ids::{Kind, Tick};
 use crate::protocol::{IdRange, VerifiedTick};
-use crate::world::{Entry, History, Mode, Overlap, Table, World, kinds_in, row_mut};
+use crate::world::{AnyRow, Entry, History, Mode, Overlap, Table, World, kinds_in, row_mut};
 
 pub(super) struct Comparer<'a> {
     pub world: &'a mut World,
@@ -117,10 +117,14 @@ impl<'a> Comparer<'a> {
     fn soften(&mut self, guessed: Entry<'_>, sent: Entry<'_>) {
         let seconds = self.elapsed as f32 * self.world.context.delta;
         let step = Correction::new(self.world.rules().identity(sent.id().kind()).soft, seconds);
-        let correct = |tables: &mut [Table]| {
-            if let Some(row) = row_mut(tables, sent.id()) {
+        let jumped = is_unforeseen_jump(guessed, sent);
+        let correct = |tables: &mut [Table]| match row_mut(tables, sent.id()) {
+            Some(row) if jumped => row.assign(sent.row()),
+            // An error means nothing in another space.
+            Some(row) if is_relative(row) == is_relative(guessed.row()) => {
                 row.correct(guessed.row(), sent.row(), step);
             }
+            _ => {}
         };
         for tick in self.verified.tick.0 + 1..=self.world.head().0 {
             self.history.get_mut(Tick(tick)).map(correct);
@@ -128,4 +132,23 @@ impl<'a> Comparer<'a> {
         correct(&mut self.world.tables);
         self.world.disturbed = true;
     }
+}
+
+fn is_relative(row: &dyn AnyRow) -> bool {
+    row.transform().is_some_and(|it| it.is_relative())
+}
+
+/// Whether the server teleported a soft identity, or put it in another space, and the guess did not.
+fn is_unforeseen_jump(guessed: Entry<'_>, sent: Entry<'_>) -> bool {
+    // A replay forgets a soft identity's own resets, so its pose must tell whether it made the jump.
+    const NEAR_METRES: f32 = 0.25;
+    const NEAR_RADIANS: f32 = 0.25;
+    let [own, theirs] = [guessed, sent].map(|it| it.row().transform().map(|it| it.pose()));
+    let apart = own.zip(theirs).is_some_and(|(own, theirs)| {
+        own.position.distance(theirs.position) > NEAR_METRES
+            || own.rotation.angle_between(theirs.rotation) > NEAR_RADIANS
+    });
+    is_relative(guessed.row()) != is_relative(sent.row())
+        || (apart
+            && (guessed.meta().resets != sent.meta().resets || guessed.carrier() != sent.carrier()))
 }

@@ -311,6 +311,7 @@ impl Game {
             let problem = format!("takes fewer than {} types: merge some", Kind::LIMIT);
             return Err(Error::setting(method, problem));
         }
+        self.rules.modules.iter().try_for_each(ModuleType::check)?;
         self.rules.rewinds = self
             .rules
             .kinds()

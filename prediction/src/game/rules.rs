@@ -179,6 +179,18 @@ pub(crate) struct ModuleType {
 }
 
 impl ModuleType {
+    pub fn check(&self) -> Result<(), Error> {
+        let transform = TypeId::of::<PredictedTransform>();
+        if self.tree.iter().all(|it| it.type_id != transform) {
+            return Ok(());
+        }
+        let problem = format!(
+            "refuses this type: `{}` holds a transform or a body: make that a field of the identity, or spawn a child",
+            self.name
+        );
+        Err(Error::setting("dynamic_module", problem))
+    }
+
     pub fn handles(&self, signal: TypeId) -> bool {
         self.tree.iter().any(|module| (module.handles)(signal))
     }

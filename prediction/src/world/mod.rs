@@ -60,7 +60,8 @@ pub(crate) mod exports {
     pub use super::hooks::{Hooks, IdentityGlue, ModuleGlue};
     pub use super::misuse::HandledSignal;
     pub use super::plugin::{
-        Engine, Listed, Parts, PartsMut, Portable, Stage, Status, engine, fail, setting_error,
+        Engine, Listed, Parts, PartsMut, Portable, Stage, Status, engine, fail, resets_of,
+        setting_error,
     };
     pub use super::stamps::Stamp;
     pub use super::tree::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};

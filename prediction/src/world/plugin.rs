@@ -73,6 +73,12 @@ impl<'a> Listed<'a> {
         self.0.table.stamp(self.0.index)
     }
 
+    /// Its own resets of interpolation.
+    #[inline]
+    pub fn resets(self) -> u8 {
+        self.0.meta().resets
+    }
+
     #[inline]
     pub fn parts(self) -> Parts<'a> {
         Parts(self.0.row())
@@ -221,6 +227,11 @@ impl Stage<'_> {
         Entry::find(self.tables, id)?.meta().parent
     }
 
+    /// Changes when the interpolation of an identity, or of one that carries it, is reset.
+    pub fn resets(&self, id: IdentityId) -> u8 {
+        Entry::find(self.tables, id).map_or(0, |entry| entry.resets(self.tables))
+    }
+
     /// The pose of an identity's transform, through its parents if it is relative.
     pub fn world_pose(&self, id: IdentityId) -> Option<Pose> {
         world_pose(self.tables, id)
@@ -275,6 +286,11 @@ impl Stage<'_> {
 /// Makes the current update fail.
 pub fn fail(world: &SimWorld<'_>, error: Error) {
     world.context.fail(error);
+}
+
+/// An identity's own resets of interpolation.
+pub fn resets_of(world: &SimWorld<'_>, id: IdentityId) -> u8 {
+    Entry::find(world.tables, id).map_or(0, |entry| entry.meta().resets)
 }
 
 /// The game's engine of a type, for queries.

@@ -11,13 +11,14 @@ mod traffic;
 
 #[test]
 fn the_same_holds_in_deterministic_mode() {
-    // There, policies change only what is shown, and no state is sent.
+    // There, policies change only what is shown, no state is sent, and nothing is hidden.
     prediction_tests::modes::run_again_deterministic(&[
         "a_change_of_owner_turns_a_relayed_body",
         "a_relayed_body_is_a_wall",
         "a_relayed_body_takes_no_write",
         "accuracy_rounds",
         "a_soft_body",
+        "a_hidden_sensor",
         "each_policy_keeps",
         "contacts_without_a_handler",
     ]);

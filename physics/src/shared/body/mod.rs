@@ -6,13 +6,13 @@ mod settings;
 
 use std::fmt;
 
-use prediction::__private::{Accurate, Correction, Measure, Options, fail, setting_error};
+use prediction::__private::{Accurate, Correction, Measure, Options};
 use prediction::{
     FloatAccuracy, Pose, PredictedModule, PredictedTransform, Sim, module, predicted,
 };
 
 use super::collider::PredictedCollider;
-use super::dim::{self, ANGLE_UNIT, Angular, NO_SPIN, PLUGIN, Rotation, Vector};
+use super::dim::{self, ANGLE_UNIT, Angular, NO_SPIN, Rotation, Vector};
 use super::engine::PhysicsEngine;
 use crate::guard::accept;
 use crate::wire::{Loose, Shared};
@@ -55,9 +55,8 @@ pub struct PredictedRigidbody {
 #[module]
 impl PredictedModule for PredictedRigidbody {
     fn initialize(&mut self, sim: &mut Sim<'_>) {
-        let Some(engine) = PhysicsEngine::of(sim) else {
-            let problem = format!("is missing for a body: add `.plugin({PLUGIN}::default())`");
-            return fail(sim, setting_error("plugin", problem));
+        let Some(engine) = PhysicsEngine::required(sim, "a body") else {
+            return;
         };
         let colliders = sim.modules::<PredictedCollider>().map(|it| &*it.settings);
         self.prepare(Distribution::of(colliders, engine.assets()), sim.delta());

@@ -6,11 +6,11 @@ mod walk;
 
 use prediction::math::Quat;
 use prediction::{
-    FloatAccuracy, IdentityId, Pose, PredictedModule, PredictedTransform, Sim, module, predicted,
+    FloatAccuracy, IdentityId, PredictedModule, PredictedTransform, Sim, module, predicted,
 };
 
 use super::body::PredictedRigidbody;
-use super::carry::{body_of, mounts, next_pose, shift};
+use super::carry::{Footing, body_of, mounts, next_footing, shift};
 use super::collider::PredictedCollider;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::{self, PLUGIN, Rotation, Vector};
@@ -26,6 +26,8 @@ use walk::Walk;
 
 /// The longest move, in metres. The casts square their lengths.
 const MAX_MOVE: f32 = 1e6;
+/// Another character that is faster than this, in metres a second, may be met a tick late.
+const MAX_FORESEEN_SPEED: f32 = 30.0;
 
 /// Something that walks: it goes where you move it, as far as colliders allow. Up is positive y.
 ///
@@ -45,7 +47,7 @@ pub struct PredictedCharacter {
     ground: Option<IdentityId>,
     /// The pose of the ground that the position goes with. It lasts from `late_simulate` to
     /// `post_simulate`, since a client may know the ground only to within the wire's error.
-    footing: Option<Pose>,
+    footing: Option<Footing>,
     settings: Shared<CharacterSettings>,
 }
 
@@ -89,7 +91,7 @@ impl PredictedModule for PredictedCharacter {
     /// Rides before the step where it can, so that the step leaves its collider in the right place.
     fn late_simulate(&mut self, sim: &mut Sim<'_>) {
         self.footing = self.seen_ground(sim);
-        let next = self.ground.and_then(|id| next_pose(id, sim));
+        let next = self.ground.and_then(|id| next_footing(id, sim));
         self.ride(next, sim);
     }
 
@@ -262,12 +264,22 @@ impl PredictedCharacter {
             };
             let bounds = own.bounds();
             let reach = bounds.loosened(self.settings.reach(delta, bounds.extents().y));
-            let around = Surroundings::within(reach, engine.space(), |other, label| {
-                !label.sensor
-                    && label.layers & !collider.ignored_layers != 0
-                    && other.collision_groups().filter.bits() & collider.layers != 0
-                    && !mounts(label.identity, sim).any(|id| id == sim.id() || Some(id) == ignored)
-            });
+            // Or two that walk at each other would both take the same gap. Its ground it rides.
+            let strayed = |id| {
+                let other = sim.module_of::<Self>(id).ok();
+                let other =
+                    other.filter(|it| !it.transform.is_relative() && self.ground != Some(id))?;
+                Some(other.position() - dim::flatten(engine.pose_of(id)?.position))
+            };
+            let moved_since = (MAX_FORESEEN_SPEED * sim.delta(), strayed);
+            let around =
+                Surroundings::within(reach, engine.space(), moved_since, |other, label| {
+                    !label.sensor
+                        && label.layers & !collider.ignored_layers != 0
+                        && other.collision_groups().filter.bits() & collider.layers != 0
+                        && !mounts(label.identity, sim)
+                            .any(|id| id == sim.id() || Some(id) == ignored)
+                });
             let mut walk = Walk {
                 around: &around,
                 settings: &self.settings,
@@ -282,17 +294,23 @@ impl PredictedCharacter {
         moved
     }
 
-    fn seen_ground(&self, sim: &Sim<'_>) -> Option<Pose> {
+    fn seen_ground(&self, sim: &Sim<'_>) -> Option<Footing> {
         let ground = self.ground.filter(|_| !self.transform.is_relative())?;
-        PhysicsEngine::of(sim)?.pose_of(ground)
+        PhysicsEngine::of(sim)?.footing_of(ground)
     }
 
     /// Goes along as the ground moves from the footing to a new pose. It turns only about y.
-    fn ride(&mut self, to: Option<Pose>, sim: &Sim<'_>) {
+    fn ride(&mut self, to: Option<Footing>, sim: &Sim<'_>) {
         let Some((from, to)) = self.footing.zip(to).filter(|(from, to)| from != to) else {
             return;
         };
+        let is_own_load = |ground| mounts(ground, sim).any(|id| id == sim.id());
+        if from.resets != to.resets || self.ground.is_some_and(is_own_load) {
+            (self.ground, self.footing) = (None, None);
+            return;
+        }
         self.footing = Some(to);
+        let (from, to) = (from.pose, to.pose);
         let delta = shift(self.position(), from, to);
         if delta != Vector::ZERO && delta.length() <= MAX_MOVE {
             self.travel(delta, self.ground, sim, |walk| {

@@ -1,5 +1,6 @@
 //! The colliders that one move can reach.
 
+use prediction::IdentityId;
 use smallvec::SmallVec;
 
 use super::super::engine::Space;
@@ -29,21 +30,32 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
-    pub fn within(reach: Aabb, space: &Space, blocks: impl Fn(&Collider, &Label) -> bool) -> Self {
-        let everything = space.query_pipeline();
+    /// `shift` says how far an identity has gone since the last step. That counts within `margin`.
+    pub fn within(
+        reach: Aabb,
+        space: &Space,
+        (margin, shift): (f32, impl Fn(IdentityId) -> Option<Vector>),
+        blocks: impl Fn(&Collider, &Label) -> bool,
+    ) -> Self {
+        let (everything, wide) = (space.query_pipeline(), reach.loosened(margin));
         let mut near: SmallVec<[_; 8]> = everything
-            .intersect_aabb_conservative(reach)
+            .intersect_aabb_conservative(wide)
             .map(|(handle, it)| (*space.label(handle), it.compute_aabb(), it))
-            .filter(|(label, bounds, it)| bounds.intersects(&reach) && blocks(it, label))
+            .filter(|(_, bounds, _)| bounds.intersects(&wide))
+            .map(|(label, bounds, it)| {
+                let (mut pose, shift) = (*it.position(), shift(label.identity).unwrap_or_default());
+                pose.translation += shift;
+                (label, bounds.translated(shift), it, pose)
+            })
+            .filter(|(label, bounds, it, _)| bounds.intersects(&reach) && blocks(it, label))
             .collect();
-        near.sort_unstable_by_key(|(label, bounds, _)| {
+        near.sort_unstable_by_key(|(label, bounds, ..)| {
             let corners = [bounds.mins, bounds.maxs].map(|it| it.to_array().map(f32::to_bits));
             (label.identity, label.tag, corners)
         });
         let mut colliders = ColliderSet::new();
-        for (.., it) in &near {
-            colliders
-                .insert(ColliderBuilder::new(it.shared_shape().clone()).position(*it.position()));
+        for (.., it, pose) in &near {
+            colliders.insert(ColliderBuilder::new(it.shared_shape().clone()).position(*pose));
         }
         let bounds: SmallVec<[_; 8]> = near.iter().map(|it| it.1).collect();
         Self {

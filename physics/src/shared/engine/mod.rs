@@ -4,6 +4,7 @@
 //! written to it; after the step, the bodies that moved are read back. Nothing of rapier is saved for
 //! a rollback, which is just another set of differences.
 
+mod doubts;
 mod motion;
 mod poses;
 mod slot;
@@ -14,14 +15,15 @@ mod touches;
 use std::any::TypeId;
 use std::sync::Arc;
 
-use prediction::__private::{Engine, Parts, Stage, engine};
+use prediction::__private::{Engine, Parts, Stage, engine, fail, setting_error};
 use prediction::{Error, IdentityId, SimWorld};
 
 use super::asset::Assets;
 use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
-use super::dim::{self, Vector};
+use super::dim::{self, PLUGIN, Vector};
+use doubts::Doubts;
 use slot::Slot;
 pub(crate) use space::Space;
 
@@ -72,6 +74,8 @@ pub(crate) struct PhysicsEngine {
     drowsy: Vec<RigidBodyHandle>,
     /// Whether a correction made such changes, to any body.
     jolted: bool,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    doubts: Doubts,
     steps: u64,
     #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
     changed: Vec<IdentityId>,
@@ -88,6 +92,7 @@ impl PhysicsEngine {
             followers: Vec::new(),
             drowsy: Vec::new(),
             jolted: false,
+            doubts: Doubts::default(),
             steps: 0,
             changed: Vec::new(),
         }
@@ -95,6 +100,16 @@ impl PhysicsEngine {
 
     pub fn of<'w>(world: &SimWorld<'w>) -> Option<&'w Self> {
         engine(world)
+    }
+
+    /// The same, but the update fails without one.
+    pub fn required<'w>(world: &SimWorld<'w>, user: &str) -> Option<&'w Self> {
+        let engine = Self::of(world);
+        if engine.is_none() {
+            let problem = format!("is missing for {user}: add `.plugin({PLUGIN}::default())`");
+            fail(world, setting_error("plugin", problem));
+        }
+        engine
     }
 
     pub fn space(&self) -> &Space {
@@ -152,7 +167,7 @@ impl Engine for PhysicsEngine {
     fn portable(&self) -> Result<&dyn prediction::__private::Portable, Error> {
         let problem =
             "is deterministic, so turn on the `deterministic` feature of `prediction-physics`";
-        Err(prediction::__private::setting_error("replication", problem))
+        Err(setting_error("replication", problem))
     }
 }
 

@@ -58,13 +58,14 @@ impl PhysicsEngine {
         };
         // Every parent has its new pose before any child asks for it.
         for &id in changed {
-            if self
-                .find(id)
-                .is_some_and(|index| steered(&self.slots[index]))
+            if let Some(index) = self.find(id).filter(|index| steered(&self.slots[*index]))
                 && let Some(state) = stage.module_mut::<PredictedRigidbody>(id)
                 && let Some(goal) = state.take_goal()
             {
                 state.transform.set_pose(goal);
+                if let Some((_, pose)) = &mut self.slots[index].link {
+                    *pose = state.transform.pose();
+                }
             }
         }
         for &id in changed {

@@ -2,6 +2,7 @@
 
 use prediction::{IdentityId, Pose};
 
+use super::super::carry::Footing;
 use super::PhysicsEngine;
 
 impl PhysicsEngine {
@@ -9,8 +10,14 @@ impl PhysicsEngine {
     pub fn pose_of(&self, id: IdentityId) -> Option<Pose> {
         let slot = &self.slots[self.find(id)?];
         Some(match slot.mount.body.filter(|_| slot.body.is_none()) {
-            Some(body) => self.slots[self.owner(body)].pose * slot.pose,
+            Some(body) => self.slots.get(self.owner(body))?.pose * slot.pose,
             None => slot.pose,
         })
+    }
+
+    /// The same, for what rides on it.
+    pub fn footing_of(&self, id: IdentityId) -> Option<Footing> {
+        let (pose, resets) = (self.pose_of(id)?, self.slots[self.find(id)?].resets);
+        Some(Footing { pose, resets })
     }
 }

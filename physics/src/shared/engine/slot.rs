@@ -31,6 +31,11 @@ pub(super) struct Slot {
     /// Of the body, or else of the colliders within what they are mounted on.
     #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
     pub pose: Pose,
+    /// If its transform is relative: to which parent, and where.
+    #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
+    pub link: Option<(Option<IdentityId>, Pose)>,
+    /// Of interpolation: its own and those of all that carry it.
+    pub resets: u8,
     pub body: Option<Body>,
     /// One for each collider module, in their order.
     pub pieces: SmallVec<[Piece; 1]>,
@@ -107,6 +112,8 @@ impl Slot {
             id,
             status: Status::Simulated,
             pose: Pose::IDENTITY,
+            link: None,
+            resets: 0,
             body: None,
             pieces: SmallVec::new(),
             mount: Mount::default(),
@@ -141,7 +148,10 @@ impl Slot {
             _ => return (false, touching),
         };
         same &= transform.is_none_or(|it| !it.is_relative() && it.pose() == self.pose);
-        (same && count == self.pieces.len(), touching)
+        (
+            same && self.link.is_none() && count == self.pieces.len(),
+            touching,
+        )
     }
 
     pub fn remove_body(&mut self, space: &mut Space) {

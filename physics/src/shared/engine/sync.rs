@@ -4,6 +4,7 @@ use prediction::__private::{Parts, Stage, Status, setting_error};
 use prediction::{IdentityId, Pose};
 
 use super::super::body::{Distribution, PredictedRigidbody};
+use super::super::carry::MAX_DEPTH;
 use super::super::collider::PredictedCollider;
 use super::super::shape::{Geometry, is_sound};
 use super::dim::PLUGIN;
@@ -11,9 +12,6 @@ use super::dim::rapier::prelude::RigidBodyHandle;
 use super::slot::{Mount, Slot, Written};
 use super::{Cause, MODULES, PhysicsEngine, touches};
 use crate::ContactEvents;
-
-/// How many relative transforms may hang from each other, as in the runtime.
-const MAX_DEPTH: usize = 64;
 
 impl PhysicsEngine {
     pub(super) fn sync(&mut self, stage: &mut Stage<'_>, cause: Cause) {
@@ -86,6 +84,7 @@ impl PhysicsEngine {
                     same = false;
                 }
             }
+            same &= listed.resets() == slot.resets;
             let due = !same || (slot.reshaped && cause == Cause::Step);
             slot.matched = (!due).then_some((listed.stamp(), touching));
             if due {
@@ -105,6 +104,9 @@ impl PhysicsEngine {
         if !gone.is_empty() || self.slots.len() > known {
             self.jolted |= cause == Cause::Correction;
             self.update_roster(&gone);
+            if stage.is_client() {
+                self.doubts.note_gone(&gone);
+            }
         }
     }
 
@@ -196,10 +198,16 @@ impl PhysicsEngine {
         if !is_sound(pose) || state.is_some_and(|it| !it.settings.is_sound()) {
             return;
         }
+        let link = parts.transform().filter(|_| relative);
+        let link = link.map(|it| (stage.parent(id), it.pose()));
+        let resets = stage.resets(id);
+        let jumped = (slot.link, slot.resets) != (link, resets);
+        (slot.link, slot.resets) = (link, resets);
         let mut written = Written::default();
         if let Some(state) = state {
-            // A body that follows its parent gets there during the step.
+            // A body that just follows its parent gets there during the step.
             let follows = relative
+                && !jumped
                 && slot.body.is_some()
                 && cause == Cause::Step
                 && status == Status::Simulated;

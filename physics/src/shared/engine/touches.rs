@@ -61,7 +61,8 @@ pub(super) fn modules_listen(stage: &Stage<'_>) -> bool {
 }
 
 impl PhysicsEngine {
-    pub(super) fn signal_touches(&self, stage: &mut Stage<'_>) {
+    pub(super) fn signal_touches(&mut self, stage: &mut Stage<'_>) {
+        let (tick, mut changes) = (stage.tick(), SmallVec::<[_; 16]>::new());
         for slot in self.listeners.iter().filter_map(|id| self.slot(*id)) {
             let Some((Status::Simulated, parts)) = stage.get(slot.id) else {
                 continue;
@@ -74,9 +75,14 @@ impl PhysicsEngine {
                 };
                 let before = &collider.touching.0[..];
                 let wanted = slot.handled.intersection(piece.settings.events);
-                let now = self.touches(slot, piece, wanted, before);
+                let now = self.touches(slot, piece, wanted, before, stage);
                 self.announce(slot, piece, wanted, [before, &now], stage);
                 if now[..] != *before {
+                    let differs = |it: &&Touch| {
+                        before.binary_search(it).is_ok() != now.binary_search(it).is_ok()
+                    };
+                    let changed = before.iter().chain(&now).filter(differs);
+                    changes.extend(changed.map(|it| (slot.id, it.other)));
                     updates.push((index, now));
                 }
             });
@@ -91,6 +97,12 @@ impl PhysicsEngine {
                 }
                 index += 1;
             });
+        }
+        if stage.is_client() {
+            for (listener, other) in changes {
+                self.doubts.note_change(tick, listener, other);
+            }
+            self.doubts.finish_step(tick, stage.delta());
         }
     }
 
@@ -144,11 +156,17 @@ impl PhysicsEngine {
         piece: &Piece,
         wanted: ContactEvents,
         before: &[Touch],
+        stage: &Stage<'_>,
     ) -> Touches {
         let mut now = Touches::new();
         let Some(own) = piece.handle else { return now };
         let stirred = self.is_stirred(slot);
-        let may_change = |other: &Slot| stirred || self.is_stirred(other);
+        let in_doubt = |other| self.doubts.covers(stage.tick(), slot.id, other);
+        let may_change = |other: &Slot| stirred || self.is_stirred(other) || in_doubt(other.id);
+        let stands = |id| match self.slot(id) {
+            Some(other) => !may_change(other),
+            None => stage.is_client() && stage.get(id).is_none() && !in_doubt(id),
+        };
         let counts = |touch: &Touch| {
             let other = self
                 .slot(touch.other)
@@ -179,10 +197,12 @@ impl PhysicsEngine {
             let others = pairs.map(|(first, second, _)| if first == own { second } else { first });
             now.extend(others.map(|it| self.touch(it, true)).filter(counts));
         }
-        now.extend(before.iter().copied().filter(|touch| {
-            wanted.intersects(kind_of(*touch))
-                && self.slot(touch.other).is_some_and(|it| !may_change(it))
-        }));
+        now.extend(
+            before
+                .iter()
+                .copied()
+                .filter(|touch| wanted.intersects(kind_of(*touch)) && stands(touch.other)),
+        );
         now.sort_unstable();
         now.dedup();
         if now.len() > MAX_TOUCHES {

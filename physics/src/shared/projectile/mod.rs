@@ -6,7 +6,6 @@ mod settings;
 use std::fmt;
 
 use prediction::__private::Accurate;
-use prediction::__private::{fail, setting_error};
 use prediction::{
     FloatAccuracy, IdentityId, Pose, PredictedModule, PredictedTransform, Signal, Sim, module,
     predicted,
@@ -14,7 +13,7 @@ use prediction::{
 
 use super::body::Velocity;
 use super::carry::shift;
-use super::dim::{self, NO_SPIN, PLUGIN, Vector};
+use super::dim::{self, NO_SPIN, Vector};
 use super::engine::PhysicsEngine;
 use super::probe::QueryShape;
 use super::query::PhysicsQueries;
@@ -65,11 +64,7 @@ impl Signal for ProjectileHit {}
 #[module]
 impl PredictedModule for PredictedProjectile {
     fn initialize(&mut self, sim: &mut Sim<'_>) {
-        if PhysicsEngine::of(sim).is_none() {
-            let problem =
-                format!("is missing for a projectile: add `.plugin({PLUGIN}::default())`");
-            fail(sim, setting_error("plugin", problem));
-        }
+        PhysicsEngine::required(sim, "a projectile");
     }
 
     fn late_simulate(&mut self, sim: &mut Sim<'_>) {

@@ -129,3 +129,23 @@ fn two_characters_block_each_other() {
     });
     scene.finish();
 }
+
+#[test]
+fn two_that_press_on_each_other_stand_still() {
+    for (start, speed) in [(3.0, 4.0), (3.1, 8.0), (3.23, 15.0)] {
+        let mut scene = Scene::new(move |world| {
+            world.spawn(Block::floor());
+            world.spawn(Walker::new(-start, speed));
+            world.spawn(Walker::new(start, -speed));
+        });
+        scene.run(50);
+        for _ in 0..20 {
+            scene.run(1);
+            let server = scene.0.server();
+            let place = |id| server.current::<Walker>(id).unwrap().character.position();
+            let ids = server.ids::<Walker>();
+            assert_near(place(ids[1]) - place(ids[0]), v(0.82, 0.0), 0.01);
+        }
+        scene.finish();
+    }
+}

@@ -106,3 +106,25 @@ fn a_moving_wall_shoves_it() {
     assert_near(scene.walker().position(), v(1.9, STANDING), 0.06);
     scene.finish();
 }
+
+#[test]
+fn a_teleport_of_its_ground_leaves_it_behind() {
+    for when in [Leap::Early, Leap::Late, Leap::AfterTheStep] {
+        let mut scene = Scene::new(move |world| {
+            let ground = world.spawn(Block::new(v(0.0, -0.5), 2.0, 0.5)).id();
+            world.spawn(Walker::new(0.0, 0.0));
+            world.spawn(Teleporter {
+                ground,
+                when,
+                wait: 30,
+            });
+        });
+        scene.run(25);
+        assert!(scene.walker().is_grounded());
+        scene.run(15);
+        assert_eq!(scene.get::<Block>().transform.position().x, 40.0);
+        assert_eq!(scene.walker().position().x, 0.0, "{when:?}");
+        assert!(!scene.walker().is_grounded());
+        scene.finish();
+    }
+}

@@ -223,6 +223,47 @@ impl PredictedIdentity for Shot {
     }
 }
 
+#[derive(Predicted, Clone, Copy, Debug, PartialEq)]
+pub enum Leap {
+    Early,
+    Late,
+    AfterTheStep,
+}
+
+/// Teleports a block once its wait is over. Its hooks run after a walker's.
+#[predicted]
+pub struct Teleporter {
+    pub ground: IdentityId,
+    pub when: Leap,
+    pub wait: i32,
+}
+
+impl Teleporter {
+    fn act(&self, now: Leap, sim: &mut Sim) {
+        if (self.wait, self.when) == (0, now) {
+            let block = sim.get_mut::<Block>(self.ground).unwrap();
+            block.transform.set_position(lift(v(40.0, -0.5)));
+            sim.reset_interpolation_of(self.ground);
+        }
+    }
+}
+
+#[identity]
+impl PredictedIdentity for Teleporter {
+    fn simulate(&mut self, sim: &mut Sim) {
+        self.wait -= 1;
+        self.act(Leap::Early, sim);
+    }
+
+    fn late_simulate(&mut self, sim: &mut Sim) {
+        self.act(Leap::Late, sim);
+    }
+
+    fn post_simulate(&mut self, sim: &mut Sim) {
+        self.act(Leap::AfterTheStep, sim);
+    }
+}
+
 pub fn game() -> Game {
     let yard = [
         v(-3.0, 5.0),
@@ -245,6 +286,7 @@ pub fn game() -> Game {
         .identity::<Walker>()
         .identity::<Body>()
         .identity::<Shot>()
+        .identity::<Teleporter>()
 }
 
 pub fn link() -> Link {

@@ -232,3 +232,48 @@ fn a_change_of_owner_turns_a_relayed_body_dynamic_and_back() {
     }
     net.assert_converged();
 }
+
+#[test]
+fn a_soft_body_snaps_at_a_teleport_and_at_a_change_of_space() {
+    for (speed, to, relative) in [(0.0, 2.5, false), (10.0, -40.0, false), (0.0, 2.5, true)] {
+        let mut net = net();
+        let client = net.connect().unwrap();
+        let holder = spawn(&mut net, wall(1.0, 9.0, PredictedCollider::ball(0.1)));
+        let mut soft = cube(0.0, 0.0);
+        soft.body = soft
+            .body
+            .with_gravity_scale(0.0)
+            .with_velocity(v(speed, 0.0));
+        let policy = PredictionPolicy::SoftCorrection;
+        let id = server(&mut net, |it| {
+            it.spawn(soft).policy(policy).parent(holder).id()
+        });
+        net.run_ticks(120).unwrap();
+        edit(&mut net, id, |it: &mut Prop| {
+            it.body.set_velocity(Vector::ZERO);
+            it.body.set_kinematic(relative);
+            it.body.transform_mut().set_relative(relative);
+            it.body.set_position(v(to - f32::from(relative), 0.0));
+        });
+        if !relative {
+            server(&mut net, |world| world.reset_interpolation_of(id));
+        }
+        let drawn = |net: &TestNet| {
+            net.client(client)
+                .view_of::<Prop>(id)
+                .unwrap()
+                .body
+                .position()
+        };
+        let mut last = drawn(&net);
+        while drawn(&net).distance(last + v(speed / 60.0, 0.0)) < 0.2 {
+            assert!(net.server().local_tick() < 300, "it never snapped");
+            last = drawn(&net);
+            net.run_ticks(1).unwrap();
+        }
+        for _ in 0..30 {
+            assert_near(drawn(&net), v(to, if relative { 9.0 } else { 0.0 }), 0.01);
+            net.run_ticks(1).unwrap();
+        }
+    }
+}
