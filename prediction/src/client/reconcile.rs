@@ -81,7 +81,7 @@ fn copy_except(into: &mut [Table], from: &[Table], kept: &[IdentityId], context:
 impl Session {
     /// Takes in all new frames, with at most one replay, and leaves the head at or before `limit`.
     pub(super) fn reconcile(&mut self, core: &mut Core, newest: Tick, limit: Tick) {
-        self.verified.sort_sightings();
+        self.verified.sightings.sort();
         if self.verified.has_fresh() {
             core.world
                 .record_relayed_past(&self.verified, Tick(self.clock.relayed() as u64));

@@ -10,7 +10,7 @@ use crate::ids::Tick;
 use crate::protocol::{Channels, Down, MAX_EVENT_BYTES};
 use crate::world::{Table, World};
 
-/// The least time between one client's snapshots.
+/// The least time between the snapshots that one client causes.
 const REPAIR_INTERVAL: Duration = Duration::from_secs(5);
 
 /// What one client has been sent.
@@ -48,10 +48,12 @@ impl Leader {
 
     /// `sound` is false if the world is beyond the limits of the wire.
     pub fn feed(&mut self, world: &World, sound: bool, feed: &mut Feed, channels: &mut Channels) {
-        feed.unbroken = feed.unbroken
-            && sound
-            && self.step.len() <= MAX_EVENT_BYTES * 8
-            && channels.control.send(&self.step).is_ok();
+        let fits = sound && self.step.len() <= MAX_EVENT_BYTES * 8;
+        if feed.unbroken && !fits {
+            // The client is not to blame, and can't go on without one.
+            feed.last_snapshot = None;
+        }
+        feed.unbroken = feed.unbroken && fits && channels.control.send(&self.step).is_ok();
 
         let (tick, pause) = (world.head(), world.rules().settings.ticks(REPAIR_INTERVAL));
         let rested = feed

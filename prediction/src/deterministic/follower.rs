@@ -9,7 +9,7 @@ use crate::codec::DecodeError;
 use crate::game::Rules;
 use crate::ids::Tick;
 use crate::manager::Core;
-use crate::protocol::{Down, Verified};
+use crate::protocol::{Down, Sighting, Verified};
 use crate::world::{Entry, Table, World, copy_tables};
 use crate::{Error, Mismatch};
 
@@ -130,7 +130,7 @@ impl Follower {
             if let Some(world) = &self.confirmed {
                 if verified.newest().is_none() {
                     let ids = world.tables.iter().flat_map(|it| it.roster.ids());
-                    verified.sightings.revealed.extend(ids);
+                    ids.for_each(|id| verified.sightings.add(*id, Sighting::Found));
                 }
                 verified.insert(world.rules(), world.head(), &world.tables);
             }

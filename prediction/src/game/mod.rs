@@ -126,7 +126,8 @@ impl Game {
         self
     }
 
-    /// How long a peer may be silent before it is dropped, from 0.5 to 120 s. The default is 10 s.
+    /// How long a peer may be silent before it is dropped, from 0.5 to 120 s and at least 8 ticks. The
+    /// default is 10 s.
     pub fn timeout(mut self, time: Duration) -> Self {
         self.rules.settings.timeout = time;
         self

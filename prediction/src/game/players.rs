@@ -39,7 +39,8 @@ impl Join {
     }
 
     /// Turns the player away. The client is told the reason, and this callback's commands, such as
-    /// spawns, are dropped. What it wrote to states stays, so reject before you write.
+    /// spawns, are dropped. Earlier callbacks' spawns and changes of owner and parent are undone. What
+    /// was written to states stays, so reject before you write.
     pub fn reject(&mut self, reason: impl Into<String>) {
         self.rejection = Some(reason.into());
     }

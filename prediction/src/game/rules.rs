@@ -244,6 +244,14 @@ impl Rules {
         &self.identities[kind.index()]
     }
 
+    /// How many identities of a kind there can be.
+    pub fn most_of(&self, kind: Kind) -> usize {
+        match kind {
+            Kind::PLAYERS => Settings::MOST_PLAYERS,
+            _ => self.settings.max_identities,
+        }
+    }
+
     /// Whether an identity of this kind can have a module of this type, however nested.
     pub fn may_hold(&self, kind: Kind, wanted: TypeId) -> bool {
         self.identity(kind).static_module(wanted).is_some()

@@ -67,6 +67,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub const MOST_PLAYERS: usize = 4096;
+    /// A handshake takes a few ticks, however short the round trip.
+    const LEAST_TIMEOUT_TICKS: u64 = 8;
+
     pub fn check(&self) -> Result<(), Error> {
         let millis = Duration::from_millis;
         self.limits.check()?;
@@ -80,6 +84,11 @@ impl Settings {
         within("input_repeat", self.input_repeat, millis(0), millis(1000))?;
         // Ticks travel as 16 bits, which are unambiguous for 136 s at the highest rate.
         within("timeout", self.timeout, millis(500), millis(120_000))?;
+        let (ticks, least) = (self.ticks(self.timeout), Self::LEAST_TIMEOUT_TICKS);
+        if ticks < least {
+            let problem = format!("must last at least {least} ticks, not {ticks}");
+            return Err(Error::setting("timeout", problem));
+        }
         within(
             "max_lag_compensation",
             self.max_lag_compensation,
@@ -92,7 +101,7 @@ impl Settings {
             millis(0),
             millis(2000),
         )?;
-        within("max_players", self.max_players, 1, 4096)?;
+        within("max_players", self.max_players, 1, Self::MOST_PLAYERS)?;
         within("max_identities", self.max_identities, 1, 1_000_000)?;
         within("max_packets_per_tick", self.max_packets_per_tick, 2, 64)
     }

@@ -5,18 +5,12 @@ use super::entries::{Head, Op};
 use super::listing::{Listing, Walk};
 use super::ranges::IdRange;
 use super::runs::Run;
+use super::sightings::{Sighting, Sightings};
 use crate::codec::{Baselines, BitReader, DecodeError, Options, Trend, decode_flagged};
 use crate::game::Rules;
 use crate::ids::Kind;
 use crate::world::{AnyRow, InputPart, Meta, Table, kinds_in};
 use crate::{IdentityId, PlayerId};
-
-/// The identities that came or went without being spawned or despawned.
-#[derive(Default)]
-pub(crate) struct Sightings {
-    pub revealed: Vec<IdentityId>,
-    pub hidden: Vec<IdentityId>,
-}
 
 /// Makes the rows of `target` within `ids` the server's. After an error they are arbitrary, and
 /// all others are as they were.
@@ -40,6 +34,7 @@ pub(crate) fn decode_segment(
             table,
             head: &mut head,
             sightings,
+            reveal: baselines.map_or(Sighting::Found, |_| Sighting::Revealed),
             reader,
         };
         if let Some((snapshots, trend)) = &baselines {
@@ -67,6 +62,8 @@ struct Decoder<'a, 'r> {
     unfilled: IdRange,
     head: &'a mut Head,
     sightings: &'a mut Sightings,
+    /// What a `Reveal` means in this segment.
+    reveal: Sighting,
     reader: &'a mut BitReader<'r>,
 }
 
@@ -114,8 +111,8 @@ impl Decoder<'_, '_> {
     fn change(&mut self, id: IdentityId, meta: &Meta, row: &dyn AnyRow) -> Result<(), DecodeError> {
         match self.head.op {
             Op::Amend => self.read_row(id, meta, Some(row))?,
-            Op::Despawn => {}
-            Op::Hide => self.sightings.hidden.push(id),
+            Op::Despawn => self.sightings.add(id, Sighting::Despawned),
+            Op::Hide => self.sightings.add(id, Sighting::Hidden),
             _ => return Err(DecodeError::Invalid),
         }
         *self.head = Head::read(self.head.op, self.reader)?;
@@ -132,7 +129,7 @@ impl Decoder<'_, '_> {
                 return Err(DecodeError::Invalid);
             }
             if matches!(self.head.op, Op::Reveal(_)) {
-                self.sightings.revealed.push(id);
+                self.sightings.add(id, self.reveal);
             }
             self.read_row(id, &Meta::default(), None)?;
             self.unfilled.start = id.next();
@@ -168,7 +165,7 @@ impl Decoder<'_, '_> {
         }
         if self.table.roster.ids().get(self.index) == Some(&id) {
             self.table.set_meta(self.index, meta);
-        } else if self.table.roster.len() < 2 * self.rules.settings.max_identities {
+        } else if self.table.roster.len() < 2 * self.rules.most_of(self.kind) {
             self.table.replace(self.index..self.index, &[id], &[meta]);
         } else {
             return Err(DecodeError::TooLarge);

@@ -10,12 +10,13 @@ mod messages;
 mod packet;
 mod ranges;
 mod runs;
+mod sightings;
 mod verified;
 mod whole;
 
 pub(crate) use acks::{AckWindow, Acks};
 pub(crate) use channel::{Channels, Parcel};
-pub(crate) use decode::{Sightings, decode_segment};
+pub(crate) use decode::decode_segment;
 pub(crate) use delta::{Comparison, encode_chunk};
 pub(crate) use entries::{Delta, Head};
 pub(crate) use listing::Listing;
@@ -29,5 +30,6 @@ pub(crate) use packet::{
 };
 pub(crate) use ranges::{EVERYTHING, IdRange, RangeSet};
 pub(crate) use runs::{Run, Scatter, decode_run, encode_run, encode_scatter};
+pub(crate) use sightings::{Sighting, Sightings};
 pub(crate) use verified::{Refusal, Verified, VerifiedTick};
 pub(crate) use whole::WholeDelta;

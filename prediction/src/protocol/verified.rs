@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::decode::{Sightings, decode_segment};
+use super::decode::decode_segment;
 use super::packet::{SegmentHeader, read_end};
 use super::ranges::{EVERYTHING, RangeSet};
+use super::sightings::Sightings;
 use crate::codec::{BitReader, DecodeError};
 use crate::game::Rules;
 use crate::ids::Tick;
@@ -116,16 +117,9 @@ impl Verified {
         self.newest_first().any(|it| !it.fresh.is_empty())
     }
 
-    /// Readies `sightings` for binary searches.
-    pub fn sort_sightings(&mut self) {
-        self.sightings.revealed.sort_unstable();
-        self.sightings.hidden.sort_unstable();
-    }
-
     pub fn mark_checked(&mut self) {
         self.ticks.iter_mut().for_each(|it| it.fresh.clear());
-        self.sightings.revealed.clear();
-        self.sightings.hidden.clear();
+        self.sightings.truncate(0);
     }
 
     /// Applies all the segments that follow in `reader`, or none.
@@ -144,11 +138,10 @@ impl Verified {
         let position = self.position(tick);
         let held = position.ok().and_then(|index| self.ticks.remove(index));
         let mut target = held.unwrap_or_else(|| self.blank(peer.0, tick));
-        let marks = (self.sightings.revealed.len(), self.sightings.hidden.len());
+        let mark = self.sightings.count();
         let result = self.decode(peer, &mut target, reader);
         if result.is_err() {
-            self.sightings.revealed.truncate(marks.0);
-            self.sightings.hidden.truncate(marks.1);
+            self.sightings.truncate(mark);
         }
         if target.covered.is_empty() {
             self.spares.give(target.tables);

@@ -2,17 +2,14 @@
 
 use super::peer::Session;
 use super::segments::{CROWD, Cutter, Source};
-use crate::codec::BitWriter;
+use super::transfers::LARGE_BITS;
 use crate::game::Rules;
 use crate::protocol::{
-    BaselineTicks, Channels, FrameHeader, IdRange, MAX_STATE_BYTES, PACKET_BITS, RangeSet,
-    SegmentHeader, Wire,
+    BaselineTicks, Channels, FrameHeader, IdRange, PACKET_BITS, RangeSet, SegmentHeader, Wire,
 };
 use crate::transport::ConnectionId;
-use crate::{Error, IdentityId, Stats};
+use crate::{IdentityId, Stats};
 
-/// An entry beyond this may not fit in even a new packet, and travels in pieces.
-const LARGE_BITS: usize = 8000;
 /// How many of a client's own identities go first.
 const OWN_FIRST: usize = 16;
 /// A client that has stopped acknowledging gets one empty packet in this many ticks.
@@ -125,6 +122,7 @@ impl Frame<'_> {
 
     fn write_states(&mut self) {
         let first_packet = self.packets;
+        self.to.session.transfers.begin_frame();
         if self.to.session.split {
             let (tables, player) = (self.source.at(self.source.tick), self.to.session.player);
             let owned = tables.iter().flat_map(|it| it.roster.owned_by(player));
@@ -156,7 +154,8 @@ impl Frame<'_> {
             let (end, next_bits) = self.write_segment(&wanted, baselines);
             ids.start = end;
             if next_bits > LARGE_BITS {
-                self.transfer(end);
+                self.done.insert(end..end.next());
+                self.to.transfer(end, self.source, self.cutter);
             } else if end < wanted.end && self.packets < budget {
                 self.close();
                 self.open();
@@ -192,38 +191,5 @@ impl Frame<'_> {
             self.previous_end = cut.end;
         }
         (cut.end, cut.next_bits)
-    }
-
-    /// Sends one identity through the bulk channel, unless it is on its way already.
-    fn transfer(&mut self, id: IdentityId) {
-        let (ids, tick, session) = (id..id.next(), self.source.tick, &mut *self.to.session);
-        self.done.insert(ids.clone());
-        if session.transfers.iter().any(|(held, _)| *held == id) || self.to.channels.bulk.is_busy()
-        {
-            return;
-        }
-        let (baselines, _) = session.baselines.choose(id, false);
-        let cut = self
-            .cutter
-            .cut(self.source, session, &ids, baselines, MAX_STATE_BYTES * 8);
-        if cut.end != ids.end {
-            let name = self.source.context.rules.identity(id.kind()).name;
-            let size = cut.next_bits / 8;
-            let problem = format!("takes {size} bytes to send, of {MAX_STATE_BYTES}: split it");
-            return self
-                .source
-                .context
-                .fail(Error::limit(format!("{name} {id}"), problem));
-        }
-        let mut message = BitWriter::default();
-        message.bits(tick.0, 64);
-        message.bits(id.0, 64);
-        message.bit(true);
-        SegmentHeader { ids, baselines }.write(tick, IdentityId(0), &mut message);
-        message.append(&self.cutter.entries, 0..self.cutter.entries.len());
-        message.bit(false);
-        if self.to.channels.bulk.send(&message).is_ok() {
-            session.transfers.push((id, tick));
-        }
     }
 }

@@ -9,15 +9,17 @@ mod players;
 mod receive;
 mod segments;
 mod send;
+mod transfers;
 mod visibility;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::frames::FrameWriter;
 use self::peer::{Peer, Stage};
 pub(crate) use self::players::Players;
-use self::visibility::{Seen, Visibility};
+use self::visibility::{Seen, Sight, Visibility};
 use crate::deterministic::Leader;
 use crate::game::Callbacks;
 use crate::ids::Tick;
@@ -42,6 +44,8 @@ pub(crate) struct Server {
     /// The fraction of a tick that has passed since the last one.
     pub fraction: f64,
     pub host: Option<PlayerId>,
+    /// What its player saw at the last tick.
+    host_sight: Option<Arc<Sight>>,
     pub closed: bool,
 }
 
@@ -68,6 +72,7 @@ impl Server {
             history: History::default(),
             fraction: 0.0,
             host: None,
+            host_sight: None,
             closed: false,
         };
         if hosting {
@@ -169,10 +174,13 @@ impl Server {
 
     fn deliver_messages(&mut self, core: &mut Core) {
         for session in self.peers.values_mut().filter_map(Peer::session) {
-            for (id, message) in session.messages.drain(..) {
-                let entry = Entry::find(&core.world.tables, id);
+            while let Some(message) = session.messages.pop_front() {
+                let entry = Entry::find(&core.world.tables, message.to);
                 if entry.is_some_and(|it| it.meta().owner == Some(session.player)) {
-                    core.world.deliver_message(id, &*message);
+                    core.world.deliver_message(message.to, &*message.value);
+                } else if core.world.context.tick < message.deadline {
+                    session.messages.push_front(message);
+                    break;
                 }
             }
         }

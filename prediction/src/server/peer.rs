@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::baselines::Baselines;
 use super::pacing::Pacing;
 use super::players::{Applicant, Players};
+use super::transfers::Transfers;
 use super::visibility::Sight;
 use crate::deterministic::Feed;
 use crate::ids::Tick;
@@ -84,6 +85,13 @@ impl Peer {
     }
 }
 
+pub(super) struct Message {
+    pub to: IdentityId,
+    pub value: Box<dyn AnyValue>,
+    /// The client is ahead, and may own the identity by a prediction. It waits for that until then.
+    pub deadline: Tick,
+}
+
 /// A connection whose player is in the game.
 pub(super) struct Session {
     pub player: PlayerId,
@@ -96,9 +104,8 @@ pub(super) struct Session {
     /// How many packets the last frame took, and whether its states took more than one.
     pub packets: usize,
     pub split: bool,
-    /// The large states on their way, and their ticks.
-    pub transfers: Vec<(IdentityId, Tick)>,
-    pub messages: Vec<(IdentityId, Box<dyn AnyValue>)>,
+    pub transfers: Transfers,
+    pub messages: VecDeque<Message>,
     pub events_dropped: u64,
     /// The tick of each unacknowledged batch, and the control channel's mark after it.
     pub events_on_their_way: VecDeque<(Tick, u64)>,
@@ -125,8 +132,8 @@ impl Session {
             pacing: Pacing::new(),
             packets: 0,
             split: true,
-            transfers: Vec::new(),
-            messages: Vec::new(),
+            transfers: Transfers::default(),
+            messages: VecDeque::new(),
             events_dropped: 0,
             events_on_their_way: VecDeque::new(),
             feed: Feed::default(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use super::Server;
 use super::peer::{Session, Stage};
@@ -10,7 +11,7 @@ use crate::game::Callbacks;
 use crate::ids::Kind;
 use crate::manager::Core;
 use crate::protocol::{Down, Welcome};
-use crate::world::World;
+use crate::world::{Roster, World};
 use crate::{DisconnectReason, Join, JoinRequest, Leave, PlayerId, Ticket};
 
 /// How many players who have left can still return.
@@ -109,20 +110,24 @@ impl Players {
             rejection: None,
         };
         let rewinds = world.rules().rewinds;
-        let record = world.as_server(|world| {
+        let before: Vec<_> = world
+            .tables
+            .iter()
+            .map(|it| Arc::clone(&it.roster))
+            .collect();
+        world.as_server(|world| {
             let spawn = if rewinds {
                 world.spawn(Watcher::default())
             } else {
                 world.spawn(PlayerRecord)
             };
-            spawn.owner(player).id()
+            spawn.owner(player);
         });
         for callback in &mut self.callbacks.join {
             world.as_server_if(|world| (callback(world, &mut join), join.rejection.is_none()));
             if let Some(reason) = join.rejection {
-                world.as_server(|world| world.despawn(record));
+                undo_join(world, &before);
                 if !join.returning {
-                    despawn_owned(world, player, true);
                     self.forgotten.push(player);
                 }
                 return Err(DisconnectReason::Rejected(reason));
@@ -161,6 +166,31 @@ impl Players {
             }
         }
     }
+}
+
+/// Despawns what is not in these rosters, and gives the rest back to their owners and parents.
+fn undo_join(world: &mut World, before: &[Arc<Roster>]) {
+    let (mut spawned, mut changed) = (Vec::new(), Vec::new());
+    for (table, old) in world
+        .tables
+        .iter()
+        .zip(before)
+        .filter(|it| !Arc::ptr_eq(&it.0.roster, it.1))
+    {
+        for (&id, meta) in table.roster.ids().iter().zip(table.roster.metas()) {
+            match old.find(id).map(|index| old.metas()[index]) {
+                Some(old) => changed.extend((old != *meta).then_some((id, old))),
+                None => spawned.push(id),
+            }
+        }
+    }
+    world.as_server(|world| {
+        for (id, old) in changed {
+            world.set_owner(id, old.owner);
+            world.set_parent(id, old.parent);
+        }
+        spawned.into_iter().for_each(|id| world.despawn(id));
+    });
 }
 
 /// Despawns a player's record or, with `all`, everything that the player owns.

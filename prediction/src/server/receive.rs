@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Server;
-use super::peer::{Peer, Session, Stage};
+use super::peer::{Message, Peer, Session, Stage};
 use super::players::{Applicant, Players};
 use crate::codec::{BitReader, DecodeError};
 use crate::ids::{Handle, Tick};
@@ -19,6 +19,8 @@ use crate::{DisconnectReason, Error};
 const MAX_EVENTS_PER_UPDATE: usize = 65_536;
 /// How many connections may be in their handshake, beyond `max_players`.
 const MAX_WAITING: usize = 256;
+/// How much later than the newest input that has arrived a message may have been sent.
+const MESSAGE_GRACE_TICKS: u64 = 4;
 
 impl Server {
     /// Keeps the transport going after a shutdown, so that goodbyes leave and nobody new waits.
@@ -147,12 +149,18 @@ impl Peer {
                     let reason = DisconnectReason::Incompatible(ours.difference(&text));
                     self.refuse(reason, core, players);
                 }
-                (Ok(Up::Message(id, _, value)), Stage::Playing(session)) => {
-                    session.messages.push((id, value));
+                (Ok(Up::Message(to, _, value)), Stage::Playing(session)) => {
+                    let now = core.world.context.tick;
+                    let theirs = session.newest_input.map_or(now, |it| it.1);
+                    let deadline = theirs.clamp(now, now + MAX_INPUT_TICKS) + MESSAGE_GRACE_TICKS;
+                    session.messages.push_back(Message {
+                        to,
+                        value,
+                        deadline,
+                    });
                 }
                 (Ok(Up::Applied(id, used)), Stage::Playing(session)) => {
-                    let transfer = session.transfers.extract_if(.., |it| it.0 == id).next();
-                    if let Some((_, tick)) = transfer.filter(|_| used) {
+                    if let Some(tick) = session.transfers.finish(id).filter(|_| used) {
                         session.baselines.confirm(tick, id..id.next());
                     }
                 }

@@ -92,7 +92,39 @@ impl Server {
             }
             true
         });
+        self.conceal_from_host(core);
         self.visibility.tidy(&core.world.tables, &mut self.players);
+    }
+
+    /// A host has the whole world, but draws and hears only what a client in its place would.
+    fn conceal_from_host(&mut self, core: &mut Core) {
+        let Some(host) = self.host else { return };
+        let (world, old) = (&mut core.world, self.host_sight.take());
+        let before = self
+            .history
+            .get(world.head() - 1)
+            .filter(|_| world.head().0 > 0);
+        let previous = before.map(|tables| Seen {
+            tables,
+            sight: old.as_deref(),
+        });
+        self.host_sight = self
+            .visibility
+            .sight(world.rules(), &world.tables, host, previous);
+        let (sight, mut events) = (
+            self.host_sight.as_deref(),
+            std::mem::take(&mut world.events),
+        );
+        events.retain(|it| self.visibility.is_heard(it, host, (sight, previous), world));
+        world.events = events;
+        let hidden: Vec<_> = Seen {
+            tables: &world.tables,
+            sight,
+        }
+        .hidden()
+        .collect();
+        core.presenter
+            .conceal(&hidden, world, before.unwrap_or_default());
     }
 }
 
@@ -103,18 +135,11 @@ fn queue_events(
     visibility: &Visibility,
     previous: Option<Seen<'_>>,
 ) {
-    let (tables, tick, player) = (&core.world.tables, core.world.head(), session.player);
+    let (tick, player) = (core.world.head(), session.player);
     let arrived = |it: &mut (Tick, u64)| channels.control.has_delivered(it.1);
     while session.events_on_their_way.pop_front_if(arrived).is_some() {}
-    // An identity's last events come in the tick that despawns it.
-    let visible = |id| {
-        let sight = session.sight.as_deref();
-        let seen = Seen { tables, sight }
-            .includes(id)
-            .or_else(|| previous?.includes(id));
-        seen.unwrap_or_else(|| visibility.would_show(core.world.rules(), id, player))
-    };
-    let wanted = |event: &&Event| event.is_for(player) && event.emitter.is_none_or(visible);
+    let sights = (session.sight.as_deref(), previous);
+    let wanted = |event: &&Event| visibility.is_heard(event, player, sights, &core.world);
     let events: Vec<_> = core.world.events.iter().filter(wanted).cloned().collect();
     let (count, dropped) = (events.len() as u64, session.events_dropped);
     if count + dropped == 0 {

@@ -9,10 +9,10 @@ use glam::Vec3;
 
 use super::nearness::Places;
 use super::players::Players;
-use crate::game::Rules;
+use crate::game::{Rules, SightRange};
 use crate::ids::Kind;
 use crate::protocol::Listing;
-use crate::world::{Entry, Table};
+use crate::world::{Entry, Event, MAX_POSE_DEPTH, Table, World, world_pose};
 use crate::{IdentityId, PlayerId};
 
 /// The rows that one player sees at one tick: for each kind, a list, or none for all.
@@ -31,6 +31,17 @@ impl<'a> Seen<'a> {
             table: &self.tables[kind.index()],
             visible: self.sight.and_then(|it| it.0[kind.index()].as_deref()),
         }
+    }
+
+    /// Sorted.
+    pub fn hidden(self) -> impl Iterator<Item = IdentityId> {
+        let lists = self.sight.into_iter().flat_map(|it| &it.0).zip(self.tables);
+        let filtered = lists.filter_map(|(list, table)| Some((list.as_ref()?, table)));
+        filtered.flat_map(|(visible, table)| {
+            let rows = (0..).zip(table.roster.ids());
+            rows.filter(|(row, _)| visible.binary_search(row).is_err())
+                .map(|(_, id)| *id)
+        })
     }
 
     /// `None` if the identity does not exist at this tick.
@@ -82,11 +93,54 @@ impl Visibility {
         self.hidden_by_default.insert(id);
     }
 
-    /// For an identity that was spawned and despawned within one tick, and so is in no sight.
-    pub fn would_show(&self, rules: &Rules, id: IdentityId, player: PlayerId) -> bool {
-        let ruled = rules.identity(id.kind()).sight_range.is_some();
-        let exception = self.exceptions.get(&player).and_then(|it| it.get(&id));
-        exception.map_or(!ruled && !self.hidden_by_default.contains(&id), |it| *it)
+    /// Whether a player gets an event. It goes by the last [`sight`](Self::sight), which is `sight`.
+    pub fn is_heard(
+        &self,
+        event: &Event,
+        player: PlayerId,
+        (sight, previous): (Option<&Sight>, Option<Seen<'_>>),
+        world: &World,
+    ) -> bool {
+        let tables = &world.tables[..];
+        // An identity's last events come in the tick that despawns it.
+        let seen = |id| {
+            Seen { tables, sight }
+                .includes(id)
+                .or_else(|| previous?.includes(id))
+        };
+        if !event.is_for(player) {
+            return false;
+        }
+        // One that came and went within the tick is in no sight, so the rules are applied here.
+        let mut next = event.emitter;
+        for _ in 0..MAX_POSE_DEPTH {
+            let Some(id) = next else { return true };
+            if let Some(seen) = seen(id) {
+                return seen;
+            }
+            let Some((meta, row)) = world.graves.identity_with_meta(id) else {
+                return false;
+            };
+            let said = self.exceptions.get(&player).and_then(|it| it.get(&id));
+            if meta.owner == Some(player) || said.is_some() {
+                return meta.owner == Some(player) || said == Some(&true);
+            }
+            let is_near = |range: SightRange| {
+                let transform = row.transform().copied().unwrap_or_default();
+                let parent = meta.parent.filter(|_| transform.is_relative());
+                let origin = parent.and_then(|it| world_pose(tables, it));
+                let position = (origin.unwrap_or_default() * transform.pose()).position;
+                self.eyes
+                    .iter()
+                    .any(|eye| eye.distance(position) <= range.show)
+            };
+            let range = world.rules().identity(id.kind()).sight_range;
+            if self.hidden_by_default.contains(&id) || !range.is_none_or(is_near) {
+                return false;
+            }
+            next = meta.parent;
+        }
+        false
     }
 
     pub fn begin_tick(&mut self, rules: &Rules, tables: &[Table]) {

@@ -220,6 +220,7 @@ impl<'w> SimWorld<'w> {
                 owner: None,
                 policy: context.rules.identity(kind).policy,
                 parent: None,
+                hidden: false,
             }));
         }
         Spawn { context, id }

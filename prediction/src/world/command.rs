@@ -46,6 +46,7 @@ pub(crate) struct Birth {
     pub owner: Option<PlayerId>,
     pub policy: Option<PredictionPolicy>,
     pub parent: Option<IdentityId>,
+    pub hidden: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -113,11 +114,7 @@ impl Spawn<'_> {
     /// Hides it from all but its owner, and those that the server then
     /// [shows](crate::ServerWorld::show_to) it to.
     pub fn hidden(self) -> Self {
-        if self.context.client.is_none() {
-            let request = Command::Request(Request::HideByDefault(self.id));
-            self.context.journal().commands.push(request);
-        }
-        self
+        self.amend(|birth| birth.hidden = true)
     }
 
     /// The id that it will have.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::command::{Birth, Call, Change, Command, Despawned};
+use super::command::{Birth, Call, Change, Command, Despawned, Request};
 use super::roster::Meta;
 use super::run::Hook;
 use super::step::World;
 use super::table::{Entry, row_mut};
+use crate::ids::Kind;
 use crate::{Error, IdentityId, PredictionPolicy};
 
 /// How many hooks, started by one hook's commands, may give commands in turn.
@@ -100,7 +101,9 @@ impl World {
     fn spawn(&mut self, birth: Birth) {
         let Birth { id, state, .. } = birth;
         let limit = self.rules().settings.max_identities;
-        if self.tables.iter().map(|it| it.roster.len()).sum::<usize>() >= limit {
+        let counts = self.tables.iter().map(|it| it.roster.len());
+        let players = self.tables[Kind::PLAYERS.index()].roster.len();
+        if id.kind() != Kind::PLAYERS && counts.sum::<usize>() - players >= limit {
             let name = self.rules().identity(id.kind()).name;
             let problem = format!("the world has its {limit} identities: raise `max_identities`");
             return self.context.fail(Error::limit(name, problem));
@@ -108,6 +111,13 @@ impl World {
         // A child goes with its parent, even one that went a moment ago.
         if self.meta(id).is_some() || birth.parent.is_some_and(|it| !self.is_alive(it)) {
             return;
+        }
+        if birth.hidden {
+            match self.context.guesses_as() {
+                Some(local) if birth.owner != Some(local) => return,
+                _ if self.context.client.is_some() => {}
+                _ => self.requests.push(Request::HideByDefault(id)),
+            }
         }
         let meta = self.with_policy_in_force(Meta {
             owner: birth.owner,
@@ -145,7 +155,9 @@ impl World {
         let Some(entry) = Entry::find(&self.tables, id) else {
             return;
         };
-        self.graves.identities.insert(id, entry.row().boxed());
+        self.graves
+            .identities
+            .insert(id, (*entry.meta(), entry.row().boxed()));
         let index = entry.index;
         self.tables[id.kind().index()].remove(index..index + 1);
     }

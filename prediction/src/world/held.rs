@@ -22,9 +22,17 @@ impl<T: PredictedIdentity> Held<T> {
     pub fn new() -> Self {
         Self {
             raw: Data::blank(),
-            used: Default::default(),
+            used: Self::idle(),
             age: Age::new(EXPIRED),
         }
+    }
+
+    /// The default, which may be out of range like any other input.
+    fn idle() -> T::Input {
+        let mut input = T::Input::default();
+        input.clean(&Options::NONE);
+        T::sanitize_input(&mut input);
+        input
     }
 
     #[inline]
@@ -64,7 +72,7 @@ impl<T: PredictedIdentity> Held<T> {
 
     fn derive_used(&mut self) {
         if self.age() == EXPIRED {
-            self.used = Default::default();
+            self.used = Self::idle();
             return;
         }
         self.used.copy_from(&self.raw);

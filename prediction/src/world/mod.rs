@@ -46,7 +46,7 @@ pub(crate) use inputs::{AnyInputs, Delivery, Inputs};
 pub(crate) use plugin::Engine;
 pub(crate) use policy::Mode;
 pub(crate) use random::hash;
-pub(crate) use roster::Meta;
+pub(crate) use roster::{Meta, Roster};
 pub(crate) use row::{AnyRow, InputPart, Parts, Row, first};
 pub(crate) use rows::{Overlap, Rows, slice, slice_mut};
 pub(crate) use step::{Graves, World};

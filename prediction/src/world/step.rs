@@ -11,6 +11,7 @@ use super::context::Context;
 use super::dynamic::AnyModule;
 use super::inputs::AnyInputs;
 use super::plugin::Engine;
+use super::roster::Meta;
 use super::row::AnyRow;
 use super::run::{Hook, Pass, Place, Progress};
 use super::server::ServerWorld;
@@ -24,13 +25,17 @@ use crate::{Error, IdentityId, ModuleId};
 /// The last states of what the simulation removed, for `on_disposed`.
 #[derive(Default)]
 pub(crate) struct Graves {
-    pub(super) identities: BTreeMap<IdentityId, Box<dyn AnyRow>>,
+    pub(super) identities: BTreeMap<IdentityId, (Meta, Box<dyn AnyRow>)>,
     modules: BTreeMap<(IdentityId, ModuleId), Box<dyn AnyModule>>,
 }
 
 impl Graves {
     pub fn identity(&self, id: IdentityId) -> Option<&dyn AnyRow> {
-        self.identities.get(&id).map(Box::as_ref)
+        self.identity_with_meta(id).map(|it| it.1)
+    }
+
+    pub fn identity_with_meta(&self, id: IdentityId) -> Option<(&Meta, &dyn AnyRow)> {
+        self.identities.get(&id).map(|(meta, row)| (meta, &**row))
     }
 
     pub fn module(&self, id: IdentityId, module: ModuleId) -> Option<&dyn AnyModule> {

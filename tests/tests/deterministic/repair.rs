@@ -115,3 +115,17 @@ fn a_damaged_snapshot_is_an_error_and_the_client_asks_again() {
     assert_eq!(client.connection(), Connection::Connected);
     assert_eq!(client.ids::<Noise>().len(), 500);
 }
+
+#[test]
+fn a_level_that_is_too_large_for_a_step_is_sent_at_once_even_right_after_a_join() {
+    let mut net = TestNet::new(game, link(100, 0.0)).unwrap();
+    let client = net.connect().unwrap();
+    let (pawn, mut random) = (pawn_of(&net, client), prediction::Random::from_seed(1));
+    let letter = |_| char::from(random.range(32..127_u8));
+    let name: String = (0..262_144).map(letter).collect();
+    net.server_mut()
+        .with_world(|world| world.get_mut::<Pawn>(pawn).unwrap().name.clone_from(&name))
+        .unwrap();
+    net.run_ticks(60).unwrap();
+    assert!(net.client(client).verified::<Pawn>(pawn).unwrap().name == name);
+}

@@ -114,9 +114,13 @@ fn a_missing_input_repeats_without_edges_for_a_bounded_time_and_then_is_the_defa
         };
         assert_eq!(recorded(net.server(), id), expected);
     }
+    let idle = Stick {
+        sanitised: 1,
+        ..Stick::default()
+    };
     for _ in 0..300 {
         net.run_ticks(1).unwrap();
-        assert_eq!(recorded(net.server(), id), Stick::default());
+        assert_eq!(recorded(net.server(), id), idle);
     }
 }
 
@@ -225,4 +229,43 @@ fn steering_more_identities_than_the_server_takes_is_an_error() {
     let mut net = TestNet::new(|| army(1025), Link::default()).unwrap();
     let error = net.connect().and_then(|_| net.run_ticks(30)).unwrap_err();
     assert_names(error, &["Pawn", "1024"]);
+}
+
+#[derive(Input, Default)]
+struct Loadout {
+    #[predicted(range = 1..=4)]
+    slot: u8,
+    sanitized: bool,
+}
+
+#[predicted]
+struct Strict(u32);
+
+#[identity]
+impl PredictedIdentity for Strict {
+    type Input = Loadout;
+
+    fn sanitize_input(input: &mut Loadout) {
+        input.sanitized = true;
+    }
+
+    fn simulate(&mut self, input: &Loadout, _: &mut Sim) {
+        assert_eq!((input.slot, input.sanitized), (1, true));
+        self.0 += 1;
+    }
+}
+
+#[test]
+fn the_default_input_is_cleaned_like_any_other() {
+    let (mut net, client) = joined(|| game().identity::<Strict>(), Link::default());
+    let id = spawn(&mut net, Strict(0));
+    // Before its first input, with inputs, and after they have expired.
+    for owner in [None, net.client(client).local_player(), None] {
+        net.server_mut()
+            .with_world(|world| world.set_owner(id, owner))
+            .unwrap();
+        net.run_ticks(60).unwrap();
+    }
+    assert_eq!(net.server().current::<Strict>(id).unwrap().0, 179);
+    converges(&mut net);
 }

@@ -1,6 +1,6 @@
 //! States and worlds that don't fit in a packet.
 
-use prediction::transport::MAX_PACKET_BYTES;
+use prediction::transport::{MAX_PACKET_BYTES, Trace};
 
 use crate::game::*;
 
@@ -150,4 +150,51 @@ fn a_world_beyond_the_packet_budget_takes_turns_and_the_own_pawn_goes_first() {
     }
     assert_eq!(net.traffic(client).down_packets - before, 3 * 60);
     converges(&mut net);
+}
+
+#[test]
+fn a_level_that_takes_longer_to_send_than_baselines_last_is_sent_once() {
+    // Many that queue behind each other, and one that is slow by itself.
+    for (count, len) in [(60, 8000), (1, 200_000)] {
+        let level = move || {
+            blobs().tick_rate(30).on_start(move |world| {
+                let mut random = Random::from_seed(1);
+                (0..count).for_each(|_| _ = world.spawn(blob(len, &mut random)));
+            })
+        };
+        // 500 kbit/s.
+        let thin = Link::default().trace_down(Trace::from_bytes(b"24\n").unwrap());
+        let mut net = TestNet::new(level, thin).unwrap();
+        let client = net
+            .start_connecting(level(), JoinRequest::default())
+            .unwrap();
+        within(&mut net, 30 * 30, |net| {
+            net.client(client).connection() == Connection::Connected
+        });
+        assert!(net.server().local_tick() > 4 * 30);
+        net.run_ticks(60).unwrap();
+        let before = net.server().stats().bytes_sent;
+        net.run_ticks(200).unwrap();
+        let idle = (net.server().stats().bytes_sent - before) / 200;
+        assert!(idle < 40, "{idle} bytes a tick");
+        assert_packets_fit(&net, client);
+        converges(&mut net);
+    }
+}
+
+#[test]
+fn large_states_that_keep_changing_take_turns() {
+    let (mut net, client) = joined(blobs, Link::default());
+    let mut random = Random::from_seed(2);
+    let ids: Vec<_> = (0..160)
+        .map(|_| spawn(&mut net, Blob(String::new())))
+        .collect();
+    for _ in 0..10 {
+        for id in &ids {
+            edit(&mut net, *id, |state| *state = blob(1200, &mut random));
+        }
+        net.run_ticks(6).unwrap();
+    }
+    let has_arrived = |id: &&IdentityId| net.client(client).current::<Blob>(**id).is_ok();
+    assert_eq!(ids.iter().filter(has_arrived).count(), ids.len());
 }

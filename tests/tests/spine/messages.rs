@@ -113,3 +113,57 @@ fn the_server_takes_messages_only_from_the_owner() {
         Err(Error::NotOwner { .. })
     ));
 }
+
+#[derive(Predicted)]
+struct Aim(u8);
+impl Signal for Aim {}
+
+#[predicted]
+struct Turret(Vec<u8>);
+
+#[identity]
+impl PredictedIdentity for Turret {
+    #[on]
+    fn aim(&mut self, aim: &Aim, _: &mut Sim) {
+        self.0.push(aim.0);
+    }
+}
+
+#[predicted]
+struct Builder;
+
+#[identity]
+impl PredictedIdentity for Builder {
+    fn simulate(&mut self, sim: &mut Sim) {
+        if sim.tick() == 200 {
+            sim.spawn(Turret(Vec::new())).owner(sim.players()[0]);
+        }
+    }
+}
+
+#[test]
+fn messages_to_a_predicted_spawn_wait_until_the_server_has_it() {
+    for jitter in [0, 40] {
+        let building = || {
+            game()
+                .identity::<Builder>()
+                .identity::<Turret>()
+                .message::<Aim>()
+        };
+        let (mut net, client) = joined(building, Link::default().jitter(ms(jitter)).seed(5));
+        spawn(&mut net, Builder);
+        within(&mut net, 100, |net| {
+            !net.client(client).ids::<Turret>().is_empty()
+        });
+        let turret = own::<Turret>(net.client(client));
+        for number in 0..6 {
+            net.client_mut(client).send(turret, Aim(number)).unwrap();
+            net.run_ticks(1).unwrap();
+        }
+        net.run_ticks(30).unwrap();
+        assert_eq!(
+            net.server().current::<Turret>(turret).unwrap().0,
+            [0, 1, 2, 3, 4, 5]
+        );
+    }
+}

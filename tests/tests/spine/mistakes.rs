@@ -221,3 +221,12 @@ fn a_frame_of_any_length_does_bounded_work() {
     net.set_clock_speed(client, 1.0);
     converges(&mut net);
 }
+
+#[test]
+fn a_timeout_of_too_few_ticks_is_refused() {
+    let hasty = || game().tick_rate(2).timeout(ms(500));
+    let error = TestNet::new(hasty, Link::default())
+        .err()
+        .expect("it is refused");
+    assert_names(error, &["timeout", "8 ticks"]);
+}

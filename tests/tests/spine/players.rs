@@ -291,3 +291,44 @@ fn an_unknown_ticket_joins_as_a_new_player() {
     );
     assert_eq!(net.server().ids::<Pawn>().len(), 2);
 }
+
+#[test]
+fn a_rejection_undoes_the_spawns_and_seating_of_earlier_callbacks() {
+    let guarded = || {
+        game()
+            .on_start(|world| _ = world.spawn(Rock(1)))
+            .on_join(|world, join| {
+                world.set_owner(world.ids::<Rock>()[0], join.player());
+                world.spawn(Noise::default());
+            })
+            .on_join(|_, join| join.reject("no"))
+    };
+    let mut net = TestNet::new(guarded, Link::default()).unwrap();
+    assert_eq!(
+        refusal(net.connect()),
+        DisconnectReason::Rejected("no".into())
+    );
+    let server = net.server();
+    let owners: Vec<_> = server
+        .ids::<Rock>()
+        .iter()
+        .map(|id| server.owner_of(*id))
+        .collect();
+    assert_eq!(owners, [None]);
+    assert!(server.ids::<Pawn>().is_empty() && server.ids::<Noise>().is_empty());
+    assert!(server.players().is_empty());
+}
+
+#[test]
+fn players_do_not_count_as_identities() {
+    let full = || {
+        types()
+            .max_identities(1)
+            .on_start(|it| _ = it.spawn(Rock(1)))
+    };
+    let mut net = TestNet::new(full, Link::default()).unwrap();
+    let clients = [(); 3].map(|()| net.connect().unwrap());
+    converges(&mut net);
+    assert_eq!(net.server().players().len(), 3);
+    assert_eq!(net.client(clients[0]).players().len(), 3);
+}

@@ -2,7 +2,7 @@
 
 use super::Presenter;
 use super::modules::watches_modules;
-use crate::protocol::Verified;
+use crate::protocol::{Sighting, Verified};
 use crate::view::{Notice, Reason};
 use crate::world::{Context, Entry, Graves, Table, World};
 use crate::{IdentityId, ModuleId};
@@ -74,9 +74,16 @@ impl Presenter {
         if self.delays.is_lingering(id) {
             self.release_one(&[], context, id);
         }
+        if self.delays.is_waiting(id) {
+            return;
+        }
         let mut reason = self.reason_for_coming(change, id, None);
         if let (Reason::Spawned, Cause::Correction(verified)) = (reason, change.cause) {
-            if verified.sightings.revealed.binary_search(&id).is_ok() {
+            let sighting = |what| verified.sightings.has(id, what);
+            if sighting(Sighting::Revealed) || self.flickering.contains_key(&id) {
+                self.flickering.insert(id, context.tick);
+                reason = Reason::Shown;
+            } else if sighting(Sighting::Found) {
                 reason = Reason::Shown;
             } else if context.shows_relayed(id, entry.meta())
                 && let Some((first, _)) = verified.appearances(id).next()
@@ -85,7 +92,8 @@ impl Presenter {
                 return;
             }
         }
-        if reason != Reason::Shown && change.predicts_unseen(entry) {
+        let relayed = reason == Reason::Spawned && context.shows_relayed(id, entry.meta());
+        if relayed || (reason != Reason::Shown && change.predicts_unseen(entry)) {
             return self.delays.wait(id, context.tick - 1);
         }
         let subject = (id, entry.meta(), entry.row());
@@ -102,7 +110,10 @@ impl Presenter {
             Cause::Simulation => self.note_removal(context, id, None),
             Cause::Correction(verified) => {
                 let last = verified.appearances(id).next_back();
-                if verified.sightings.hidden.binary_search(&id).is_ok() {
+                let sighting = |what| verified.sightings.has(id, what);
+                let ended = sighting(Sighting::Despawned) || change.graves.identity(id).is_some();
+                if sighting(Sighting::Hidden) || (self.flickering.contains_key(&id) && !ended) {
+                    self.flickering.insert(id, context.tick);
                     reason = Reason::Hidden;
                 } else if change.graves.identity(id).is_some() {
                     self.note_removal(context, id, None);

@@ -1,4 +1,5 @@
-//! Holds back the comings and goings of relayed identities until the relayed view reaches them.
+//! Where the view differs from the head: relayed identities come and go when the relayed view
+//! reaches them, and a host leaves out what is hidden from its player.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use crate::IdentityId;
 use crate::ids::Tick;
 use crate::protocol::Verified;
 use crate::view::{Notice, Reason};
-use crate::world::{AnyRow, Context, Entry, Meta, Table};
+use crate::world::{AnyRow, Context, Entry, Meta, Table, World};
 
 struct Lingering {
     until: Tick,
@@ -15,7 +16,7 @@ struct Lingering {
     row: Box<dyn AnyRow>,
 }
 
-/// Relayed identities whose spawn or despawn the relayed view has yet to reach.
+/// Identities that exist and are not in view yet, and those that are gone and still in view.
 #[derive(Default)]
 pub(in crate::view) struct Delays {
     waiting: BTreeMap<IdentityId, Tick>,
@@ -56,7 +57,7 @@ impl Delays {
         self.lingering.remove(&id).is_some()
     }
 
-    /// In deterministic mode the ticks were predicted, so this sets them by what is confirmed. What
+    /// The ticks may have been predicted, so this sets them by what is confirmed. What
     /// came and went in the prediction alone is forgotten.
     fn confirm(&mut self, verified: &Verified, time: f64) {
         self.waiting.retain(|id, until| {
@@ -84,6 +85,42 @@ impl Delays {
 }
 
 impl Presenter {
+    /// On a host, keeps these sorted identities out of the view, and lets in any others. It comes
+    /// before the tick is observed.
+    pub fn conceal(&mut self, hidden: &[IdentityId], world: &World, before: &[Table]) {
+        let waiting = self.delays.waiting.keys().copied();
+        let freed: Vec<_> = waiting
+            .filter(|id| hidden.binary_search(id).is_err())
+            .collect();
+        for entry in freed
+            .into_iter()
+            .filter_map(|id| Entry::find(&world.tables, id))
+        {
+            self.delays.stop_waiting(entry.id());
+            let subject = (entry.id(), entry.meta(), entry.row());
+            self.announce(
+                &world.context,
+                subject,
+                Notice::Appeared,
+                Reason::Shown,
+                None,
+            );
+        }
+        for &id in hidden {
+            let was_hidden = self.delays.waiting.insert(id, Tick(u64::MAX)).is_some();
+            if !was_hidden && let Some(entry) = Entry::find(before, id) {
+                let subject = (id, entry.meta(), entry.row());
+                self.announce(
+                    &world.context,
+                    subject,
+                    Notice::Disposed,
+                    Reason::Hidden,
+                    None,
+                );
+            }
+        }
+    }
+
     /// Announces what the relayed view has reached at `time`.
     pub(super) fn release(
         &mut self,
@@ -92,9 +129,7 @@ impl Presenter {
         verified: &Verified,
         time: f64,
     ) {
-        if context.rules.is_deterministic() {
-            self.delays.confirm(verified, time);
-        }
+        self.delays.confirm(verified, time);
         let arrivals = self
             .delays
             .waiting

@@ -30,6 +30,9 @@ pub(crate) struct Presenter {
     jumps: JumpFinder,
     /// What a client removed by prediction, and when: if it returns, it was rolled back.
     removed: BTreeMap<(IdentityId, Option<ModuleId>), Tick>,
+    /// What has lately been hidden or revealed, and when. A frame says nothing of a change back to
+    /// how its baseline has it.
+    flickering: BTreeMap<IdentityId, Tick>,
     /// The dynamic modules that have been announced. The last tick can't tell, since frames change
     /// relayed and softly corrected identities in place.
     announced: BTreeMap<IdentityId, ModuleList>,
@@ -72,6 +75,7 @@ impl Presenter {
             let settings = &world.rules().settings;
             let oldest = world.head() - 2 * settings.max_prediction_ticks();
             self.removed.retain(|_, tick| *tick >= oldest);
+            self.flickering.retain(|_, tick| *tick >= oldest);
         }
         if self.player.is_some() {
             self.update_views(&world.context, timelines);
