@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::children::Children;
 use super::command::{Birth, Call, Change, Command, Despawned, Request};
 use super::roster::Meta;
 use super::run::Hook;
@@ -93,11 +94,6 @@ impl World {
         self.meta(id).is_some() && self.context.dying.binary_search(&id).is_err()
     }
 
-    fn children(&self, parent: IdentityId) -> impl Iterator<Item = IdentityId> {
-        let tables = self.tables.iter();
-        tables.flat_map(move |table| table.roster.children_of(parent))
-    }
-
     fn spawn(&mut self, birth: Birth) {
         let Birth { id, state, .. } = birth;
         let limit = self.rules().settings.max_identities;
@@ -135,10 +131,11 @@ impl World {
             return;
         }
         let mut family = vec![root];
-        let mut next = 0;
+        let (mut next, mut children) = (0, Children::default());
         while let Some(&id) = family.get(next) {
             insert_sorted(&mut self.context.dying, id);
-            family.extend(self.children(id).filter(|child| self.is_alive(*child)));
+            let own = children.of(id, &self.tables).into_iter();
+            family.extend(own.filter(|child| self.is_alive(*child)));
             next += 1;
         }
         // The whole family is still there while its members take their leave.
@@ -180,13 +177,15 @@ impl World {
             }
         }
         self.set_meta(id, self.with_policy_in_force(meta));
-        let mut heirs: Vec<_> = self.children(id).collect();
+        let mut children = Children::default();
+        let mut heirs = children.of(id, &self.tables);
         while let Some(heir) = heirs.pop() {
             let Some(old) = self.meta(heir) else { continue };
             let new = self.with_policy_in_force(old);
             if new != old {
                 self.set_meta(heir, new);
-                heirs.extend(self.children(heir).filter(|child| *child != id));
+                let own = children.of(heir, &self.tables).into_iter();
+                heirs.extend(own.filter(|child| *child != id));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The simulated world: identities, their modules, and the tick.
 
 mod access;
+mod children;
 mod command;
 mod context;
 mod controls;

@@ -104,22 +104,20 @@ impl Roster {
         self.counts.with_parent != 0
     }
 
-    pub fn children_of(&self, parent: IdentityId) -> impl Iterator<Item = IdentityId> {
-        self.matching(self.counts.with_parent, move |it| it.parent == Some(parent))
+    /// Each child after its parent.
+    pub fn links(&self) -> impl Iterator<Item = (IdentityId, IdentityId)> {
+        let rows = self.unless_none(self.counts.with_parent);
+        rows.filter_map(|(id, meta)| Some((meta.parent?, *id)))
     }
 
     pub fn owned_by(&self, player: PlayerId) -> impl Iterator<Item = IdentityId> {
-        self.matching(self.counts.with_owner, move |it| it.owner == Some(player))
+        let rows = self.unless_none(self.counts.with_owner);
+        rows.filter_map(move |(id, meta)| (meta.owner == Some(player)).then_some(*id))
     }
 
-    fn matching(
-        &self,
-        candidates: isize,
-        test: impl Fn(&Meta) -> bool,
-    ) -> impl Iterator<Item = IdentityId> {
+    fn unless_none(&self, candidates: isize) -> impl Iterator<Item = (&IdentityId, &Meta)> {
         let metas = if candidates == 0 { &[] } else { self.metas() };
-        let rows = self.ids.iter().zip(metas);
-        rows.filter(move |(_, meta)| test(meta)).map(|(id, _)| *id)
+        self.ids.iter().zip(metas)
     }
 
     pub fn set_meta(&mut self, index: usize, meta: Meta) {

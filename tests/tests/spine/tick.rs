@@ -245,3 +245,29 @@ fn server_only_code_does_not_shift_predicted_ids_or_random_numbers() {
     assert_eq!(quiet.0.len(), 1);
     assert_eq!(quiet, busy);
 }
+
+#[test]
+fn a_large_family_takes_its_roots_policy_and_goes_with_it() {
+    let (mut net, _) = joined(game, Link::default());
+    let (root, stranger) = (spawn(&mut net, Rock(0)), spawn(&mut net, Rock(1)));
+    let relayed = PredictionPolicy::ServerRelay;
+    let grow = |world: &mut ServerWorld| {
+        for parent in [root, stranger].repeat(40) {
+            let child = world.spawn(Noise::default()).parent(parent).id();
+            world.spawn(Rock(2)).parent(child);
+        }
+        world.set_policy(root, relayed);
+    };
+    net.server_mut().with_world(grow).unwrap();
+    let counts = |server: &PredictionManager| {
+        let rocks = server.ids::<Rock>();
+        let heirs = rocks
+            .iter()
+            .filter(|id| server.policy_of(**id) == Some(relayed));
+        (heirs.count(), rocks.len(), server.ids::<Noise>().len())
+    };
+    assert_eq!(counts(net.server()), (41, 82, 80));
+    net.server_mut().with_world(|it| it.despawn(root)).unwrap();
+    assert_eq!(counts(net.server()), (0, 41, 40));
+    converges(&mut net);
+}
