@@ -3,13 +3,17 @@
 use std::any::{Any, TypeId};
 
 use super::items::Viewed;
-use super::presenter::Delays;
+use super::presenter::{Announced, Delays, watches_modules};
 use super::smoother::Offsets;
 use crate::codec::{Data, Options};
 use crate::ids::{Kind, Tick};
 use crate::protocol::Verified;
-use crate::world::{AnyRow, Context, Entry, History, MAX_POSE_DEPTH, Search, State, Table, slice};
-use crate::{IdentityId, PlayerId, Pose, PredictedIdentity, PredictedModule, PredictedTransform};
+use crate::world::{
+    AnyModule, AnyRow, Context, Entry, History, MAX_POSE_DEPTH, Search, State, Table, slice,
+};
+use crate::{
+    IdentityId, ModuleId, PlayerId, Pose, PredictedIdentity, PredictedModule, PredictedTransform,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Timelines<'a> {
@@ -35,7 +39,7 @@ pub(crate) struct Sample<'a> {
     pub from: Option<Entry<'a>>,
     pub to: Entry<'a>,
     pub t: f32,
-    /// Its roster entry and its list of modules: the ones that the view has been told of.
+    /// Its roster entry, and its list of modules.
     pub listed: Entry<'a>,
 }
 
@@ -88,6 +92,7 @@ pub(crate) struct Scene<'a> {
     pub timelines: Timelines<'a>,
     pub(super) delays: &'a Delays,
     pub(super) offsets: &'a Offsets,
+    pub(super) announced: &'a Announced,
     pub player: Option<PlayerId>,
 }
 
@@ -256,6 +261,21 @@ impl<'a> Scene<'a> {
         })
     }
 
+    /// An identity's dynamic modules that are in view, each in the newest state that is known. If
+    /// hooks are told of modules, it is just those that they have been told of.
+    pub fn dynamic_modules(
+        self,
+        sample: Sample<'a>,
+    ) -> impl Iterator<Item = (ModuleId, &'a dyn AnyModule)> {
+        let listed = sample.listed.row().modules();
+        let shown = match watches_modules(self.context) {
+            true => self.announced.get(&sample.listed.id()),
+            false => Some(listed),
+        };
+        let all = shown.into_iter().flat_map(|it| it.iter());
+        all.map(move |(id, module)| (id, listed.get(id).unwrap_or(module)))
+    }
+
     /// Every module of a type in one identity, static ones first.
     pub fn modules<M: PredictedModule>(self, sample: Sample<'a>) -> Vec<Viewed<M>> {
         let mut viewed = Vec::new();
@@ -274,7 +294,7 @@ impl<'a> Scene<'a> {
             static_modules(to),
             self.adjusted(sample),
         );
-        for (id, listed) in sample.listed.row().modules().iter() {
+        for (id, listed) in self.dynamic_modules(sample) {
             let from = from.and_then(|row| row.modules().get(id));
             add(
                 from.map(all),

@@ -101,3 +101,58 @@ fn reset_interpolation_snaps_on_every_peer() {
         assert_eq!(net.client(client).view_of::<Pawn>(id).unwrap().x, 100.0);
     }
 }
+
+/// Counts itself among the view's resources.
+#[predicted]
+struct Badge;
+
+#[module(dynamic)]
+impl PredictedModule for Badge {
+    fn on_appeared(&self, view: &mut View) {
+        *view.resource_mut::<usize>() += 1;
+    }
+
+    fn on_disposed(&self, view: &mut View) {
+        *view.resource_mut::<usize>() -= 1;
+    }
+}
+
+/// Gains or loses a badge in every tick of a short life.
+#[predicted]
+struct Mayfly(u8);
+
+#[identity]
+impl PredictedIdentity for Mayfly {
+    const POLICY: PredictionPolicy = PredictionPolicy::ServerRelay;
+
+    fn simulate(&mut self, sim: &mut Sim) {
+        if !sim.dispose_module::<Badge>() {
+            sim.add_module(Badge);
+        }
+        self.0 -= 1;
+        if self.0 == 0 {
+            sim.despawn(sim.id());
+        }
+    }
+}
+
+#[test]
+fn the_modules_in_view_are_those_that_have_appeared() {
+    let swarm = || {
+        game()
+            .view_resource(0_usize)
+            .identity::<Mayfly>()
+            .dynamic_module::<Badge>()
+    };
+    let (mut net, client) = joined(swarm, Link::default().jitter(ms(30)).loss(0.1).seed(8));
+    let mut most = 0;
+    for tick in 0..200 {
+        spawn(&mut net, Mayfly(10 + tick % 7));
+        net.run_ticks(1).unwrap();
+        let client = net.client(client);
+        let drawn = client.view_modules::<Badge>().count();
+        assert_eq!(drawn, *client.view_resource::<usize>());
+        most = most.max(drawn);
+    }
+    assert!(most > 3);
+}

@@ -73,18 +73,19 @@ impl Presenter {
     }
 
     pub(super) fn update_views(&mut self, context: &Context, timelines: Timelines<'_>) {
-        let (delays, offsets) = (
+        let (delays, offsets, announced) = (
             std::mem::take(&mut self.delays),
             std::mem::take(&mut self.offsets),
+            std::mem::take(&mut self.announced),
         );
         let scene = Scene {
             context,
             timelines,
             delays: &delays,
             offsets: &offsets,
+            announced: &announced,
             player: self.player,
         };
-        let watched = watches_modules(context);
         let in_modules = context.rules.modules_have(Hooks::UPDATE_VIEW);
         let wanted =
             |kind: &Kind| in_modules || context.rules.identity(*kind).hooks.has(Hooks::UPDATE_VIEW);
@@ -107,10 +108,7 @@ impl Presenter {
                 verified,
                 view,
             );
-            for (module_id, listed) in sample.listed.row().modules().iter() {
-                if watched && !self.is_announced(id, module_id) {
-                    continue;
-                }
+            for (module_id, listed) in scene.dynamic_modules(sample) {
                 let [from, to, verified] =
                     [from, Some(to), verified].map(|row| row?.modules().get(module_id));
                 let view = &mut self.view(id, meta, Some(module_id), Reason::Frame);
@@ -118,6 +116,6 @@ impl Presenter {
                     .update(from.map(|it| (it, sample.t)), verified, view);
             }
         }
-        (self.delays, self.offsets) = (delays, offsets);
+        (self.delays, self.offsets, self.announced) = (delays, offsets, announced);
     }
 }

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use self::changes::Cause;
 pub(super) use self::delays::Delays;
+pub(super) use self::modules::{Announced, watches_modules};
 use super::context::Reason;
 use super::hooks::Notice;
 use super::scene::{Scene, Timelines};
@@ -17,7 +18,7 @@ use super::streams::Streams;
 use crate::game::{Resources, Rules};
 use crate::ids::Tick;
 use crate::protocol::Verified;
-use crate::world::{Context, Entry, ModuleList, Table, World};
+use crate::world::{Context, Entry, Table, World};
 use crate::{IdentityId, ModuleId, PlayerId, Pose};
 
 #[derive(Default)]
@@ -35,7 +36,7 @@ pub(crate) struct Presenter {
     flickering: BTreeMap<IdentityId, Tick>,
     /// The dynamic modules that have been announced. The last tick can't tell, since frames change
     /// relayed and softly corrected identities in place.
-    announced: BTreeMap<IdentityId, ModuleList>,
+    announced: Announced,
     delta: f32,
     /// Whether the game has had the chance to read the streams.
     delivered: bool,
@@ -92,6 +93,7 @@ impl Presenter {
             timelines,
             delays: &self.delays,
             offsets: &self.offsets,
+            announced: &self.announced,
             player: self.player,
         })
     }

@@ -1,26 +1,24 @@
 //! Announces the dynamic modules that an identity in view gains and loses.
 
+use std::collections::BTreeMap;
+
 use super::Presenter;
 use super::changes::{Cause, Change};
+use crate::IdentityId;
 use crate::protocol::Verified;
 use crate::view::{Notice, Reason};
 use crate::world::{Context, Entry, Hooks, ModuleList};
-use crate::{IdentityId, ModuleId};
+
+pub(in crate::view) type Announced = BTreeMap<IdentityId, ModuleList>;
 
 /// Whether any dynamic module wants to be announced. If none does, no record is kept.
-pub(super) fn watches_modules(context: &Context) -> bool {
+pub(in crate::view) fn watches_modules(context: &Context) -> bool {
     context
         .rules
         .modules_have(Hooks::ON_APPEARED.with(Hooks::ON_DISPOSED))
 }
 
 impl Presenter {
-    pub(super) fn is_announced(&self, id: IdentityId, module: ModuleId) -> bool {
-        self.announced
-            .get(&id)
-            .is_some_and(|it| it.get(module).is_some())
-    }
-
     pub(super) fn note_announced(&mut self, id: IdentityId, modules: &ModuleList) {
         if !modules.slots().is_empty() {
             self.announced.entry(id).or_default().copy_from(modules);
