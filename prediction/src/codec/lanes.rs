@@ -2,9 +2,16 @@
 
 use wide::f32x4;
 
+/// Three parts overlap in the middle, so that each half is one load.
 #[inline(always)]
 pub(super) fn to_lanes<const N: usize>(parts: [f32; N]) -> f32x4 {
-    f32x4::from_array(std::array::from_fn(|i| if i < N { parts[i] } else { 0.0 }))
+    f32x4::from_array([parts[0], parts[1], parts[N - 2], parts[N - 1]])
+}
+
+#[inline(always)]
+pub(super) fn from_lanes<const N: usize>(lanes: f32x4) -> [f32; N] {
+    let lanes = lanes.to_array();
+    std::array::from_fn(|i| lanes[if i < 2 { i } else { i + 4 - N }])
 }
 
 /// Equality by bits.
@@ -15,8 +22,8 @@ pub(super) fn same_lanes(a: f32x4, b: f32x4) -> bool {
 
 /// A lane that has no finite way to `next` is there at once.
 #[inline(always)]
-pub(super) fn blend_lanes(from: f32x4, next: f32x4, t: f32) -> [f32; 4] {
+pub(super) fn blend_lanes(from: f32x4, next: f32x4, t: f32) -> f32x4 {
     let way = next - from;
     let finite = way.abs().simd_lt(f32x4::splat(f32::INFINITY));
-    finite.select(from + way * t, next).to_array()
+    finite.select(from + way * t, next)
 }

@@ -4,7 +4,7 @@ use glam::{
     DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4,
 };
 
-use super::lanes::{blend_lanes, same_lanes, to_lanes};
+use super::lanes::{blend_lanes, from_lanes, same_lanes, to_lanes};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, MaskReader, MaskWriter, Options, Predicted, Schema, decode_or_forecast,
@@ -131,8 +131,8 @@ macro_rules! lanewise_wire {
         #[inline(always)]
         fn forecast(&mut self, base: Baselines<'_, Self>, o: &Options) {
             if o.is_exact() {
-                let lanes = base.extended_lanes(|whole| to_lanes(whole.to_array())).to_array();
-                *self = Self::new($(lanes[$index]),+);
+                let lanes = base.extended_lanes(|whole| to_lanes(whole.to_array()));
+                *self = Self::from_array(from_lanes(lanes));
             } else {
                 $(self.$part.forecast(base.map(|whole| &whole.$part), o);)+
             }
@@ -157,7 +157,7 @@ macro_rules! lanewise_blend {
                 return Self::new($(self.$axis.blend(&next.$axis, t, o)),+);
             }
             let lanes = blend_lanes(to_lanes(self.to_array()), to_lanes(next.to_array()), t);
-            Self::new($(lanes[$index]),+)
+            Self::from_array(from_lanes(lanes))
         }
     };
 }

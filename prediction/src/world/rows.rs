@@ -112,11 +112,8 @@ impl<T: PredictedIdentity> Rows for Vec<Row<T>> {
     }
 
     fn copy_changed(&mut self, other: &dyn Rows, [own_stamps, stamps]: [&Stamps; 2]) {
-        for (index, (own, other)) in self.iter_mut().zip(slice(other)).enumerate() {
-            if own_stamps.of(index) != stamps.of(index) {
-                own.copy_from(other);
-            }
-        }
+        let other = slice::<T>(other);
+        own_stamps.each_difference(stamps, |index| self[index].copy_from(&other[index]));
     }
 
     fn adopt(&mut self, sent: &dyn Rows, overlap: Overlap, stamps: &mut Stamps) {

@@ -111,20 +111,16 @@ pub(super) fn run_rows<T: PredictedIdentity>(
     let all_run = !newborn && (context.client.is_none() || roster.all_predicted());
     let resumed = pass.progress.has_begun();
 
-    // The hot loop: its constants let the compiler drop all that a game's hooks don't use.
     if all_run && !resumed && matches!(pass.hook, Hook::Simulate) {
-        for index in pass.rows.start..pass.rows.end.min(rows.len()) {
-            let start = Progress::default();
-            if let Some(progress) = run_row(rows, index, &mut pass, Hook::Simulate, start) {
-                return Some((index, progress));
-            }
-        }
-        return None;
+        return match pass.in_modules {
+            true => simulate_all::<T, true>(rows, pass),
+            false => simulate_all::<T, false>(rows, pass),
+        };
     }
     let (hook, mut start) = (pass.hook, pass.progress);
     for index in pass.rows.clone() {
         if hook.admits(context, &pass.tables[pass.kind.index()], index)
-            && let Some(progress) = run_row(rows, index, &mut pass, hook, start)
+            && let Some(progress) = run_row::<T, true>(rows, index, &mut pass, hook, start)
         {
             return Some((index, progress));
         }
@@ -133,15 +129,29 @@ pub(super) fn run_rows<T: PredictedIdentity>(
     None
 }
 
+/// The hot loop: its constants let the compiler drop all that a game's hooks don't use.
 #[inline(always)]
-fn run_row<T: PredictedIdentity>(
+fn simulate_all<T: PredictedIdentity, const IN_MODULES: bool>(
+    rows: &mut [Row<T>],
+    mut pass: Pass<'_>,
+) -> Option<(usize, Progress)> {
+    for index in pass.rows.start..pass.rows.end.min(rows.len()) {
+        let (hook, start) = (Hook::Simulate, Progress::default());
+        if let Some(progress) = run_row::<T, IN_MODULES>(rows, index, &mut pass, hook, start) {
+            return Some((index, progress));
+        }
+    }
+    None
+}
+
+#[inline(always)]
+fn run_row<T: PredictedIdentity, const IN_MODULES: bool>(
     rows: &mut [Row<T>],
     index: usize,
     pass: &mut Pass<'_>,
     hook: Hook<'_>,
     start: Progress,
 ) -> Option<Progress> {
-    let in_modules = pass.in_modules;
     if start.part == 0 && !matches!(hook, Hook::InitializeModule(_)) {
         let paused = with_runner(rows, index, pass, hook, |runner, state, input| {
             runner.done = start.calls;
@@ -153,7 +163,7 @@ fn run_row<T: PredictedIdentity>(
             return Some(Progress { part: 0, calls });
         }
     }
-    if !in_modules || rows[index].modules.slots().is_empty() || matches!(hook, Hook::Initialize) {
+    if !IN_MODULES || rows[index].modules.slots().is_empty() || matches!(hook, Hook::Initialize) {
         return None;
     }
     run_dynamic_modules(rows, index, pass, hook, start)

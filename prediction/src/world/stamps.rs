@@ -49,6 +49,28 @@ impl Stamps {
         self.epoch == other.epoch
     }
 
+    /// Visits the rows whose stamps differ in another table of the same epoch.
+    #[inline]
+    pub fn each_difference(&self, other: &Self, mut visit: impl FnMut(usize)) {
+        // Few differ, so they are sought a group at a time.
+        const GROUP: usize = 8;
+        let (len, untouched) = (self.rows.len().max(other.rows.len()), [self.epoch; GROUP]);
+        for start in (0..len).step_by(GROUP) {
+            let group = |it: &'_ Self| {
+                *it.rows
+                    .get(start..)
+                    .and_then(<[_]>::first_chunk)
+                    .unwrap_or(&untouched)
+            };
+            let pairs = group(self).into_iter().zip(group(other));
+            if start + GROUP > len || pairs.fold(0, |any, (a, b)| any | (a.0 ^ b.0)) != 0 {
+                let rows = start..len.min(start + GROUP);
+                rows.filter(|it| self.of(*it) != other.of(*it))
+                    .for_each(&mut visit);
+            }
+        }
+    }
+
     #[inline]
     pub fn touch_all(&mut self) {
         self.epoch = Stamp::fresh();
