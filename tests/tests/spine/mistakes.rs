@@ -225,8 +225,6 @@ fn a_frame_of_any_length_does_bounded_work() {
 #[test]
 fn a_timeout_of_too_few_ticks_is_refused() {
     let hasty = || game().tick_rate(2).timeout(ms(500));
-    let error = TestNet::new(hasty, Link::default())
-        .err()
-        .expect("it is refused");
+    let error = TestNet::new(hasty, Link::default()).expect_err("it is refused");
     assert_names(error, &["timeout", "8 ticks"]);
 }

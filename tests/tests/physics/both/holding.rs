@@ -103,7 +103,7 @@ impl PredictedModule for Ragdoll {}
 #[test]
 fn a_body_cannot_come_with_a_dynamic_module() {
     let refused = TestNet::new(|| game().dynamic_module::<Ragdoll>(), link());
-    let error = refused.err().expect("it is refused").to_string();
+    let error = refused.expect_err("it is refused").to_string();
     assert!(
         error.contains("`Ragdoll`") && error.contains("transform"),
         "{error}"
