@@ -19,6 +19,7 @@ fn the_same_holds_in_deterministic_mode() {
         "accuracy_rounds",
         "a_soft_body",
         "a_hidden_sensor",
+        "hiding_and_showing",
         "each_policy_keeps",
         "contacts_without_a_handler",
     ]);

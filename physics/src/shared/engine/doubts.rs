@@ -14,7 +14,7 @@ const MEMORY: f32 = 4.0;
 pub(super) struct Doubts {
     /// Each tick with a listener and another identity whose contact began or ended in some run of it.
     changes: BTreeSet<(u64, IdentityId, IdentityId)>,
-    /// The identities that have left since the last step.
+    /// The identities that this client has itself despawned since the last step.
     gone: BTreeSet<IdentityId>,
 }
 

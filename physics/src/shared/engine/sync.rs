@@ -104,7 +104,8 @@ impl PhysicsEngine {
         if !gone.is_empty() || self.slots.len() > known {
             self.jolted |= cause == Cause::Correction;
             self.update_roster(&gone);
-            if stage.is_client() {
+            // What a frame takes away may be only hidden. If it is gone, a frame ends its contacts.
+            if stage.is_client() && cause == Cause::Step {
                 self.doubts.note_gone(&gone);
             }
         }

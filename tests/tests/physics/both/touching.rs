@@ -63,6 +63,27 @@ fn a_hidden_sensor_is_not_taken_for_one_that_is_gone() {
 }
 
 #[test]
+fn hiding_and_showing_a_sensor_ends_no_contact() {
+    let mut net = net();
+    let zone = spawn(&mut net, zone(0.0, 0.0, sensor()));
+    let trap = spawn(&mut net, wall(0.5, 0.0, sensor()));
+    let client = net.connect().unwrap();
+    let player = net.client(client).local_player().unwrap();
+    net.run_ticks(60).unwrap();
+    for visible in [false, true] {
+        server(&mut net, |world| match visible {
+            true => world.show_to(trap, player),
+            false => world.hide_from(trap, player),
+        });
+        for _ in 0..30 {
+            net.run_ticks(1).unwrap();
+            assert_eq!(tally(net.client(client), zone).triggers, (1, 0));
+        }
+        assert_eq!(net.client(client).current::<Wall>(trap).is_ok(), visible);
+    }
+}
+
+#[test]
 fn a_cloned_collider_starts_with_no_contacts() {
     let mut net = net();
     spawn(&mut net, floor());
