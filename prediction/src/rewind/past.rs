@@ -37,6 +37,9 @@ pub(super) struct Target {
     pub place: Place,
     /// For its colliders as they were then.
     pub row: Box<dyn AnyRow>,
+    /// Since when a client no longer simulates it. Its player's shots need a guess at its predicted
+    /// place until their relayed time gets there.
+    pub relayed_since: Option<Tick>,
 }
 
 /// What a target is made from. If `keep` is set, a layer that has the target keeps its own.
@@ -46,6 +49,7 @@ pub(super) struct Source<'a> {
     place: Place,
     row: &'a dyn AnyRow,
     keep: bool,
+    relayed_since: Option<Tick>,
 }
 
 impl<'a> Source<'a> {
@@ -56,6 +60,7 @@ impl<'a> Source<'a> {
             place,
             row: entry.row(),
             keep,
+            relayed_since: None,
         }
     }
 }
@@ -68,6 +73,7 @@ impl Target {
             place: self.place,
             row: self.row.as_ref(),
             keep: false,
+            relayed_since: self.relayed_since,
         }
     }
 }
@@ -101,6 +107,7 @@ impl Layer {
             place,
             row,
             keep,
+            relayed_since,
         } in sources
         {
             let stale = self.targets[count..].partition_point(|it| it.id < id);
@@ -109,6 +116,7 @@ impl Layer {
                 Some(_) if keep => {}
                 Some(target) => {
                     (target.meta, target.place) = (meta, place);
+                    target.relayed_since = relayed_since;
                     target.row.assign(row);
                 }
                 None => {
@@ -120,6 +128,7 @@ impl Layer {
                             meta,
                             place,
                             row,
+                            relayed_since,
                         },
                     );
                 }
@@ -213,16 +222,24 @@ impl World {
         }
         let mut track = std::mem::take(&mut self.context.past.simulated);
         let (context, tables) = (&self.context, &self.tables);
-        let entries = hittable(&context.rules, tables).filter_map(|entry| {
+        let mut layer = std::mem::take(track.layer(tick));
+        let index = tick.since(track.oldest) as usize;
+        let previous = index.checked_sub(1).map(|index| &track.layers[index]);
+        let reach = context.rules.settings.rewind_ticks();
+        layer.fill(hittable(&context.rules, tables).filter_map(|entry| {
             let pacer = pacer(tables, entry);
             let (id, meta) = (pacer.id(), pacer.meta());
-            let (simulated, keep) = (
-                context.mode(id, meta) != Mode::Relayed,
-                context.is_frozen(id, meta),
-            );
-            simulated.then(|| Source::of(entry, pacer, Place::of(tables, entry), keep))
-        });
-        track.layer(tick).fill(entries);
+            let source = |keep| Source::of(entry, pacer, Place::of(tables, entry), keep);
+            if context.mode(id, meta) != Mode::Relayed {
+                return Some(source(context.is_frozen(id, meta)));
+            }
+            let since = previous?.find(entry.id())?.relayed_since.unwrap_or(tick);
+            (tick.since(since) <= reach).then(|| Source {
+                relayed_since: Some(since),
+                ..source(false)
+            })
+        }));
+        track.layers[index] = layer;
         self.context.past.simulated = track;
     }
 

@@ -70,6 +70,7 @@ impl Past {
                     meta,
                     place,
                     row,
+                    relayed_since: None,
                 });
             }
             let mut layer = Layer::default();

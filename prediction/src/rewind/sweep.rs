@@ -27,6 +27,8 @@ pub struct Sweep<'a> {
     /// For a predicted sweep, the layers of the relayed time. They say which timeline a target is
     /// on, or one that changed between the two times would be on both or neither.
     deciding: [Option<&'a Layer>; 2],
+    /// Whether targets that have just become relayed count. Other views find them in the relayed track.
+    guesses: bool,
 }
 
 /// One target's motion within a sweep.
@@ -69,6 +71,7 @@ impl<'a> Sweep<'a> {
             relayed,
             viewer,
             deciding: [None; 2],
+            guesses: false,
         })
     }
 
@@ -113,7 +116,8 @@ impl<'a> Sweep<'a> {
         let mut layers = self.deciding.iter().flatten();
         let then = layers.find_map(|it| it.find(target.id)).unwrap_or(target);
         let relayed = then.meta.mode(self.viewer, true) == Mode::Relayed;
-        (relayed == self.relayed).then(|| {
+        let counts = self.guesses || target.relayed_since.is_none();
+        (counts && relayed == self.relayed).then(|| {
             let Swept { from, to, .. } = self.target(index);
             from.blend(&to, self.t, &Options::NONE)
         })
@@ -167,7 +171,11 @@ impl<'w> Recall<'w> {
             let sweep = of(track, view.predicted, false)?;
             let matters = |it: &&Layer| it.has_policies || sweep.listed.has_policies;
             let deciding = earlier.map(|it| Some(it?.listed).filter(matters));
-            Some(Sweep { deciding, ..sweep })
+            Some(Sweep {
+                deciding,
+                guesses: !foreign,
+                ..sweep
+            })
         };
         let sweeps = [
             Some(later(&past.simulated)?),

@@ -54,3 +54,23 @@ fn a_target_is_in_one_place_throughout_a_change_of_owner() {
         }
     }
 }
+
+#[test]
+fn the_shooter_keeps_hitting_a_target_whose_policy_changes() {
+    let mut range = Range::new(link(100), 60);
+    let target = range.spawn(Prop::target(0.0, LANE, plate()), POLICIES[0]);
+    range.run_seconds(1);
+    let held = Trigger {
+        hold: true,
+        ..Trigger::default()
+    };
+    for policy in [POLICIES[1], POLICIES[0], POLICIES[1]] {
+        range.world(|world| world.set_policy(target, policy));
+        (0..40).for_each(|_| range.aim(target, held));
+    }
+    let shots = range.shooter_log.all();
+    assert!(shots.len() >= 120);
+    for shot in shots {
+        assert_eq!(shot.victim(), Some(target), "{shot:?}");
+    }
+}
