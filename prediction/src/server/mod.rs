@@ -102,6 +102,7 @@ impl Server {
     }
 
     fn tick(&mut self, core: &mut Core) {
+        self.read_messages(core);
         self.change_players(core);
         self.deliver_messages(core);
         core.world.server_simulate();

@@ -72,6 +72,10 @@ impl Server {
                 }
             }
         }
+    }
+
+    /// Takes one tick's share of each client's reliable messages.
+    pub(super) fn read_messages(&mut self, core: &mut Core) {
         for peer in self.peers.values_mut() {
             peer.read_messages(core, &self.fingerprint, &mut self.players);
         }

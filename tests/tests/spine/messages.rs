@@ -68,6 +68,22 @@ fn messages_arrive_once_and_in_order_on_a_bad_link() {
 }
 
 #[test]
+fn a_frame_of_several_ticks_delivers_each_ticks_share() {
+    let (mut net, client) = joined(post, Link::default());
+    let id = own::<Mailbox>(net.client(client));
+    for number in 0..1280 {
+        net.client_mut(client).send(id, letter(number, 0)).unwrap();
+    }
+    let (mut delivered, mut most) = (0, 0);
+    for _ in 0..40 {
+        net.run_frame(4 * net.server().tick_duration()).unwrap();
+        let letters = net.server().current::<Mailbox>(id).unwrap().letters;
+        most = most.max(letters - std::mem::replace(&mut delivered, letters));
+    }
+    assert_eq!((delivered, most), (1280, 4 * 64));
+}
+
+#[test]
 fn a_full_backlog_is_an_error_and_does_not_crowd_out_inputs() {
     let (mut net, client) = joined(post, Link::default());
     let id = own::<Mailbox>(net.client(client));
