@@ -12,7 +12,7 @@ use crate::ids::Kind;
 use crate::manager::Core;
 use crate::protocol::{Down, Welcome};
 use crate::world::{Roster, World};
-use crate::{DisconnectReason, Join, JoinRequest, Leave, PlayerId, Ticket};
+use crate::{DisconnectReason, IdentityId, Join, JoinRequest, Leave, PlayerId, Ticket};
 
 /// How many players who have left can still return.
 const MAX_ABSENT: usize = 4096;
@@ -170,6 +170,15 @@ impl Players {
 
 /// Despawns what is not in these rosters, and gives the rest back to their owners and parents.
 fn undo_join(world: &mut World, before: &[Arc<Roster>]) {
+    let spawned = reseat(world, before);
+    world.as_server(|world| spawned.into_iter().for_each(|id| world.despawn(id)));
+    // What their farewells spawned gets none, or this might never end.
+    let remains = reseat(world, before);
+    world.discard(remains);
+}
+
+/// Restores the owners and parents of these rosters, and gives the identities that are not in them.
+fn reseat(world: &mut World, before: &[Arc<Roster>]) -> Vec<IdentityId> {
     let (mut spawned, mut changed) = (Vec::new(), Vec::new());
     for (table, old) in world
         .tables
@@ -185,12 +194,16 @@ fn undo_join(world: &mut World, before: &[Arc<Roster>]) {
         }
     }
     world.as_server(|world| {
+        // A link that is still to be undone could make a restored one a loop.
+        for (id, _) in &changed {
+            world.set_parent(*id, None);
+        }
         for (id, old) in changed {
             world.set_owner(id, old.owner);
             world.set_parent(id, old.parent);
         }
-        spawned.into_iter().for_each(|id| world.despawn(id));
     });
+    spawned
 }
 
 /// Despawns a player's record or, with `all`, everything that the player owns.
@@ -206,7 +219,7 @@ fn despawn_owned(world: &mut World, player: PlayerId, all: bool) {
 }
 
 impl Server {
-    /// The first step of a tick.
+    /// Must come before any hook of a tick.
     pub(super) fn change_players(&mut self, core: &mut Core) {
         self.drop_silent_and_replaced(core);
         self.players.see_off(&mut core.world);

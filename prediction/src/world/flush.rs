@@ -145,6 +145,11 @@ impl World {
         self.work.extend(family.iter().rev().map(farewell));
     }
 
+    /// Removes identities at once, with no signal. No other may be their child.
+    pub fn discard(&mut self, ids: Vec<IdentityId>) {
+        ids.into_iter().for_each(|id| self.remove(id));
+    }
+
     fn remove(&mut self, id: IdentityId) {
         if let Ok(index) = self.context.dying.binary_search(&id) {
             self.context.dying.remove(index);
