@@ -5,7 +5,7 @@ use crate::IdentityId;
 use crate::codec::Correction;
 use crate::ids::{Kind, Tick};
 use crate::protocol::{IdRange, VerifiedTick};
-use crate::world::{AnyRow, Entry, History, Mode, Overlap, Table, World, kinds_in, row_mut};
+use crate::world::{Entry, History, Mode, Overlap, Table, World, kinds_in, row_mut};
 
 pub(super) struct Comparer<'a> {
     pub world: &'a mut World,
@@ -121,7 +121,7 @@ impl<'a> Comparer<'a> {
         let correct = |tables: &mut [Table]| match row_mut(tables, sent.id()) {
             Some(row) if jumped => row.assign(sent.row()),
             // An error means nothing in another space.
-            Some(row) if is_relative(row) == is_relative(guessed.row()) => {
+            Some(row) if row.is_relative() == guessed.row().is_relative() => {
                 row.correct(guessed.row(), sent.row(), step);
             }
             _ => {}
@@ -134,10 +134,6 @@ impl<'a> Comparer<'a> {
     }
 }
 
-fn is_relative(row: &dyn AnyRow) -> bool {
-    row.transform().is_some_and(|it| it.is_relative())
-}
-
 /// Whether the server teleported a soft identity, or put it in another space, and the guess did not.
 fn is_unforeseen_jump(guessed: Entry<'_>, sent: Entry<'_>) -> bool {
     // A replay forgets a soft identity's own resets, so its pose must tell whether it made the jump.
@@ -148,7 +144,7 @@ fn is_unforeseen_jump(guessed: Entry<'_>, sent: Entry<'_>) -> bool {
         own.position.distance(theirs.position) > NEAR_METRES
             || own.rotation.angle_between(theirs.rotation) > NEAR_RADIANS
     });
-    is_relative(guessed.row()) != is_relative(sent.row())
+    guessed.row().is_relative() != sent.row().is_relative()
         || (apart
             && (guessed.meta().resets != sent.meta().resets || guessed.carrier() != sent.carrier()))
 }

@@ -148,7 +148,7 @@ impl Server {
         }
         self.send(core);
 
-        let before = self.history.get(tick - 1).filter(|_| tick.0 > 0);
+        let before = self.history.before(tick);
         core.presenter
             .observe(&mut core.world, before, Cause::Simulation);
         self.hand_over_events(core);

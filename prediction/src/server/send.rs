@@ -43,7 +43,7 @@ impl Server {
                 Stage::Playing(session) => {
                     let (rules, old) = (core.world.rules(), session.sight.take());
                     // A player who has just joined saw nothing a tick ago.
-                    let before = self.history.get(tick - 1).filter(|_| session.packets > 0);
+                    let before = self.history.before(tick).filter(|_| session.packets > 0);
                     let previous = before.map(|tables| Seen {
                         tables,
                         sight: old.as_deref(),
@@ -100,10 +100,7 @@ impl Server {
     fn conceal_from_host(&mut self, core: &mut Core) {
         let Some(host) = self.host else { return };
         let (world, old) = (&mut core.world, self.host_sight.take());
-        let before = self
-            .history
-            .get(world.head() - 1)
-            .filter(|_| world.head().0 > 0);
+        let before = self.history.before(world.head());
         let previous = before.map(|tables| Seen {
             tables,
             sight: old.as_deref(),

@@ -45,6 +45,11 @@ impl History {
         self.snapshots.get(index as usize).map(Vec::as_slice)
     }
 
+    /// The snapshot of the tick before this one.
+    pub fn before(&self, tick: Tick) -> Option<&[Table]> {
+        self.get(Tick(tick.0.checked_sub(1)?))
+    }
+
     pub fn get_mut(&mut self, tick: Tick) -> Option<&mut [Table]> {
         let index = tick.0.checked_sub(self.oldest.0)?;
         self.snapshots

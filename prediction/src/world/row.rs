@@ -192,6 +192,14 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     );
 }
 
+impl dyn AnyRow {
+    /// Whether it has a transform, and that is relative.
+    #[inline]
+    pub fn is_relative(&self) -> bool {
+        self.transform().is_some_and(|it| it.is_relative())
+    }
+}
+
 pub(crate) fn typed<T: PredictedIdentity>(row: &dyn AnyRow) -> &Row<T> {
     (row as &dyn Any)
         .downcast_ref()

@@ -240,8 +240,7 @@ impl<'a> Entry<'a> {
     /// The parent that its transform is relative to.
     #[inline]
     pub fn carrier(self) -> Option<IdentityId> {
-        let relative = || self.row().transform().is_some_and(|it| it.is_relative());
-        self.meta().parent.filter(|_| relative())
+        self.meta().parent.filter(|_| self.row().is_relative())
     }
 
     /// Its own resets of interpolation and its carriers'. It changes when any of them jumps.
