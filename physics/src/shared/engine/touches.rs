@@ -78,11 +78,9 @@ impl PhysicsEngine {
                 let now = self.touches(slot, piece, wanted, before, stage);
                 self.announce(slot, piece, wanted, [before, &now], stage);
                 if now[..] != *before {
-                    let differs = |it: &&Touch| {
-                        before.binary_search(it).is_ok() != now.binary_search(it).is_ok()
-                    };
-                    let changed = before.iter().chain(&now).filter(differs);
-                    changes.extend(changed.map(|it| (slot.id, it.other)));
+                    if stage.is_client() {
+                        changes.extend(differences(before, &now).map(|it| (slot.id, it.other)));
+                    }
                     updates.push((index, now));
                 }
             });
@@ -303,6 +301,12 @@ impl PhysicsEngine {
         }
         contact
     }
+}
+
+/// Those that are in just one of two sorted sets.
+fn differences<'a>(before: &'a [Touch], now: &'a [Touch]) -> impl Iterator<Item = &'a Touch> {
+    let differs = |it: &&Touch| before.binary_search(it).is_ok() != now.binary_search(it).is_ok();
+    before.iter().chain(now).filter(differs)
 }
 
 fn kind_of(touch: Touch) -> ContactEvents {
