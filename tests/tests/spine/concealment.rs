@@ -80,10 +80,6 @@ fn world() -> Game {
         .event::<Ping>()
 }
 
-fn server<R>(net: &mut TestNet, action: impl FnOnce(&mut ServerWorld) -> R) -> R {
-    net.server_mut().with_world(action).unwrap()
-}
-
 fn reasons(peer: &PredictionManager, id: IdentityId) -> impl Iterator<Item = Reason> {
     let changes = peer.appeared().chain(peer.disappeared());
     changes

@@ -190,16 +190,16 @@ pub fn server_pawn(net: &TestNet, client: ClientId) -> Pawn {
     net.server().current::<Pawn>(id).unwrap().clone()
 }
 
+pub fn server<R>(net: &mut TestNet, action: impl FnOnce(&mut ServerWorld) -> R) -> R {
+    net.server_mut().with_world(action).unwrap()
+}
+
 pub fn spawn<T: PredictedIdentity>(net: &mut TestNet, state: T) -> IdentityId {
-    net.server_mut()
-        .with_world(|world| world.spawn(state).id())
-        .unwrap()
+    server(net, |world| world.spawn(state).id())
 }
 
 pub fn edit<T: PredictedIdentity>(net: &mut TestNet, id: IdentityId, change: impl FnOnce(&mut T)) {
-    net.server_mut()
-        .with_world(|world| change(world.get_mut(id).unwrap()))
-        .unwrap();
+    server(net, |world| change(world.get_mut(id).unwrap()));
 }
 
 /// Runs one tick in which each client has a random input.
