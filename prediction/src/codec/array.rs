@@ -2,14 +2,14 @@
 
 use std::array::from_fn;
 
-use super::script::read_length;
+use super::edit_script::read_length;
 use super::sequence::{Sequence, decode_sequence, encode_sequence};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, MaskReader, MaskWriter, Options, Predicted, Schema, decode_or_forecast,
 };
 
-/// Up to here a bit for each item is about as short as the script for one change.
+/// Up to this length, a bit for each item is about as short as the edit script for one change.
 const MAX_MASKED: usize = 16;
 
 impl<T: Data, const N: usize> Sequence for [T; N] {
@@ -72,15 +72,15 @@ impl<T: Data, const N: usize> Data for [T; N] {
         from_fn(|i| self[i].blend(&next[i], t, o))
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
+    fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
         for (i, own) in self.iter_mut().enumerate() {
-            own.correct(&guessed[i], &verified[i], step, o);
+            own.correct(&predicted[i], &verified[i], step, o);
         }
     }
 
     fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {
         for (i, (own, other)) in self.iter().zip(other).enumerate() {
-            if out.tells_apart(own, other, o) {
+            if out.differs(own, other, o) {
                 out.item(i, |out| own.diff(other, o, out));
             }
         }

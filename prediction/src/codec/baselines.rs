@@ -1,11 +1,11 @@
-//! Acknowledged values, and the line through them.
+//! Acknowledged values, and the forecast that is extrapolated from them.
 
 use wide::f32x4;
 
 /// Smaller changes are not extrapolated, so that a peer that flushes subnormals forecasts alike.
-const LEAST_CHANGE: f32 = 1e-25;
+const MIN_EXTRAPOLATED_CHANGE: f32 = 1e-25;
 
-/// Three values that the receiver holds, and when they were.
+/// Three acknowledged values that the receiver holds, and their spacing in ticks.
 #[derive(Debug)]
 pub struct Baselines<'a, T> {
     pub newest: &'a T,
@@ -88,16 +88,16 @@ impl Ratio {
         single: 0.0,
     };
 
-    const fn new(over: u32, under: u32) -> Self {
-        let fixed = (((over as u64) << 32) + under as u64 / 2) / under as u64;
+    const fn new(numerator: u32, denominator: u32) -> Self {
+        let fixed = (((numerator as u64) << 32) + denominator as u64 / 2) / denominator as u64;
         Self {
             fixed: if fixed > i64::MAX as u64 {
                 i64::MAX
             } else {
                 fixed as i64
             },
-            double: over as f64 / under as f64,
-            single: over as f32 / under as f32,
+            double: numerator as f64 / denominator as f64,
+            single: numerator as f32 / denominator as f32,
         }
     }
 
@@ -132,8 +132,8 @@ impl Trend {
         if newer == 0 {
             return 0;
         }
-        let miss = newer.wrapping_sub(self.behind.of(older)).unsigned_abs();
-        if miss <= newer.unsigned_abs() / 2 {
+        let error = newer.wrapping_sub(self.behind.of(older)).unsigned_abs();
+        if error <= newer.unsigned_abs() / 2 {
             self.ahead.of(newer)
         } else {
             0
@@ -143,20 +143,21 @@ impl Trend {
 
 /// Floats follow a line of values, since a line of bit patterns would bend at every power of two.
 /// IEEE 754 fixes the result of each operation, so all peers agree. A NaN or an infinity fails the
-/// comparison, and the newest baseline then stands.
+/// comparison, and the forecast is then the newest baseline.
 macro_rules! float_forecast {
     ($float:ty, $ratio:ident) => {
         impl Baselines<'_, $float> {
             #[inline(always)]
-            pub(super) fn extended(self) -> $float {
+            pub(super) fn extrapolated(self) -> $float {
                 let (newest, middle) = (*self.newest, *self.middle);
                 if newest.to_bits() == middle.to_bits() {
                     return newest;
                 }
                 let newer = newest - middle;
-                let miss = newer - (middle - self.oldest) * self.trend.behind.$ratio;
-                let foretold = miss.abs() * 2.0 + <$float>::from(LEAST_CHANGE) < newer.abs();
-                if foretold {
+                let error = newer - (middle - self.oldest) * self.trend.behind.$ratio;
+                let is_linear =
+                    error.abs() * 2.0 + <$float>::from(MIN_EXTRAPOLATED_CHANGE) < newer.abs();
+                if is_linear {
                     newest + newer * self.trend.ahead.$ratio
                 } else {
                     newest
@@ -170,13 +171,13 @@ float_forecast!(f32, single);
 float_forecast!(f64, double);
 
 impl<T> Baselines<'_, T> {
-    /// `extended` for up to four `f32` at once, without a branch.
+    /// `extrapolated` for up to four `f32` at once, without a branch.
     #[inline(always)]
-    pub(super) fn extended_lanes(self, lanes: impl Fn(&T) -> f32x4) -> f32x4 {
+    pub(super) fn extrapolated_lanes(self, lanes: impl Fn(&T) -> f32x4) -> f32x4 {
         let (newest, middle) = (lanes(self.newest), lanes(self.middle));
         let newer = newest - middle;
-        let miss = newer - (middle - lanes(self.oldest)) * self.trend.behind.single;
-        let foretold = (miss.abs() * 2.0 + LEAST_CHANGE).simd_lt(newer.abs());
-        foretold.select(newest + newer * self.trend.ahead.single, newest)
+        let error = newer - (middle - lanes(self.oldest)) * self.trend.behind.single;
+        let is_linear = (error.abs() * 2.0 + MIN_EXTRAPOLATED_CHANGE).simd_lt(newer.abs());
+        is_linear.select(newest + newer * self.trend.ahead.single, newest)
     }
 }

@@ -62,7 +62,7 @@ impl Age for () {
 /// One step of a soft correction.
 #[derive(Clone, Copy, Debug)]
 pub struct Correction {
-    /// The share of the error to remove.
+    /// The fraction of the error to remove.
     pub fraction: f32,
     /// The time that the step covers.
     pub seconds: f32,
@@ -81,7 +81,7 @@ impl Correction {
         }
     }
 
-    /// The share of an error in velocity to take away.
+    /// The fraction of an error in velocity to remove.
     #[must_use]
     pub fn velocity_fraction(self) -> f32 {
         1.0 - (-self.soft.velocity_rate * self.seconds).exp()
@@ -123,8 +123,8 @@ pub trait Data: Sized + Send + Sync + 'static {
     #[must_use]
     fn blend(&self, next: &Self, t: f32, o: &Options) -> Self;
 
-    /// Where `guessed` was wrong, moves by a share of the error, or else takes `verified`.
-    fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options);
+    /// Where `predicted` was wrong, moves by a fraction of the error, or else takes `verified`.
+    fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options);
 
     fn diff(&self, other: &Self, o: &Options, out: &mut Differ);
 
@@ -151,7 +151,7 @@ pub trait Data: Sized + Send + Sync + 'static {
     fn keep_edges(&mut self, _pending: &Self) {}
 
     /// True only if `encode` would return false. It has few branches, so that a loop can pass over
-    /// many values at once, and may say false where the answer would be dear.
+    /// many values at once, and may say false where the exact answer would be slow.
     #[inline(always)]
     fn is_foreseen(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
         base.rest_at(self)
@@ -220,7 +220,7 @@ pub fn decode_or_forecast<T: Data>(
     if changed {
         return value.decode(base, o, r);
     }
-    r.carry_over(base.newest, o)?;
+    r.count_copied(base.newest, o)?;
     if r.is_lossless() {
         value.copy_from(base.newest);
     } else {
@@ -231,26 +231,26 @@ pub fn decode_or_forecast<T: Data>(
 
 /// Writes a value that needs no baseline.
 pub fn encode_full<T: Data>(value: &T, w: &mut BitWriter) {
-    encode_fresh(value, &Options::NONE, w);
+    encode_full_with(value, &Options::NONE, w);
 }
 
 /// Reads what [`encode_full`] wrote.
 pub fn decode_full<T: Data>(r: &mut BitReader<'_>) -> Result<T, DecodeError> {
     let mut value = T::blank();
-    decode_fresh(&mut value, &Options::NONE, r)?;
+    decode_full_with(&mut value, &Options::NONE, r)?;
     Ok(value)
 }
 
-pub(super) fn encode_fresh<T: Data>(value: &T, o: &Options, w: &mut BitWriter) {
+pub(super) fn encode_full_with<T: Data>(value: &T, o: &Options, w: &mut BitWriter) {
     encode_flagged(value, Baselines::single(&T::blank()), o, w);
 }
 
-pub(super) fn decode_fresh<T: Data>(
+pub(super) fn decode_full_with<T: Data>(
     value: &mut T,
     o: &Options,
     r: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
-    r.fresh(|r| decode_flagged(value, Baselines::single(&T::blank()), o, r))
+    r.without_baseline(|r| decode_flagged(value, Baselines::single(&T::blank()), o, r))
 }
 
 /// `blend` for what can't blend.
@@ -261,8 +261,8 @@ pub fn switch_at_once<T: Data>(from: &T, next: &T, t: f32) -> T {
 
 /// `correct` for what can't blend.
 #[inline]
-pub fn correct_discrete<T: Data>(value: &mut T, guessed: &T, verified: &T, o: &Options) {
-    if !guessed.agrees(verified, o) {
+pub fn correct_discrete<T: Data>(value: &mut T, predicted: &T, verified: &T, o: &Options) {
+    if !predicted.agrees(verified, o) {
         value.copy_from(verified);
     }
 }
@@ -322,8 +322,14 @@ macro_rules! discrete_methods {
         }
 
         #[inline]
-        fn correct(&mut self, guessed: &Self, verified: &Self, _: super::Correction, o: &Options) {
-            super::correct_discrete(self, guessed, verified, o);
+        fn correct(
+            &mut self,
+            predicted: &Self,
+            verified: &Self,
+            _: super::Correction,
+            o: &Options,
+        ) {
+            super::correct_discrete(self, predicted, verified, o);
         }
     };
 }

@@ -14,7 +14,7 @@ pub struct Difference {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Mode {
+enum DiffMode {
     Exact,
     Tolerant,
     /// Reports equal leaves too, which prints a value that has no `Debug`.
@@ -24,14 +24,14 @@ enum Mode {
 /// Collects differences.
 #[derive(Debug)]
 pub struct Differ {
-    mode: Mode,
+    mode: DiffMode,
     lenient: bool,
     path: String,
     found: Vec<Difference>,
 }
 
 impl Differ {
-    fn new(mode: Mode) -> Self {
+    fn new(mode: DiffMode) -> Self {
         Self {
             mode,
             lenient: false,
@@ -43,13 +43,13 @@ impl Differ {
     /// Compares with [`Data::same`].
     #[must_use]
     pub fn exact() -> Self {
-        Self::new(Mode::Exact)
+        Self::new(DiffMode::Exact)
     }
 
     /// Compares with [`Data::agrees`]. The right value is the one that was sent.
     #[must_use]
     pub fn tolerant() -> Self {
-        Self::new(Mode::Tolerant)
+        Self::new(DiffMode::Tolerant)
     }
 
     /// Like `tolerant`, but leaves out motion, which the caller compares by distance.
@@ -78,14 +78,14 @@ impl Differ {
     }
 
     pub fn leaf<T: Data + Debug>(&mut self, left: &T, right: &T, o: &Options) {
-        if self.tells_apart(left, right, o) {
+        if self.differs(left, right, o) {
             self.report(format_args!("{left:?}"), format_args!("{right:?}"));
         }
     }
 
     /// Compares the names of two variants.
     pub fn variant(&mut self, left: &str, right: &str) {
-        if left != right || self.mode == Mode::Everything {
+        if left != right || self.mode == DiffMode::Everything {
             self.report(left, right);
         }
     }
@@ -104,17 +104,17 @@ impl Differ {
         self.found
     }
 
-    pub(super) fn tells_apart<T: Data>(&self, left: &T, right: &T, o: &Options) -> bool {
+    pub(super) fn differs<T: Data>(&self, left: &T, right: &T, o: &Options) -> bool {
         match self.mode {
-            Mode::Exact => !left.same(right),
-            Mode::Tolerant => !left.agrees(right, o),
-            Mode::Everything => true,
+            DiffMode::Exact => !left.same(right),
+            DiffMode::Tolerant => !left.agrees(right, o),
+            DiffMode::Everything => true,
         }
     }
 
     /// The leaves of a value, such as a map's key.
     pub(super) fn print<T: Data>(value: &T) -> String {
-        let mut out = Self::new(Mode::Everything);
+        let mut out = Self::new(DiffMode::Everything);
         value.diff(value, &Options::NONE, &mut out);
         let leaves: Vec<_> = out.found.into_iter().map(|leaf| leaf.left).collect();
         leaves.join(", ")

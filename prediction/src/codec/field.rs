@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use super::data::{decode_fresh, encode_fresh};
+use super::data::{decode_full_with, encode_full_with};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, Options, Predicted, Schema, decode_or_forecast,
@@ -25,11 +25,11 @@ pub trait ExactKey {
 
 impl<T: ?Sized> ExactKey for T {}
 
-/// `Whole::<T>::copy` copies a `Copy` type as a block, which is faster than field by field. For any
+/// `BlockCopy::<T>::copy` copies a `Copy` type as a block, which is faster than field by field. For any
 /// other type it resolves to [`NotCopy::copy`]. It says whether it has copied.
-pub struct Whole<T>(PhantomData<T>);
+pub struct BlockCopy<T>(PhantomData<T>);
 
-impl<T: Copy> Whole<T> {
+impl<T: Copy> BlockCopy<T> {
     #[inline(always)]
     pub fn copy(into: &mut T, from: &T) -> bool {
         *into = *from;
@@ -44,7 +44,7 @@ pub trait NotCopy<T> {
     }
 }
 
-impl<T> NotCopy<T> for Whole<T> {}
+impl<T> NotCopy<T> for BlockCopy<T> {}
 
 /// From one list of methods, makes a macro that declares them and one that implements them.
 macro_rules! shared_methods {
@@ -79,8 +79,8 @@ shared_methods! {
     fn same(this: &Self, other: &Self) -> bool { this.same(other) }
     fn agrees(this: &Self, sent: &Self, o: &Options) -> bool { this.agrees(sent, o) }
     fn adopt(this: &mut Self, sent: &Self, o: &Options) { this.adopt(sent, o) }
-    fn correct(this: &mut Self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-        this.correct(guessed, verified, step, o)
+    fn correct(this: &mut Self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+        this.correct(predicted, verified, step, o)
     }
     fn diff(this: &Self, other: &Self, name: &str, o: &Options, out: &mut Differ) {
         out.field(name, |out| this.diff(other, o, out))
@@ -114,9 +114,9 @@ shared_methods! {
         decode_or_forecast(this, changed, base, o, r)
     }
     fn forecast(this: &mut Self, base: Baselines<'_, Self>, o: &Options) { this.forecast(base, o) }
-    fn encode_fresh(this: &Self, o: &Options, w: &mut BitWriter) { encode_fresh(this, o, w) }
-    fn decode_fresh(this: &mut Self, o: &Options, r: &mut BitReader<'_>) -> Result<(), DecodeError> {
-        decode_fresh(this, o, r)
+    fn encode_full_with(this: &Self, o: &Options, w: &mut BitWriter) { encode_full_with(this, o, w) }
+    fn decode_full_with(this: &mut Self, o: &Options, r: &mut BitReader<'_>) -> Result<(), DecodeError> {
+        decode_full_with(this, o, r)
     }
 }
 

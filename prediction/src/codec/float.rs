@@ -1,7 +1,7 @@
 //! Floats: exact, on a grid, or at half precision.
 //!
 //! A rounded float travels as an integer *key*. The key of a decoded value is the key that was
-//! sent, so both ends forecast alike. A value that has no key is sent whole.
+//! sent, so both ends forecast alike. A value that has no key is sent unrounded.
 
 use std::f64::consts::{PI, TAU};
 
@@ -56,7 +56,8 @@ fn key_of<F: Float>(value: F, o: &Options) -> Option<i64> {
             }
         }
     };
-    // Rounding must not leave the range, or the receiver would take its copy for a whole value.
+    // Rounding must not leave the range, or the receiver would take its copy for an unrounded
+    // value.
     (in_range(value, o) && in_range(value_of::<F>(key, o), o)).then_some(key)
 }
 
@@ -71,7 +72,7 @@ fn value_of<F: Float>(key: i64, o: &Options) -> F {
     })
 }
 
-/// How far a right prediction may lie from `sent`.
+/// How far a correct prediction may lie from `sent`.
 #[inline(always)]
 fn tolerance(sent: f64, o: &Options) -> Option<f64> {
     const EXPONENT: u64 = 0x7ff << 52;
@@ -85,7 +86,7 @@ fn tolerance(sent: f64, o: &Options) -> Option<f64> {
     }
 }
 
-/// None if the newest baseline was sent whole, and so is its own forecast.
+/// None if the newest baseline was sent unrounded, and so is its own forecast.
 #[inline(always)]
 fn forecast_key<F: Float>(base: Baselines<'_, F>, o: &Options) -> Option<i64> {
     let newest = key_of(*base.newest, o)?;
@@ -97,8 +98,8 @@ fn forecast_key<F: Float>(base: Baselines<'_, F>, o: &Options) -> Option<i64> {
     Some(newest)
 }
 
-/// In place of a residual: the value follows whole. The codes below it are the shortest.
-const WHOLE: u64 = 7;
+/// In place of a residual: the value follows unrounded. The codes below it are the shortest.
+const UNROUNDED: u64 = 7;
 
 #[inline(always)]
 fn encode_rounded<F: Float>(
@@ -111,10 +112,10 @@ fn encode_rounded<F: Float>(
         (Some(key), Some(expected)) if key == expected => return false,
         (Some(key), Some(expected)) => {
             let code = zigzag(key.wrapping_sub(expected));
-            w.varint(code - u64::from(code <= WHOLE));
+            w.varint(code - u64::from(code <= UNROUNDED));
         }
         (None, Some(_)) => {
-            w.varint(WHOLE);
+            w.varint(UNROUNDED);
             w.bits(value.raw(), F::BITS);
         }
         (None, None) if value.raw() == base.newest.raw() => return false,
@@ -139,7 +140,8 @@ fn decode_rounded<F: Float>(
     let key = match forecast_key(base, o) {
         Some(expected) => {
             let code = r.varint()?;
-            (code != WHOLE).then(|| expected.wrapping_add(unzigzag(code + u64::from(code < WHOLE))))
+            (code != UNROUNDED)
+                .then(|| expected.wrapping_add(unzigzag(code + u64::from(code < UNROUNDED))))
         }
         None if r.bit()? => Some(r.signed()?),
         None => None,
@@ -237,26 +239,26 @@ macro_rules! floats {
 
             #[inline(always)]
             fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
-                let way = if o.angle {
+                let delta = if o.angle {
                     Self::narrow(distance(self.widen(), next.widen(), o))
                 } else {
                     next - self
                 };
                 if t <= 0.0 {
                     *self
-                } else if t < 1.0 && !o.snap && way.is_finite() {
-                    self + way * Self::from(t)
+                } else if t < 1.0 && !o.snap && delta.is_finite() {
+                    self + delta * Self::from(t)
                 } else {
                     *next
                 }
             }
 
             #[inline]
-            fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-                if guessed.agrees(verified, o) {
+            fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+                if predicted.agrees(verified, o) {
                     return;
                 }
-                let error = distance(guessed.widen(), verified.widen(), o);
+                let error = distance(predicted.widen(), verified.widen(), o);
                 let moved = Self::narrow(self.widen() + error * f64::from(step.fraction));
                 *self = if moved.is_finite() && !o.snap { moved } else { *verified };
             }
@@ -287,7 +289,7 @@ macro_rules! floats {
 
             #[inline(always)]
             fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
-                if o.is_exact() { self.same(&base.extended()) } else { base.rest_at(self) }
+                if o.is_exact() { self.same(&base.extrapolated()) } else { base.rest_at(self) }
             }
 
             #[inline(always)]
@@ -295,7 +297,7 @@ macro_rules! floats {
                 if !w.rounding(o).is_exact() {
                     return encode_rounded(*self, base, o, w);
                 }
-                let expected = base.extended();
+                let expected = base.extrapolated();
                 let changed = !self.same(&expected);
                 if changed {
                     write_residual(self.steps_from(expected), w);
@@ -311,7 +313,7 @@ macro_rules! floats {
                 r: &mut BitReader<'_>,
             ) -> Result<(), DecodeError> {
                 *self = match r.rounding(o).rounding {
-                    Rounding::Exact => base.extended().stepped(read_residual(r)?),
+                    Rounding::Exact => base.extrapolated().stepped(read_residual(r)?),
                     _ => decode_rounded(base, o, r)?,
                 };
                 Ok(())
@@ -320,7 +322,7 @@ macro_rules! floats {
             #[inline(always)]
             fn forecast(&mut self, base: Baselines<'_, Self>, o: &Options) {
                 *self = match o.rounding {
-                    Rounding::Exact => base.extended(),
+                    Rounding::Exact => base.extrapolated(),
                     _ => forecast_key(base, o).map_or(*base.newest, |key| value_of(key, o)),
                 };
             }

@@ -16,14 +16,14 @@ pub(super) fn read_residual(r: &mut BitReader<'_>) -> Result<i64, DecodeError> {
     Ok(unzigzag(r.varint()?.wrapping_add(1)))
 }
 
-/// A range so narrow that a place in it may be shorter than a residual. A bit says which follows.
+/// A range so narrow that an offset in it may be shorter than a residual. A bit says which follows.
 #[derive(Clone, Copy)]
-struct Narrow {
+struct NarrowRange {
     min: i128,
     span: u64,
 }
 
-impl Narrow {
+impl NarrowRange {
     /// The field's range, or that of a byte.
     #[inline(always)]
     fn of(o: &Options, type_min: i128, type_max: i128) -> Option<Self> {
@@ -43,8 +43,8 @@ impl Narrow {
     fn write(self, value: i128, residual: i64, w: &mut BitWriter) {
         let width = bit_length(self.span);
         match u64::try_from(value - self.min) {
-            Ok(place) if place <= self.span && width <= varint_length(zigzag(residual) - 1) => {
-                w.bits(place << 1 | 1, width + 1);
+            Ok(offset) if offset <= self.span && width <= varint_length(zigzag(residual) - 1) => {
+                w.bits(offset << 1 | 1, width + 1);
             }
             _ => {
                 w.bit(false);
@@ -59,11 +59,11 @@ impl Narrow {
         if !r.bit()? {
             return Ok(None);
         }
-        let place = r.bits(bit_length(self.span))?;
-        if place > self.span {
+        let offset = r.bits(bit_length(self.span))?;
+        if offset > self.span {
             return Err(DecodeError::Invalid);
         }
-        Ok(Some(self.min + i128::from(place)))
+        Ok(Some(self.min + i128::from(offset)))
     }
 }
 
@@ -118,7 +118,7 @@ macro_rules! integers {
                     return false;
                 }
                 let residual = self.wrapping_sub(expected) as $signed as i64;
-                match Narrow::of(o, Self::MIN.into(), Self::MAX.into()) {
+                match NarrowRange::of(o, Self::MIN.into(), Self::MAX.into()) {
                     Some(narrow) => narrow.write((*self).into(), residual, w),
                     None => write_residual(residual, w),
                 }
@@ -132,7 +132,7 @@ macro_rules! integers {
                 o: &Options,
                 r: &mut BitReader<'_>,
             ) -> Result<(), DecodeError> {
-                if let Some(narrow) = Narrow::of(o, Self::MIN.into(), Self::MAX.into())
+                if let Some(narrow) = NarrowRange::of(o, Self::MIN.into(), Self::MAX.into())
                     && let Some(value) = narrow.read(r)?
                 {
                     *self = value as Self;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::script::read_length;
+use super::edit_script::read_length;
 use super::sequence::{Sequence, decode_sequence, encode_sequence, item_baselines};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
@@ -73,12 +73,12 @@ macro_rules! lists {
                 self.iter().zip(next).map(|(own, next)| own.blend(next, t, o)).collect()
             }
 
-            fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-                if self.len() != guessed.len() || self.len() != verified.len() {
-                    return correct_discrete(self, guessed, verified, o);
+            fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+                if self.len() != predicted.len() || self.len() != verified.len() {
+                    return correct_discrete(self, predicted, verified, o);
                 }
-                for (own, (guessed, verified)) in self.iter_mut().zip(guessed.iter().zip(verified)) {
-                    own.correct(guessed, verified, step, o);
+                for (own, (predicted, verified)) in self.iter_mut().zip(predicted.iter().zip(verified)) {
+                    own.correct(predicted, verified, step, o);
                 }
             }
 
@@ -87,7 +87,7 @@ macro_rules! lists {
                     out.field("len", |out| out.report(self.len(), other.len()));
                 }
                 for (i, (own, other)) in self.iter().zip(other).enumerate() {
-                    if out.tells_apart(own, other, o) {
+                    if out.differs(own, other, o) {
                         out.item(i, |out| own.diff(other, o, out));
                     }
                 }

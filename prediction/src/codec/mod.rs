@@ -14,25 +14,25 @@ mod array;
 mod baselines;
 mod bits;
 mod diff;
+mod edit_script;
 mod field;
 mod float;
 mod integer;
-mod keyed;
-mod lanes;
-mod layout;
 mod limits;
 mod list;
+mod map;
+mod option_box;
 mod options;
 mod reader;
 mod rotation;
 mod scalar;
 mod schema;
-mod script;
 mod sequence;
+mod simd;
 mod smallest_three;
-mod text;
+mod string;
+mod struct_layout;
 mod vector;
-mod wrapper;
 mod writer;
 
 pub use data::{Input, Predicted};
@@ -49,12 +49,12 @@ pub(crate) mod exports {
     };
     pub use super::diff::{Differ, Difference};
     pub use super::field::{
-        ExactKey, NotCopy, PlainField, StaticModuleField, Whole, rejected_field,
+        BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,
     };
-    pub use super::layout::{MaskReader, MaskWriter, Variants};
     pub use super::limits::{Budget, LimitError};
     pub use super::options::{Accepts, Options};
     pub use super::reader::{BitReader, DecodeError};
     pub use super::schema::Schema;
+    pub use super::struct_layout::{MaskReader, MaskWriter, Variants};
     pub use super::writer::BitWriter;
 }

@@ -24,10 +24,10 @@ pub struct BitReader<'a> {
     budget: Budget,
     new_bytes_left: usize,
     /// Whether a value that has no baseline is being read.
-    in_fresh: bool,
+    in_full_value: bool,
     lossless: bool,
     /// Whether all values share one budget.
-    pooled: bool,
+    shared_budget: bool,
 }
 
 impl<'a> BitReader<'a> {
@@ -41,18 +41,18 @@ impl<'a> BitReader<'a> {
             at: 0,
             budget: Budget::for_decode(),
             new_bytes_left: MAX_NEW_BYTES_PER_READER,
-            in_fresh: false,
+            in_full_value: false,
             lossless: false,
-            pooled: false,
+            shared_budget: false,
         }
     }
 
-    /// Must match the writer's.
+    /// The mode must match the writer's. Returns the previous mode.
     pub(crate) fn set_lossless(&mut self, lossless: bool) -> bool {
         std::mem::replace(&mut self.lossless, lossless)
     }
 
-    /// The options by which a float travels.
+    /// The options with which a float is encoded: none in lossless mode.
     #[inline(always)]
     pub(super) fn rounding<'o>(&self, o: &'o Options) -> &'o Options {
         if !o.is_exact() && self.lossless {
@@ -77,7 +77,7 @@ impl<'a> BitReader<'a> {
     /// Gives the next top-level value a budget of its own.
     #[inline]
     pub fn begin_value(&mut self) {
-        if !self.pooled {
+        if !self.shared_budget {
             self.budget = Budget::for_decode();
         }
     }
@@ -85,7 +85,7 @@ impl<'a> BitReader<'a> {
     /// Gives all the values that follow this much memory between them.
     pub(crate) fn limit_memory(&mut self, bytes: usize) {
         self.budget = Budget::of(bytes);
-        self.pooled = true;
+        self.shared_budget = true;
     }
 
     #[inline]
@@ -213,7 +213,11 @@ impl<'a> BitReader<'a> {
     /// Counts a part that is copied from a baseline. Otherwise delta upon delta could grow a value
     /// without bound.
     #[inline(always)]
-    pub(super) fn carry_over<T: Data>(&mut self, part: &T, o: &Options) -> Result<(), DecodeError> {
+    pub(super) fn count_copied<T: Data>(
+        &mut self,
+        part: &T,
+        o: &Options,
+    ) -> Result<(), DecodeError> {
         if T::HAS_LIMITS {
             part.measure(o, &mut self.budget)
                 .map_err(|_| DecodeError::TooLarge)?;
@@ -223,25 +227,25 @@ impl<'a> BitReader<'a> {
 
     /// Reads a value that has no baseline, and counts all that it holds as new.
     #[inline]
-    pub(super) fn fresh(
+    pub(super) fn without_baseline(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<(), DecodeError>,
     ) -> Result<(), DecodeError> {
-        if self.in_fresh {
+        if self.in_full_value {
             return read(self);
         }
         let before = self.budget.bytes_left();
-        self.in_fresh = true;
+        self.in_full_value = true;
         let result = read(self);
-        self.in_fresh = false;
+        self.in_full_value = false;
         result?;
-        self.admit(before.saturating_sub(self.budget.bytes_left()))
+        self.count_new_bytes(before.saturating_sub(self.budget.bytes_left()))
     }
 
     /// Counts memory that no baseline holds against the whole reader's allowance.
     #[inline]
-    pub(super) fn admit(&mut self, bytes: usize) -> Result<(), DecodeError> {
-        if !self.in_fresh {
+    pub(super) fn count_new_bytes(&mut self, bytes: usize) -> Result<(), DecodeError> {
+        if !self.in_full_value {
             let left = self.new_bytes_left.checked_sub(bytes);
             self.new_bytes_left = left.ok_or(DecodeError::TooLarge)?;
         }

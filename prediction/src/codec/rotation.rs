@@ -69,17 +69,17 @@ macro_rules! quaternions {
                 }
             }
 
-            fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-                if guessed.agrees(verified, o) {
+            fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+                if predicted.agrees(verified, o) {
                     return;
                 }
-                let all = [*self, *guessed, *verified];
+                let all = [*self, *predicted, *verified];
                 if o.snap || !all.iter().all(|quat| quat.length_squared().is_normal()) {
                     *self = *verified;
                     return;
                 }
-                let [own, guessed, verified] = all.map(Self::normalize);
-                let error = (verified * guessed.inverse()).normalize();
+                let [own, predicted, verified] = all.map(Self::normalize);
+                let error = (verified * predicted.inverse()).normalize();
                 *self = (Self::IDENTITY.slerp(error, step.fraction.into()) * own).normalize();
             }
 

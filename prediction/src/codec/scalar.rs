@@ -1,4 +1,4 @@
-//! The leaves that are not numbers.
+//! Scalars that are not numbers: `()`, `bool`, `char`, `Duration` and opaque ids.
 
 use std::marker::PhantomData;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use super::{
 };
 
 /// The methods of a discrete leaf that is expected to stay as it was.
-macro_rules! steady_methods {
+macro_rules! unextrapolated_methods {
     ($name:literal, $blank:expr) => {
         flat_methods!();
         exact_methods!();
@@ -60,23 +60,23 @@ impl Input for () {
 }
 
 impl Data for () {
-    steady_methods!("()", {});
+    unextrapolated_methods!("()", {});
     empty_encoding!();
 }
 
 impl<T: ?Sized + Send + Sync + 'static> Predicted for PhantomData<T> {}
 
 impl<T: ?Sized + Send + Sync + 'static> Data for PhantomData<T> {
-    steady_methods!("()", PhantomData);
+    unextrapolated_methods!("()", PhantomData);
     empty_encoding!();
 }
 
 impl Predicted for bool {}
 
 impl Data for bool {
-    steady_methods!("bool", false);
+    unextrapolated_methods!("bool", false);
 
-    /// That it changed says it all.
+    /// The bit that says it changed is the whole delta.
     #[inline]
     fn encode(&self, base: Baselines<'_, Self>, _: &Options, _: &mut BitWriter) -> bool {
         self != base.newest
@@ -97,7 +97,7 @@ impl Data for bool {
 impl Predicted for char {}
 
 impl Data for char {
-    steady_methods!("char", '\0');
+    unextrapolated_methods!("char", '\0');
 
     fn encode(&self, base: Baselines<'_, Self>, _: &Options, w: &mut BitWriter) -> bool {
         u32::from(*self).encode(
@@ -128,10 +128,11 @@ fn from_nanos(nanos: u128) -> Option<Duration> {
     (nanos <= Duration::MAX.as_nanos()).then(|| Duration::from_nanos_u128(nanos))
 }
 
-/// `start` plus a share of the way from `from` to `to`, kept within what a duration can be.
+/// `start` plus a fraction of the difference from `from` to `to`, kept within what a duration can
+/// be.
 fn shifted(start: Duration, from: Duration, to: Duration, share: f32) -> Duration {
-    let way = to.as_nanos() as i128 - from.as_nanos() as i128;
-    let shift = (way as f64 * f64::from(share)) as i128;
+    let delta = to.as_nanos() as i128 - from.as_nanos() as i128;
+    let shift = (delta as f64 * f64::from(share)) as i128;
     from_nanos(start.as_nanos().saturating_add_signed(shift)).unwrap_or(Duration::MAX)
 }
 
@@ -154,11 +155,11 @@ impl Data for Duration {
         }
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
+    fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
         if o.snap {
-            correct_discrete(self, guessed, verified, o);
+            correct_discrete(self, predicted, verified, o);
         } else {
-            *self = shifted(*self, *guessed, *verified, step.fraction);
+            *self = shifted(*self, *predicted, *verified, step.fraction);
         }
     }
 
@@ -191,7 +192,7 @@ impl Data for Duration {
         *self = *base.newest;
         if base.newest != base.middle {
             let points = [base.newest, base.middle, base.oldest].map(Self::as_nanos);
-            // A line that leaves the durations is a countdown that has run out.
+            // A forecast outside the range of `Duration` is a countdown that has run out.
             *self = from_nanos(forecast_wide(points, base.trend)).unwrap_or_default();
         }
     }
@@ -248,8 +249,14 @@ macro_rules! opaque_data {
                 }
 
                 #[inline]
-                fn correct(&mut self, guessed: &Self, verified: &Self, _: Correction, o: &Options) {
-                    correct_discrete(self, guessed, verified, o);
+                fn correct(
+                    &mut self,
+                    predicted: &Self,
+                    verified: &Self,
+                    _: Correction,
+                    o: &Options,
+                ) {
+                    correct_discrete(self, predicted, verified, o);
                 }
 
                 fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {

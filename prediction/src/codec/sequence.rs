@@ -2,12 +2,12 @@
 
 use std::ops::IndexMut;
 
-use super::data::{decode_fresh, encode_fresh};
-use super::script::{ScriptWriter, Source, read_script};
+use super::data::{decode_full_with, encode_full_with};
+use super::edit_script::{ItemSource, ScriptWriter, read_script};
 use super::{Baselines, BitReader, BitWriter, Data, DecodeError, Options, decode_or_forecast};
 
-/// Equal items in a row that show two sequences to be in step again.
-const IN_STEP: usize = 3;
+/// This many equal items in a row show that two sequences are aligned again.
+const MIN_MATCH_RUN: usize = 3;
 /// A failed search reads both sequences to the end, so only a few are allowed.
 const MAX_FAILED_SEARCHES: usize = 4;
 
@@ -42,17 +42,17 @@ enum Edit {
     Insert(usize),
 }
 
-/// The shortest single edit after which `new[at..]` and `old[from..]` are in step.
+/// The shortest single edit after which `new[at..]` and `old[from..]` are aligned.
 fn search<S: Sequence>(new: &S, old: &S, at: usize, from: usize) -> Option<Edit> {
     let (new_left, old_left) = (new.count() - at, old.count() - from);
-    let in_step = |new_skip: usize, old_skip: usize, wanted: usize| {
-        let run = wanted.min(IN_STEP);
+    let aligned = |new_skip: usize, old_skip: usize, wanted: usize| {
+        let run = wanted.min(MIN_MATCH_RUN);
         new_skip + run <= new_left
             && old_skip + run <= old_left
             && (0..run).all(|i| new[at + new_skip + i].same(&old[from + old_skip + i]))
     };
     (1..=new_left.max(old_left)).find_map(|count| {
-        if in_step(
+        if aligned(
             count,
             count,
             new_left
@@ -61,9 +61,9 @@ fn search<S: Sequence>(new: &S, old: &S, at: usize, from: usize) -> Option<Edit>
                 .max(usize::from(new_left != old_left)),
         ) {
             Some(Edit::Update(count))
-        } else if in_step(0, count, new_left) {
+        } else if aligned(0, count, new_left) {
             Some(Edit::Remove(count))
-        } else if in_step(count, 0, old_left) {
+        } else if aligned(count, 0, old_left) {
             Some(Edit::Insert(count))
         } else {
             None
@@ -109,7 +109,7 @@ pub(super) fn encode_sequence<S: Sequence>(
             }
             Edit::Insert(count) => {
                 script.insert(count, w);
-                (at..at + count).for_each(|index| encode_fresh(&new[index], o, w));
+                (at..at + count).for_each(|index| encode_full_with(&new[index], o, w));
                 at += count;
             }
         }
@@ -126,16 +126,16 @@ pub(super) fn decode_sequence<S: Sequence>(
     r: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
     read_script(len, base.newest.count(), r, |at, source, r| match source {
-        Source::Old { from, changed } => decode_or_forecast(
+        ItemSource::Old { from, changed } => decode_or_forecast(
             items.slot(at),
             changed,
             item_baselines(base, at, from),
             o,
             r,
         ),
-        Source::New => {
-            r.admit(size_of::<S::Item>())?;
-            decode_fresh(items.slot(at), o, r)
+        ItemSource::New => {
+            r.count_new_bytes(size_of::<S::Item>())?;
+            decode_full_with(items.slot(at), o, r)
         }
     })
 }

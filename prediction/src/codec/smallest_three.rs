@@ -4,7 +4,7 @@
 //! ```text
 //! | 1 | three residuals |                     the same component is left out as in the baseline
 //! | 0 | 1 | which, 2 bits | three residuals | another is
-//! | 0 | 0 | four whole floats |               not a unit quaternion
+//! | 0 | 0 | four exact floats |               not a unit quaternion
 //! ```
 
 use std::array::from_fn;
@@ -19,10 +19,10 @@ const COARSEST_STEP: f64 = 0.05;
 /// The step of a half float between 0.5 and 1.
 const HALF_STEP: f64 = 1.0 / 2048.0;
 /// The least that the left-out component can be: 0.5, less the rounding at the coarsest step.
-const LEAST_LEFT_OUT: f64 = 0.4;
+const MIN_LEFT_OUT: f64 = 0.4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Key {
+struct RotationKey {
     left_out: usize,
     rest: [i64; 3],
 }
@@ -87,7 +87,7 @@ impl SmallestThree {
     /// Near a tie, as in a quarter turn, rounding can make another component the largest. A decoded
     /// value still shows which was left out: it is the only one off the grid.
     #[inline]
-    fn key_of<F: Float>(self, value: [F; 4]) -> Option<Key> {
+    fn key_of<F: Float>(self, value: [F; 4]) -> Option<RotationKey> {
         let wide = value.map(F::widen);
         let excess = wide
             .iter()
@@ -101,8 +101,8 @@ impl SmallestThree {
         let key = |left_out: usize| {
             let sign = if wide[left_out] < 0.0 { -1 } else { 1 };
             let rest = others(left_out).map(|i| indices[i] * sign);
-            (self.left_out_squared(rest) >= LEAST_LEFT_OUT * LEAST_LEFT_OUT)
-                .then_some(Key { left_out, rest })
+            (self.left_out_squared(rest) >= MIN_LEFT_OUT * MIN_LEFT_OUT)
+                .then_some(RotationKey { left_out, rest })
         };
         let off_grid = (0..4).fold(0_u8, |set, i| {
             set | u8::from(!self.is_on_grid(value[i], indices[i])) << i
@@ -116,7 +116,7 @@ impl SmallestThree {
     }
 
     #[inline]
-    fn value_of<F: Float>(self, key: Key) -> [F; 4] {
+    fn value_of<F: Float>(self, key: RotationKey) -> [F; 4] {
         let mut value = [F::narrow(self.left_out_squared(key.rest).max(0.0).sqrt()); 4];
         for (i, index) in others(key.left_out).into_iter().zip(key.rest) {
             value[i] = F::narrow(self.0.value(index));
@@ -131,9 +131,9 @@ impl SmallestThree {
         value
     }
 
-    /// None if the newest baseline was sent whole.
+    /// None if the newest baseline was sent unrounded.
     #[inline]
-    fn forecast_key<F: Float>(self, base: Baselines<'_, [F; 4]>) -> Option<Key> {
+    fn forecast_key<F: Float>(self, base: Baselines<'_, [F; 4]>) -> Option<RotationKey> {
         let mut key = self.key_of(*base.newest)?;
         if base.newest != base.middle
             && let (Some(middle), Some(oldest)) =
@@ -154,7 +154,7 @@ impl SmallestThree {
 
     /// What to subtract from the three components other than `left_out`.
     #[inline]
-    fn reference<F: Float>(self, expected: Option<Key>, left_out: usize) -> [i64; 3] {
+    fn reference<F: Float>(self, expected: Option<RotationKey>, left_out: usize) -> [i64; 3] {
         match expected {
             None => [0; 3],
             Some(key) if key.left_out == left_out => key.rest,
@@ -212,14 +212,14 @@ impl SmallestThree {
         } else if r.bit()? {
             r.bits(2)? as usize
         } else {
-            let mut whole = || r.bits(F::BITS).map(F::from_raw);
-            return Ok([whole()?, whole()?, whole()?, whole()?]);
+            let mut read_float = || r.bits(F::BITS).map(F::from_raw);
+            return Ok([read_float()?, read_float()?, read_float()?, read_float()?]);
         };
         let mut rest = self.reference::<F>(expected, left_out);
         for index in &mut rest {
             *index = index.wrapping_add(r.signed()?);
         }
-        Ok(self.value_of(Key { left_out, rest }))
+        Ok(self.value_of(RotationKey { left_out, rest }))
     }
 
     pub fn forecast<F: Float>(self, base: Baselines<'_, [F; 4]>) -> [F; 4] {
@@ -228,7 +228,7 @@ impl SmallestThree {
     }
 }
 
-/// The place of the first of the largest.
+/// The index of the largest size, and of the first if several tie.
 #[inline]
 fn largest(sizes: [f64; 4]) -> usize {
     (1..4).fold(0, |best, i| if sizes[i] > sizes[best] { i } else { best })

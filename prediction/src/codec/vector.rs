@@ -4,7 +4,7 @@ use glam::{
     DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4,
 };
 
-use super::lanes::{blend_lanes, from_lanes, same_lanes, to_lanes};
+use super::simd::{blend_lanes, from_lanes, same_lanes, to_lanes};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, MaskReader, MaskWriter, Options, Predicted, Schema, decode_or_forecast,
@@ -29,8 +29,8 @@ macro_rules! partwise_methods {
         }
 
         #[inline]
-        fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-            $(self.$part.correct(&guessed.$part, &verified.$part, step, o);)+
+        fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+            $(self.$part.correct(&predicted.$part, &verified.$part, step, o);)+
         }
 
         fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {
@@ -65,7 +65,7 @@ macro_rules! decode_parts {
 }
 
 /// The methods for the wire, with each part forecast alone.
-macro_rules! partwise_wire {
+macro_rules! partwise_encoding {
     ($($index:tt $part:tt),+) => {
         #[inline(always)]
         fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
@@ -90,7 +90,7 @@ macro_rules! partwise_wire {
 }
 
 /// The same for a vector of `f32`, whose exact forecast is made for all parts at once.
-macro_rules! lanewise_wire {
+macro_rules! lanewise_encoding {
     ($($index:tt $part:tt),+) => {
         #[inline(always)]
         fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
@@ -98,7 +98,7 @@ macro_rules! lanewise_wire {
                 return base.rest_at(self);
             }
             let lanes = |whole: &Self| to_lanes(whole.to_array());
-            same_lanes(lanes(self), base.extended_lanes(lanes))
+            same_lanes(lanes(self), base.extrapolated_lanes(lanes))
         }
 
         #[inline(always)]
@@ -131,7 +131,7 @@ macro_rules! lanewise_wire {
         #[inline(always)]
         fn forecast(&mut self, base: Baselines<'_, Self>, o: &Options) {
             if o.is_exact() {
-                let lanes = base.extended_lanes(|whole| to_lanes(whole.to_array()));
+                let lanes = base.extrapolated_lanes(|whole| to_lanes(whole.to_array()));
                 *self = Self::from_array(from_lanes(lanes));
             } else {
                 $(self.$part.forecast(base.map(|whole| &whole.$part), o);)+
@@ -163,7 +163,7 @@ macro_rules! lanewise_blend {
 }
 
 macro_rules! vector {
-    ($vector:ident of $scalar:ty, $wire:ident, $blend:ident: $($index:tt $axis:ident),+) => {
+    ($vector:ident of $scalar:ty, $encoding:ident, $blend:ident: $($index:tt $axis:ident),+) => {
         impl Predicted for $vector {}
 
         impl Data for $vector {
@@ -171,7 +171,7 @@ macro_rules! vector {
 
             flat_methods!();
             partwise_methods!($($index $axis),+);
-            $wire!($($index $axis),+);
+            $encoding!($($index $axis),+);
 
             #[inline]
             fn blank() -> Self {
@@ -188,19 +188,19 @@ macro_rules! vector {
 }
 
 macro_rules! vectors {
-    ($($scalar:ty, $wire:ident, $blend:ident: $two:ident, $three:ident, $four:ident;)*) => {$(
-        vector!($two of $scalar, $wire, $blend: 0 x, 1 y);
-        vector!($three of $scalar, $wire, $blend: 0 x, 1 y, 2 z);
-        vector!($four of $scalar, $wire, $blend: 0 x, 1 y, 2 z, 3 w);
+    ($($scalar:ty, $encoding:ident, $blend:ident: $two:ident, $three:ident, $four:ident;)*) => {$(
+        vector!($two of $scalar, $encoding, $blend: 0 x, 1 y);
+        vector!($three of $scalar, $encoding, $blend: 0 x, 1 y, 2 z);
+        vector!($four of $scalar, $encoding, $blend: 0 x, 1 y, 2 z, 3 w);
     )*};
 }
 
-vector!(Vec3A of f32, lanewise_wire, lanewise_blend: 0 x, 1 y, 2 z);
+vector!(Vec3A of f32, lanewise_encoding, lanewise_blend: 0 x, 1 y, 2 z);
 vectors! {
-    f32, lanewise_wire, lanewise_blend: Vec2, Vec3, Vec4;
-    f64, partwise_wire, partwise_blend: DVec2, DVec3, DVec4;
-    i32, partwise_wire, partwise_blend: IVec2, IVec3, IVec4;
-    u32, partwise_wire, partwise_blend: UVec2, UVec3, UVec4;
+    f32, lanewise_encoding, lanewise_blend: Vec2, Vec3, Vec4;
+    f64, partwise_encoding, partwise_blend: DVec2, DVec3, DVec4;
+    i32, partwise_encoding, partwise_blend: IVec2, IVec3, IVec4;
+    u32, partwise_encoding, partwise_blend: UVec2, UVec3, UVec4;
 }
 
 macro_rules! tuple {
@@ -213,7 +213,7 @@ macro_rules! tuple {
             const BLANK_ALLOCATES: bool = $($part::BLANK_ALLOCATES)|+;
 
             partwise_methods!($($index $index),+);
-            partwise_wire!($($index $index),+);
+            partwise_encoding!($($index $index),+);
             check_by_measuring!();
 
             #[inline]

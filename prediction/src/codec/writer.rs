@@ -56,7 +56,7 @@ impl BitWriter {
         std::mem::replace(&mut self.lossless, lossless)
     }
 
-    /// The options by which a float travels.
+    /// The options with which a float is encoded: none in lossless mode.
     #[inline(always)]
     pub(super) fn rounding<'o>(&self, o: &'o Options) -> &'o Options {
         if !o.is_exact() && self.lossless {

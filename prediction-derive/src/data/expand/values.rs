@@ -84,7 +84,7 @@ fn copying(cx: &Context<'_>) -> TokenStream {
         #[inline]
         fn copy_from(&mut self, __other: &Self) {
             use #rt::NotCopy as _;
-            if !#rt::Whole::<Self>::copy(self, __other) { #copy }
+            if !#rt::BlockCopy::<Self>::copy(self, __other) { #copy }
         }
 
         #[inline]

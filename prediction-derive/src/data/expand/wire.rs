@@ -172,7 +172,7 @@ fn encode_enum(cx: &Context<'_>) -> TokenStream {
             let Bound {
                 ops, options, a, ..
             } = cx.bind(field);
-            quote!(#ops::encode_fresh(#a, &#options, __w);)
+            quote!(#ops::encode_full_with(#a, &#options, __w);)
         });
         quote! {
             if __variants.old == #index {
@@ -201,7 +201,7 @@ fn decode_enum(cx: &Context<'_>) -> TokenStream {
                 let Bound {
                     ops, options, a, ..
                 } = cx.bind(field);
-                quote!(#ops::decode_fresh(#a, &#options, __r)?;)
+                quote!(#ops::decode_full_with(#a, &#options, __r)?;)
             });
             let body = as_variant(
                 cx,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Trace;
 
-const CHANCE_BYTES: usize = 1500;
+const OPPORTUNITY_BYTES: usize = 1500;
 /// IPv4, UDP and netcode: a trace measures whole IP packets.
 const HEADER_BYTES: usize = 20 + 8 + 19;
 
@@ -12,8 +12,8 @@ const HEADER_BYTES: usize = 20 + 8 + 19;
 pub(super) struct Bottleneck {
     trace: Trace,
     start_ns: u64,
-    /// The last chance that was drawn on, and what is left of it.
-    chance: u128,
+    /// The trace's last delivery opportunity that was used, and the bytes left in it.
+    opportunity: u128,
     bytes_left: usize,
     /// When the waiting packets leave.
     departures_ns: VecDeque<u64>,
@@ -24,8 +24,8 @@ impl Bottleneck {
         Self {
             trace,
             start_ns,
-            chance: 0,
-            bytes_left: CHANCE_BYTES,
+            opportunity: 0,
+            bytes_left: OPPORTUNITY_BYTES,
             departures_ns: VecDeque::new(),
         }
     }
@@ -35,24 +35,26 @@ impl Bottleneck {
     }
 
     /// When a packet's last byte crosses, or `None` if `capacity` packets are waiting.
-    pub fn admit(&mut self, now_ns: u64, payload_bytes: usize, capacity: usize) -> Option<u64> {
-        let gone = self.departures_ns.partition_point(|&at_ns| at_ns <= now_ns);
-        self.departures_ns.drain(..gone);
+    pub fn enqueue(&mut self, now_ns: u64, payload_bytes: usize, capacity: usize) -> Option<u64> {
+        let departed = self.departures_ns.partition_point(|&at_ns| at_ns <= now_ns);
+        self.departures_ns.drain(..departed);
         if self.departures_ns.len() >= capacity {
             return None;
         }
-        // Chances that found the queue empty are not saved up.
-        let first = self.trace.first_chance((now_ns - self.start_ns).into());
-        if first > self.chance {
-            (self.chance, self.bytes_left) = (first, CHANCE_BYTES);
+        // Opportunities that found the queue empty are not saved up.
+        let first = self
+            .trace
+            .first_opportunity((now_ns - self.start_ns).into());
+        if first > self.opportunity {
+            (self.opportunity, self.bytes_left) = (first, OPPORTUNITY_BYTES);
         }
         let bytes = payload_bytes + HEADER_BYTES;
         while self.bytes_left < bytes {
-            self.chance += 1;
-            self.bytes_left += CHANCE_BYTES;
+            self.opportunity += 1;
+            self.bytes_left += OPPORTUNITY_BYTES;
         }
         self.bytes_left -= bytes;
-        let departure_ns = u128::from(self.start_ns) + self.trace.time_ns(self.chance);
+        let departure_ns = u128::from(self.start_ns) + self.trace.time_ns(self.opportunity);
         let departure_ns = departure_ns.try_into().unwrap_or(u64::MAX);
         self.departures_ns.push_back(departure_ns);
         Some(departure_ns)

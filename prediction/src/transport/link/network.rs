@@ -28,12 +28,12 @@ pub struct Traffic {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum End {
+pub(super) enum Endpoint {
     Server,
     Client,
 }
 
-struct Connection {
+struct LinkConnection {
     link: Link,
     account: Option<u64>,
     up: Pipe,
@@ -42,17 +42,17 @@ struct Connection {
     client_dropped: bool,
 }
 
-impl Connection {
-    fn send(&mut self, from: End, now_ns: u64, packet: &[u8]) {
+impl LinkConnection {
+    fn send(&mut self, from: Endpoint, now_ns: u64, packet: &[u8]) {
         let traffic = &mut self.traffic;
         let (incoming, outgoing, bytes, packets) = match from {
-            End::Server => (
+            Endpoint::Server => (
                 &self.up,
                 &mut self.down,
                 &mut traffic.down_bytes,
                 &mut traffic.down_packets,
             ),
-            End::Client => (
+            Endpoint::Client => (
                 &self.down,
                 &mut self.up,
                 &mut traffic.up_bytes,
@@ -70,20 +70,20 @@ impl Connection {
         }
     }
 
-    fn close(&mut self, end: End, now_ns: u64) {
+    fn close(&mut self, end: Endpoint, now_ns: u64) {
         let (incoming, outgoing) = match end {
-            End::Server => (&mut self.up, &mut self.down),
-            End::Client => (&mut self.down, &mut self.up),
+            Endpoint::Server => (&mut self.up, &mut self.down),
+            Endpoint::Client => (&mut self.down, &mut self.up),
         };
         incoming.close_receiver();
         outgoing.close_sender(&self.link, now_ns);
     }
 }
 
-pub(super) struct Network {
+pub(super) struct NetworkState {
     now_ns: u64,
     default_link: Link,
-    connections: BTreeMap<ConnectionId, Connection>,
+    connections: BTreeMap<ConnectionId, LinkConnection>,
     next_id: u64,
     /// Where the server's last poll stopped, so that an update passes over the connections at most
     /// twice, however many packets there are.
@@ -91,7 +91,7 @@ pub(super) struct Network {
     server_dropped: bool,
 }
 
-impl Network {
+impl NetworkState {
     pub fn new(link: Link) -> Result<Self, TransportError> {
         link.check()?;
         Ok(Self {
@@ -114,7 +114,7 @@ impl Network {
         self.next_id += 1;
         if !self.server_dropped {
             let link = self.default_link.clone();
-            let connection = Connection {
+            let connection = LinkConnection {
                 up: Pipe::new(&link, id, Direction::Up, self.now_ns),
                 down: Pipe::new(&link, id, Direction::Down, self.now_ns),
                 link,
@@ -157,7 +157,7 @@ impl Network {
             .unwrap_or_default()
     }
 
-    pub fn send(&mut self, from: End, id: ConnectionId, packet: &[u8]) {
+    pub fn send(&mut self, from: Endpoint, id: ConnectionId, packet: &[u8]) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.send(from, self.now_ns, packet);
         }
@@ -165,7 +165,7 @@ impl Network {
 
     pub fn poll_server(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
         let now_ns = self.now_ns;
-        let mut poll = |(&id, connection): (&ConnectionId, &mut Connection)| {
+        let mut poll = |(&id, connection): (&ConnectionId, &mut LinkConnection)| {
             Some((id, connection.up.poll(id, now_ns, packet)?))
         };
         let cursor = std::mem::replace(&mut self.cursor, FIRST_ID);
@@ -189,7 +189,7 @@ impl Network {
             .poll(id, self.now_ns, packet)
     }
 
-    pub fn disconnect(&mut self, end: End, id: ConnectionId) {
+    pub fn disconnect(&mut self, end: Endpoint, id: ConnectionId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.close(end, self.now_ns);
             self.remove_if_unused(id);
@@ -199,22 +199,22 @@ impl Network {
     pub fn drop_client(&mut self, id: ConnectionId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.client_dropped = true;
-            self.disconnect(End::Client, id);
+            self.disconnect(Endpoint::Client, id);
         }
     }
 
     pub fn drop_server(&mut self) {
         self.server_dropped = true;
         self.connections.retain(|_, connection| {
-            connection.close(End::Server, self.now_ns);
+            connection.close(Endpoint::Server, self.now_ns);
             !connection.client_dropped
         });
-        // Nothing is left to move the clock, so what is on its way arrives now.
+        // Nothing is left to move the clock, so the packets in flight arrive now.
         self.now_ns = u64::MAX;
     }
 
     fn remove_if_unused(&mut self, id: ConnectionId) {
-        let unused = |it: &Connection| it.client_dropped && it.up.receiver_is_closed();
+        let unused = |it: &LinkConnection| it.client_dropped && it.up.receiver_is_closed();
         if self.connections.get(&id).is_some_and(unused) {
             self.connections.remove(&id);
         }

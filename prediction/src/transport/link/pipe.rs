@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use super::{
     bottleneck::Bottleneck,
-    random::Random,
+    random::LinkRng,
     settings::{Arrival, Direction, Link},
 };
 use crate::transport::{CloseReason, ConnectionId, MAX_PACKET_BYTES, TransportEvent};
@@ -13,7 +13,7 @@ pub(super) const MAX_QUEUED_PACKETS: usize = 4096;
 
 /// What the receiving end knows of the connection.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Receiver {
+enum ReceiverState {
     Opening { at_ns: u64 },
     Open,
     Closed,
@@ -22,11 +22,11 @@ enum Receiver {
 /// Delivers a notice that the connection is open, then packets, then a notice that it is closed.
 pub(super) struct Pipe {
     direction: Direction,
-    random: Random,
-    receiver: Receiver,
+    random: LinkRng,
+    receiver: ReceiverState,
     closes_at_ns: Option<u64>,
     bottleneck: Option<Bottleneck>,
-    queue: Queue,
+    queue: ArrivalQueue,
 }
 
 impl Pipe {
@@ -34,12 +34,12 @@ impl Pipe {
         let mut pipe = Self {
             direction,
             random: link.random(connection.get(), direction),
-            receiver: Receiver::Opening {
+            receiver: ReceiverState::Opening {
                 at_ns: link.arrival_ns(now_ns),
             },
             closes_at_ns: None,
             bottleneck: None,
-            queue: Queue::default(),
+            queue: ArrivalQueue::default(),
         };
         pipe.follow_trace(link, now_ns);
         pipe
@@ -54,11 +54,11 @@ impl Pipe {
     }
 
     pub fn receiver_is_open(&self) -> bool {
-        self.receiver == Receiver::Open
+        self.receiver == ReceiverState::Open
     }
 
     pub fn receiver_is_closed(&self) -> bool {
-        self.receiver == Receiver::Closed
+        self.receiver == ReceiverState::Closed
     }
 
     pub fn send(&mut self, link: &Link, now_ns: u64, packet: &[u8]) {
@@ -66,7 +66,7 @@ impl Pipe {
             return;
         }
         let departure_ns = match &mut self.bottleneck {
-            Some(bottleneck) => bottleneck.admit(now_ns, packet.len(), link.queue_capacity()),
+            Some(bottleneck) => bottleneck.enqueue(now_ns, packet.len(), link.queue_capacity()),
             None => Some(now_ns),
         };
         // Also for a dropped packet, so that a trace doesn't shift the random choices.
@@ -88,8 +88,8 @@ impl Pipe {
     }
 
     pub fn close_receiver(&mut self) {
-        self.receiver = Receiver::Closed;
-        self.queue = Queue::default();
+        self.receiver = ReceiverState::Closed;
+        self.queue = ArrivalQueue::default();
     }
 
     pub fn poll(
@@ -99,15 +99,15 @@ impl Pipe {
         packet: &mut Vec<u8>,
     ) -> Option<TransportEvent> {
         match self.receiver {
-            Receiver::Opening { at_ns } if at_ns <= now_ns => {
-                self.receiver = Receiver::Open;
+            ReceiverState::Opening { at_ns } if at_ns <= now_ns => {
+                self.receiver = ReceiverState::Open;
                 Some(TransportEvent::Connected(connection))
             }
-            Receiver::Open if !self.queue.order.is_empty() => self
+            ReceiverState::Open if !self.queue.order.is_empty() => self
                 .queue
                 .pop(now_ns, packet)
                 .then_some(TransportEvent::Packet(connection)),
-            Receiver::Open if self.closes_at_ns.is_some_and(|at_ns| at_ns <= now_ns) => {
+            ReceiverState::Open if self.closes_at_ns.is_some_and(|at_ns| at_ns <= now_ns) => {
                 self.close_receiver();
                 Some(TransportEvent::Disconnected(
                     connection,
@@ -120,7 +120,7 @@ impl Pipe {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Queued {
+struct QueuedPacket {
     arrival: Arrival,
     /// Keeps packets that arrive together in the order of sending.
     sequence: u64,
@@ -130,14 +130,14 @@ struct Queued {
 
 /// Packets by time of arrival, in slots that are used again.
 #[derive(Default)]
-struct Queue {
-    order: BinaryHeap<Reverse<Queued>>,
+struct ArrivalQueue {
+    order: BinaryHeap<Reverse<QueuedPacket>>,
     slots: Vec<[u8; MAX_PACKET_BYTES]>,
     free_slots: Vec<usize>,
     sequence: u64,
 }
 
-impl Queue {
+impl ArrivalQueue {
     fn push(&mut self, arrival: Arrival, packet: &[u8]) {
         if self.free_slots.is_empty() {
             self.grow();
@@ -147,7 +147,7 @@ impl Queue {
         };
         self.slots[slot][..packet.len()].copy_from_slice(packet);
         self.sequence += 1;
-        self.order.push(Reverse(Queued {
+        self.order.push(Reverse(QueuedPacket {
             arrival,
             sequence: self.sequence,
             slot,

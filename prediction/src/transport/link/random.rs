@@ -2,9 +2,9 @@
 
 /// SplitMix64. It is written out here so that no upgrade of a dependency changes what a seed means.
 #[derive(Debug)]
-pub(super) struct Random(u64);
+pub(super) struct LinkRng(u64);
 
-impl Random {
+impl LinkRng {
     /// One of the independent streams of a seed.
     pub fn new(seed: u64, stream: u64) -> Self {
         Self(Self(Self(seed).next() ^ stream).next())

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Trace, pipe::MAX_QUEUED_PACKETS, random::Random};
+use super::{Trace, pipe::MAX_QUEUED_PACKETS, random::LinkRng};
 use crate::transport::TransportError;
 
 const MAX_DELAY: Duration = Duration::from_secs(3600);
@@ -107,10 +107,10 @@ impl Link {
 
     /// Limits the way to the client to a recorded capacity.
     ///
-    /// Packets wait in a [queue](Self::trace_queue) for the trace's chances, and then meet the
-    /// link's other delays and faults. Each counts 47 bytes of headers. Small ones share a chance,
-    /// one may span two, and what nothing is waiting for is lost. Each connection replays the trace
-    /// for itself, from when it gets it.
+    /// Packets wait in a [queue](Self::trace_queue) for the trace's delivery opportunities, and
+    /// then meet the link's other delays and faults. Each counts 47 bytes of headers. Small ones
+    /// share an opportunity, one may span two, and an opportunity that finds the queue empty is
+    /// wasted. Each connection replays the trace for itself, from when it gets it.
     pub fn trace_down(mut self, trace: Trace) -> Self {
         self.trace_down = Some(trace);
         self
@@ -189,8 +189,8 @@ impl Link {
         self.trace_queue
     }
 
-    pub(super) fn random(&self, connection: u64, direction: Direction) -> Random {
-        Random::new(self.seed, connection * 2 + direction as u64)
+    pub(super) fn random(&self, connection: u64, direction: Direction) -> LinkRng {
+        LinkRng::new(self.seed, connection * 2 + direction as u64)
     }
 
     /// When something sent at `now_ns` arrives if nothing delays it.
@@ -205,7 +205,7 @@ impl Link {
         &self,
         now_ns: u64,
         direction: Direction,
-        random: &mut Random,
+        random: &mut LinkRng,
     ) -> [Option<Arrival>; 2] {
         let (loss, burst_ns) = match direction {
             Direction::Up => (self.loss_up, 0),
@@ -227,7 +227,7 @@ impl Link {
         })
     }
 
-    fn extra_delay_ns(&self, random: &mut Random) -> u64 {
+    fn extra_delay_ns(&self, random: &mut LinkRng) -> u64 {
         let max_jitter_ns = nanoseconds(self.jitter);
         let jitter_ns = random.up_to(max_jitter_ns);
         let hold_ns = max_jitter_ns + MIN_HOLD_NS + random.up_to(HOLD_SPREAD_NS);

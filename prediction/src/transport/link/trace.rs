@@ -52,7 +52,7 @@ impl Trace {
                 file.take(Self::MAX_BYTES as u64 + 1)
                     .read_to_end(&mut bytes)
             })
-            .map_err(|cause| Fault::Unreadable(cause).at(None))
+            .map_err(|cause| TraceProblem::Unreadable(cause).at(None))
             .and_then(|_| Self::from_bytes(&bytes))
             .map_err(|error| TraceError {
                 path: Some(path.to_owned()),
@@ -67,11 +67,11 @@ impl Trace {
     /// If they are not a trace. The error names the line.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, TraceError> {
         if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=255, ..] | [1..=255, 0, ..] = bytes {
-            return Err(Fault::Utf16.at(Some(1)));
+            return Err(TraceProblem::Utf16.at(Some(1)));
         }
         if bytes.len() > Self::MAX_BYTES {
             let line = lines(&bytes[..Self::MAX_BYTES]).count();
-            return Err(Fault::TooLong.at(Some(line)));
+            return Err(TraceProblem::TooLong.at(Some(line)));
         }
         let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
         let mut times_ms = Vec::new();
@@ -85,8 +85,8 @@ impl Trace {
             }
         }
         match times_ms.last() {
-            None => Err(Fault::Empty.at(Some(last_line))),
-            Some(0) => Err(Fault::ZeroPeriod.at(Some(last_line))),
+            None => Err(TraceProblem::Empty.at(Some(last_line))),
+            Some(0) => Err(TraceProblem::ZeroPeriod.at(Some(last_line))),
             Some(_) => Ok(Self {
                 times_ms: times_ms.into(),
             }),
@@ -99,15 +99,15 @@ impl Trace {
         Duration::from_millis(self.times_ms[self.times_ms.len() - 1].into())
     }
 
-    /// When a chance comes. Chances are numbered on through the repeats.
-    pub(super) fn time_ns(&self, chance: u128) -> u128 {
+    /// The time of a delivery opportunity. Opportunities are numbered on through the repeats.
+    pub(super) fn time_ns(&self, opportunity: u128) -> u128 {
         let count = self.times_ms.len() as u128;
-        let time_ms = self.times_ms[(chance % count) as usize];
-        chance / count * self.period().as_nanos() + u128::from(time_ms) * NS_PER_MS
+        let time_ms = self.times_ms[(opportunity % count) as usize];
+        opportunity / count * self.period().as_nanos() + u128::from(time_ms) * NS_PER_MS
     }
 
-    /// The first chance at or after a time.
-    pub(super) fn first_chance(&self, time_ns: u128) -> u128 {
+    /// The first opportunity at or after a time.
+    pub(super) fn first_opportunity(&self, time_ns: u128) -> u128 {
         let period_ns = self.period().as_nanos();
         // The end of a period belongs to the repeat that it ends.
         let repeats = time_ns.saturating_sub(1) / period_ns;
@@ -121,15 +121,15 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     bytes.split(|&byte| byte == b'\n')
 }
 
-fn read_time(text: &str, previous: u32) -> Result<u32, Fault> {
+fn read_time(text: &str, previous: u32) -> Result<u32, TraceProblem> {
     let quote = || text.chars().take(QUOTED_CHARS).collect();
     if !text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(Fault::NotATime(quote()));
+        return Err(TraceProblem::NotATime(quote()));
     }
     match text.parse() {
-        Ok(time) if time < previous => Err(Fault::Decreasing { time, previous }),
+        Ok(time) if time < previous => Err(TraceProblem::Decreasing { time, previous }),
         Ok(time) => Ok(time),
-        Err(_) => Err(Fault::TooLate(quote())),
+        Err(_) => Err(TraceProblem::TooLate(quote())),
     }
 }
 
@@ -155,7 +155,7 @@ impl fmt::Debug for Trace {
 pub struct TraceError {
     path: Option<PathBuf>,
     line: Option<usize>,
-    fault: Fault,
+    fault: TraceProblem,
 }
 
 impl TraceError {
@@ -180,7 +180,7 @@ impl fmt::Display for TraceError {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum TraceProblem {
     #[error("{0}")]
     Unreadable(io::Error),
     #[error("it looks like UTF-16: save it as UTF-8")]
@@ -199,7 +199,7 @@ enum Fault {
     ZeroPeriod,
 }
 
-impl Fault {
+impl TraceProblem {
     fn at(self, line: Option<usize>) -> TraceError {
         TraceError {
             path: None,

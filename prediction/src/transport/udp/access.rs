@@ -1,4 +1,4 @@
-//! Whom a server lets in.
+//! Which clients a server admits.
 
 use std::{
     net::SocketAddr,
@@ -9,7 +9,7 @@ use renetcode2::{NetcodeServer, ServerAuthentication, ServerConfig, ServerSocket
 
 use super::{
     PROTOCOL_ID, UdpServer,
-    token::{PrivateKey, Serial, check_addresses},
+    token::{PrivateKey, TokenId, check_addresses},
 };
 use crate::transport::TransportError;
 
@@ -51,7 +51,10 @@ impl Access {
         self
     }
 
-    pub(super) fn open(self, local: SocketAddr) -> Result<(Gate, NetcodeServer), TransportError> {
+    pub(super) fn open(
+        self,
+        local: SocketAddr,
+    ) -> Result<(Admission, NetcodeServer), TransportError> {
         let mut addresses = self.public_addresses.unwrap_or_else(|| vec![local]);
         for address in &mut addresses {
             let port = Some(address.port()).filter(|&port| port != 0);
@@ -63,31 +66,31 @@ impl Access {
         let now = wall_clock();
         let first_second = now.saturating_sub(self.earlier_tokens).as_secs();
         let netcode = netcode(&self.key, addresses, now);
-        Ok((Gate::Keyed { first_second }, netcode))
+        Ok((Admission::Keyed { first_second }, netcode))
     }
 }
 
-pub(super) enum Gate {
+pub(super) enum Admission {
     /// Hands a token, sealed with this key, to whoever asks.
     Keyless(PrivateKey),
     /// Takes a matchmaker's tokens that were issued from this second on.
     Keyed { first_second: u64 },
 }
 
-impl Gate {
+impl Admission {
     pub fn keyless(local: SocketAddr) -> (Self, NetcodeServer) {
         let key = PrivateKey::generate();
         let netcode = netcode(&key, vec![local], Duration::ZERO);
         (Self::Keyless(key), netcode)
     }
 
-    /// Whether a genuine token is in date. Netcode's clock is the sum of the updates, which falls
-    /// behind the matchmaker's when the server stalls.
-    pub fn is_in_date(&self, serial: Serial, expiry_second: u64) -> bool {
+    /// Whether a genuine token is neither too old for this server nor expired. Netcode's clock is
+    /// the sum of the updates, which falls behind the matchmaker's when the server stalls.
+    pub fn is_token_current(&self, token_id: TokenId, expiry_second: u64) -> bool {
         match *self {
             Self::Keyless(_) => true,
             Self::Keyed { first_second } => {
-                serial.issued_second() >= first_second && wall_clock().as_secs() < expiry_second
+                token_id.issued_second() >= first_second && wall_clock().as_secs() < expiry_second
             }
         }
     }
@@ -97,7 +100,7 @@ fn netcode(key: &PrivateKey, addresses: Vec<SocketAddr>, now: Duration) -> Netco
     NetcodeServer::new(ServerConfig {
         current_time: now,
         // Netcode infers from this whether a token is older than the server, which is right for
-        // one lifetime only. `is_in_date` knows the time of issue.
+        // one lifetime only. `is_token_current` knows the time of issue.
         max_token_lifetime: 0,
         max_clients: UdpServer::MAX_CONNECTIONS,
         protocol_id: PROTOCOL_ID,

@@ -5,11 +5,11 @@ use std::{fmt, net::ToSocketAddrs, time::Duration};
 use renetcode2::{ClientAuthentication, DisconnectReason, NetcodeClient};
 
 use super::{
-    CONNECT_TIMEOUT, ConnectToken, GOODBYE_COPIES, MAX_ELAPSED, MAX_WAIT_PER_UPDATE,
-    asking::{Answer, Asking},
+    CONNECT_TIMEOUT, ConnectToken, DISCONNECT_COPIES, MAX_ELAPSED, MAX_WAIT_PER_UPDATE,
+    connector::{Connector, ServerAnswer},
     is_well_formed,
     route::Route,
-    socket::{self, Buffer},
+    socket::{self, DatagramBuffer},
 };
 use crate::transport::{
     CloseReason, ConnectionId, MAX_PACKET_BYTES, Transport, TransportError, TransportEvent,
@@ -26,13 +26,13 @@ const CONNECTION: ConnectionId = ConnectionId::new(0);
 ///
 /// An update reads at most 4,096 datagrams from a socket.
 pub struct UdpClient {
-    state: State,
-    buffer: Box<Buffer>,
+    state: UdpClientState,
+    buffer: Box<DatagramBuffer>,
 }
 
-enum State {
-    Asking(Asking),
-    Session(Box<Session>),
+enum UdpClientState {
+    Connecting(Connector),
+    Netcode(Box<NetcodeConnection>),
     Closed,
 }
 
@@ -51,7 +51,7 @@ impl UdpClient {
     /// If the address can't be resolved or has port 0, or no socket can be opened.
     pub fn connect(address: impl ToSocketAddrs) -> Result<Self, TransportError> {
         let routes = Route::open_all(socket::resolve(address)?)?;
-        Ok(Self::new(Asking::keyless(routes)))
+        Ok(Self::new(Connector::keyless(routes)))
     }
 
     /// Starts to connect to the keyed server that `token` names, at all its addresses together; the
@@ -65,12 +65,12 @@ impl UdpClient {
     /// If no socket can be opened.
     pub fn connect_keyed(token: ConnectToken) -> Result<Self, TransportError> {
         let routes = Route::open_all(token.addresses())?;
-        Ok(Self::new(Asking::keyed(routes, token)?))
+        Ok(Self::new(Connector::keyed(routes, token)?))
     }
 
-    fn new(asking: Asking) -> Self {
+    fn new(connector: Connector) -> Self {
         Self {
-            state: State::Asking(asking),
+            state: UdpClientState::Connecting(connector),
             buffer: Box::new([0; _]),
         }
     }
@@ -79,25 +79,29 @@ impl UdpClient {
 impl Transport for UdpClient {
     fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError> {
         match &mut self.state {
-            State::Asking(asking) => asking.advance(elapsed),
-            State::Session(session) => session.advance(elapsed),
-            State::Closed => Ok(()),
+            UdpClientState::Connecting(connector) => connector.advance(elapsed),
+            UdpClientState::Netcode(open) => open.advance(elapsed),
+            UdpClientState::Closed => Ok(()),
         }
     }
 
     fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
-        if let State::Asking(asking) = &mut self.state
-            && let Some(session) = asking.poll(&mut self.buffer).and_then(Session::new)
+        if let UdpClientState::Connecting(connector) = &mut self.state
+            && let Some(open) = connector
+                .poll(&mut self.buffer)
+                .and_then(NetcodeConnection::new)
         {
-            self.state = State::Session(Box::new(session));
+            self.state = UdpClientState::Netcode(Box::new(open));
         }
         let event = match &mut self.state {
-            State::Asking(asking) => TransportEvent::Disconnected(CONNECTION, asking.failure()?),
-            State::Session(session) => session.poll(&mut self.buffer, packet)?,
-            State::Closed => return None,
+            UdpClientState::Connecting(connector) => {
+                TransportEvent::Disconnected(CONNECTION, connector.failure()?)
+            }
+            UdpClientState::Netcode(open) => open.poll(&mut self.buffer, packet)?,
+            UdpClientState::Closed => return None,
         };
         if matches!(event, TransportEvent::Disconnected(..)) {
-            self.state = State::Closed;
+            self.state = UdpClientState::Closed;
         }
         Some(event)
     }
@@ -105,20 +109,21 @@ impl Transport for UdpClient {
     fn send(&mut self, to: ConnectionId, packet: &[u8]) {
         if to == CONNECTION
             && packet.len() <= MAX_PACKET_BYTES
-            && let State::Session(session) = &mut self.state
-            && let Ok((_, datagram)) = session.netcode.generate_payload_packet(packet)
+            && let UdpClientState::Netcode(open) = &mut self.state
+            && let Ok((_, datagram)) = open.netcode.generate_payload_packet(packet)
         {
-            session.route.send(datagram);
+            open.route.send(datagram);
         }
     }
 
     fn disconnect(&mut self, connection: ConnectionId) {
         if connection == CONNECTION
-            && let State::Session(mut session) = std::mem::replace(&mut self.state, State::Closed)
-            && let Ok((_, goodbye)) = session.netcode.disconnect()
+            && let UdpClientState::Netcode(mut open) =
+                std::mem::replace(&mut self.state, UdpClientState::Closed)
+            && let Ok((_, disconnect_packet)) = open.netcode.disconnect()
         {
-            for _ in 0..GOODBYE_COPIES {
-                session.route.send(goodbye);
+            for _ in 0..DISCONNECT_COPIES {
+                open.route.send(disconnect_packet);
             }
         }
     }
@@ -132,7 +137,7 @@ impl Drop for UdpClient {
 
 impl fmt::Debug for UdpClient {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let connected = matches!(&self.state, State::Session(session) if session.connected);
+        let connected = matches!(&self.state, UdpClientState::Netcode(open) if open.connected);
         f.debug_struct("UdpClient")
             .field("connected", &connected)
             .finish_non_exhaustive()
@@ -140,7 +145,7 @@ impl fmt::Debug for UdpClient {
 }
 
 /// The netcode connection that a token opens.
-struct Session {
+struct NetcodeConnection {
     route: Route,
     netcode: NetcodeClient,
     waited: Duration,
@@ -148,9 +153,9 @@ struct Session {
     connected: bool,
 }
 
-impl Session {
-    fn new(answer: Answer) -> Option<Self> {
-        let Answer {
+impl NetcodeConnection {
+    fn new(answer: ServerAnswer) -> Option<Self> {
+        let ServerAnswer {
             route,
             token: mut connect_token,
             challenge,
@@ -178,7 +183,11 @@ impl Session {
         self.route.socket.begin_update()
     }
 
-    fn poll(&mut self, buffer: &mut Buffer, packet: &mut Vec<u8>) -> Option<TransportEvent> {
+    fn poll(
+        &mut self,
+        buffer: &mut DatagramBuffer,
+        packet: &mut Vec<u8>,
+    ) -> Option<TransportEvent> {
         while let Some((datagram, _)) = self.route.socket.receive(buffer) {
             if is_well_formed(datagram)
                 && let Some(payload) = self.netcode.process_packet(datagram)

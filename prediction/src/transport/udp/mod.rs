@@ -1,8 +1,8 @@
 //! Connections over UDP, by the netcode protocol.
 
 mod access;
-mod asking;
 mod client;
+mod connector;
 mod keyless;
 mod refusal;
 mod route;
@@ -27,8 +27,8 @@ const MAX_ELAPSED: Duration = Duration::from_secs(2 * TIMEOUT_SECONDS as u64);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// One long update, such as a level's loading, must not use up the time to connect.
 const MAX_WAIT_PER_UPDATE: Duration = Duration::from_secs(1);
-/// Nothing acknowledges a goodbye, so it is repeated.
-const GOODBYE_COPIES: usize = 5;
+/// Nothing acknowledges a disconnect packet, so it is repeated.
+const DISCONNECT_COPIES: usize = 5;
 
 /// Whether netcode can safely be given a datagram.
 ///

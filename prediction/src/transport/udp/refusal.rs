@@ -1,10 +1,10 @@
 //! Tells a client that its request was turned down, where netcode would stay silent.
 //!
 //! ```text
-//! refusal: REFUSAL | the request's mark
+//! refusal: REFUSAL | the request's tag
 //! ```
 //!
-//! A server can't sign this for a client whose token it can't open. The mark limits forgery to those
+//! A server can't sign this for a client whose token it can't open. The tag limits forgery to those
 //! who see the request, and could drop it. A refusal gives no reason, so it tells nothing about a
 //! captured token, and it is far shorter than a request, so a forged sender gains no amplification.
 
@@ -14,28 +14,30 @@ use super::PROTOCOL_ID;
 
 const REFUSAL: &[u8; 8] = b"\xFFrefuse\0";
 
-/// Random bytes of a request: a keyless one's nonce, or the tag of a sealed token.
-pub(super) type Mark = [u8; 16];
+/// Random bytes that identify a request: a keyless one's nonce, or the authentication tag of a
+/// sealed token.
+pub(super) type RequestTag = [u8; 16];
 
-pub(super) fn write(mark: &Mark) -> [u8; 24] {
+pub(super) fn write(tag: &RequestTag) -> [u8; 24] {
     let mut datagram = [0; _];
     datagram[..8].copy_from_slice(REFUSAL);
-    datagram[8..].copy_from_slice(mark);
+    datagram[8..].copy_from_slice(tag);
     datagram
 }
 
-pub(super) fn mark_of(sealed_token: &[u8; 1024]) -> Mark {
-    std::array::from_fn(|index| sealed_token[1024 - size_of::<Mark>() + index])
+pub(super) fn tag_of(sealed_token: &[u8; 1024]) -> RequestTag {
+    std::array::from_fn(|index| sealed_token[1024 - size_of::<RequestTag>() + index])
 }
 
-/// The open part of netcode's request to connect.
-pub(super) struct Request {
-    pub mark: Mark,
-    /// True once netcode has opened the token, whose seal covers it.
+/// The unencrypted part of netcode's request to connect.
+pub(super) struct ConnectRequest {
+    pub tag: RequestTag,
+    /// Trustworthy once netcode has decrypted the token, whose authentication tag covers this
+    /// field.
     pub expiry_second: u64,
 }
 
-impl Request {
+impl ConnectRequest {
     pub fn read(datagram: &mut [u8]) -> Option<Self> {
         if Packet::packet_type_from_buffer(datagram).ok()? != PacketType::ConnectionRequest {
             return None;
@@ -49,7 +51,7 @@ impl Request {
                 data,
                 ..
             } => Some(Self {
-                mark: mark_of(&data),
+                tag: tag_of(&data),
                 expiry_second: expire_timestamp,
             }),
             _ => None,

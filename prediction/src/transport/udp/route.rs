@@ -1,4 +1,4 @@
-//! A client's ways to a server.
+//! A client's sockets, one for each of the server's addresses.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 

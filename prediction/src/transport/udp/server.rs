@@ -9,13 +9,13 @@ use std::{
 use renetcode2::{ConnectToken, NetcodeServer, Packet, PacketType, ServerResult};
 
 use super::{
-    GOODBYE_COPIES, MAX_ELAPSED, PROTOCOL_ID, TIMEOUT_SECONDS,
-    access::{Access, Gate},
+    DISCONNECT_COPIES, MAX_ELAPSED, PROTOCOL_ID, TIMEOUT_SECONDS,
+    access::{Access, Admission},
     is_well_formed,
     keyless::{self, Nonce, TOKEN_LIFETIME_SECONDS},
-    refusal::{self, Request},
-    socket::{self, Buffer, Socket},
-    token::Serial,
+    refusal::{self, ConnectRequest},
+    socket::{self, DatagramBuffer, Socket},
+    token::TokenId,
 };
 use crate::transport::{
     CloseReason, ConnectionId, MAX_PACKET_BYTES, Transport, TransportError, TransportEvent,
@@ -40,11 +40,11 @@ const MAX_GRANTS_PER_UPDATE: usize = 64;
 /// ```
 pub struct UdpServer {
     socket: Socket,
-    buffer: Box<Buffer>,
+    buffer: Box<DatagramBuffer>,
     netcode: Box<NetcodeServer>,
-    gate: Gate,
+    admission: Admission,
     /// In the order of their ids.
-    peers: Vec<Peer>,
+    peers: Vec<UdpPeer>,
     next_connection: u64,
     next_client_id: u64,
     grants_left: usize,
@@ -52,7 +52,7 @@ pub struct UdpServer {
     peers_checked: usize,
 }
 
-struct Peer {
+struct UdpPeer {
     connection: ConnectionId,
     address: SocketAddr,
     client_id: u64,
@@ -60,13 +60,13 @@ struct Peer {
     slot: usize,
     /// The datagram that tells the client it is connected, until it shows that it knows. Netcode
     /// repeats it only while nothing else is sent, and the client ignores all else until then.
-    acceptance: Option<Box<[u8]>>,
+    accept_packet: Option<Box<[u8]>>,
 }
 
-impl Peer {
+impl UdpPeer {
     fn send(&self, socket: &Socket, datagram: &[u8]) {
-        if let Some(acceptance) = &self.acceptance {
-            socket.send(acceptance, self.address);
+        if let Some(accept_packet) = &self.accept_packet {
+            socket.send(accept_packet, self.address);
         }
         socket.send(datagram, self.address);
     }
@@ -88,8 +88,8 @@ impl UdpServer {
     /// If the address can't be resolved, is in use, or is not one of this machine's.
     pub fn bind(address: impl ToSocketAddrs) -> Result<Self, TransportError> {
         let socket = listen(address)?;
-        let (gate, netcode) = Gate::keyless(socket.address());
-        Ok(Self::new(socket, gate, netcode))
+        let (admission, netcode) = Admission::keyless(socket.address());
+        Ok(Self::new(socket, admission, netcode))
     }
 
     /// Listens as [`bind`](Self::bind) does, but only for clients with a
@@ -105,8 +105,8 @@ impl UdpServer {
     /// Those of `bind`, and if the [public addresses](Access::public_addresses) are unusable.
     pub fn bind_keyed(address: impl ToSocketAddrs, access: Access) -> Result<Self, TransportError> {
         let socket = listen(address)?;
-        let (gate, netcode) = access.open(socket.address())?;
-        Ok(Self::new(socket, gate, netcode))
+        let (admission, netcode) = access.open(socket.address())?;
+        Ok(Self::new(socket, admission, netcode))
     }
 
     /// The address that the server listens on.
@@ -114,12 +114,12 @@ impl UdpServer {
         self.socket.address()
     }
 
-    fn new(socket: Socket, gate: Gate, netcode: NetcodeServer) -> Self {
+    fn new(socket: Socket, admission: Admission, netcode: NetcodeServer) -> Self {
         Self {
             socket,
             buffer: Box::new([0; _]),
             netcode: Box::new(netcode),
-            gate,
+            admission,
             peers: Vec::new(),
             next_connection: 0,
             next_client_id: 0,
@@ -135,7 +135,7 @@ impl UdpServer {
     }
 
     fn grant_token(&mut self, nonce: &Nonce, to: SocketAddr) {
-        let Gate::Keyless(key) = &self.gate else {
+        let Admission::Keyless(key) = &self.admission else {
             return self.socket.send(&refusal::write(nonce), to);
         };
         if self.grants_left == 0 {
@@ -186,13 +186,13 @@ impl UdpServer {
         match self.netcode.process_packet(0, from, datagram) {
             ServerResult::Payload { payload, .. } if payload.len() <= MAX_PACKET_BYTES => {
                 let peer = &mut self.peers[index?];
-                peer.acceptance = None;
+                peer.accept_packet = None;
                 packet.clear();
                 packet.extend_from_slice(payload);
                 return Some(TransportEvent::Packet(peer.connection));
             }
             ServerResult::None if kind == PacketType::KeepAlive => {
-                self.peers[index?].acceptance = None;
+                self.peers[index?].accept_packet = None;
             }
             ServerResult::ConnectionDenied {
                 payload: Some(payload),
@@ -205,17 +205,17 @@ impl UdpServer {
                 payload,
                 ..
             } => {
-                let account = match (&self.gate, Serial(client_id).read_claim(&user_data)) {
-                    (Gate::Keyless(_), _) => None,
-                    (Gate::Keyed { .. }, Some(account)) => Some(account),
-                    (Gate::Keyed { .. }, None) => {
+                let account = match (&self.admission, TokenId(client_id).read_account(&user_data)) {
+                    (Admission::Keyless(_), _) => None,
+                    (Admission::Keyed { .. }, Some(account)) => Some(account),
+                    (Admission::Keyed { .. }, None) => {
                         self.netcode.disconnect(client_id);
                         return None;
                     }
                 };
                 self.socket.send(payload, from);
-                let acceptance = Box::from(&*payload);
-                return self.add_peer(client_id, account, from, acceptance);
+                let accept_packet = Box::from(&*payload);
+                return self.add_peer(client_id, account, from, accept_packet);
             }
             ServerResult::ClientDisconnected { .. } => {
                 let connection = self.peers.remove(index?).connection;
@@ -232,15 +232,15 @@ impl UdpServer {
     /// Answers the token in the first `len` bytes of the buffer with a challenge or a refusal.
     fn answer_request(&mut self, len: usize, from: SocketAddr) {
         let datagram = &mut self.buffer[..len];
-        let Some(request) = Request::read(datagram) else {
+        let Some(request) = ConnectRequest::read(datagram) else {
             return;
         };
         match self.netcode.process_packet(0, from, datagram) {
             ServerResult::ConnectionAccepted {
                 client_id, payload, ..
             } if self
-                .gate
-                .is_in_date(Serial(client_id), request.expiry_second) =>
+                .admission
+                .is_token_current(TokenId(client_id), request.expiry_second) =>
             {
                 self.socket.send(payload, from);
             }
@@ -248,10 +248,10 @@ impl UdpServer {
             ServerResult::ConnectionDenied {
                 payload: Some(payload),
                 ..
-            } if matches!(self.gate, Gate::Keyless(_)) => self.socket.send(payload, from),
+            } if matches!(self.admission, Admission::Keyless(_)) => self.socket.send(payload, from),
             _ => {
                 tracing::debug!(%from, "refused a connect token");
-                self.socket.send(&refusal::write(&request.mark), from);
+                self.socket.send(&refusal::write(&request.tag), from);
             }
         }
     }
@@ -261,7 +261,7 @@ impl UdpServer {
         client_id: u64,
         account: Option<u64>,
         address: SocketAddr,
-        acceptance: Box<[u8]>,
+        accept_packet: Box<[u8]>,
     ) -> Option<TransportEvent> {
         let (slot, _) = self
             .netcode
@@ -269,20 +269,21 @@ impl UdpServer {
             .find(|&(_, id)| id == client_id)?;
         let connection = ConnectionId::new(self.next_connection);
         self.next_connection += 1;
-        self.peers.push(Peer {
+        self.peers.push(UdpPeer {
             connection,
             address,
             client_id,
             account,
             slot,
-            acceptance: Some(acceptance),
+            accept_packet: Some(accept_packet),
         });
         Some(TransportEvent::Connected(connection))
     }
 
     fn next_timeout(&mut self) -> Option<TransportEvent> {
         while let Some(peer) = self.peers.get(self.peers_checked) {
-            // No goodbye is sent: a client that can still hear us should also report a timeout.
+            // No disconnect packet is sent: a client that can still hear us should also report a
+            // timeout.
             let result = self.netcode.update_client(peer.slot, peer.client_id);
             if matches!(result, ServerResult::ClientDisconnected { .. }) {
                 let connection = self.peers.remove(self.peers_checked).connection;
@@ -338,12 +339,12 @@ impl Transport for UdpServer {
             .index_of(connection)
             .map(|index| self.peers.remove(index))
             && let ServerResult::ClientDisconnected {
-                payload: Some(goodbye),
+                payload: Some(disconnect_packet),
                 ..
             } = self.netcode.disconnect(peer.client_id)
         {
-            for _ in 0..GOODBYE_COPIES {
-                peer.send(&self.socket, goodbye);
+            for _ in 0..DISCONNECT_COPIES {
+                peer.send(&self.socket, disconnect_packet);
             }
         }
     }

@@ -7,12 +7,12 @@ use std::{
 
 use crate::transport::TransportError;
 
-/// The rest wait for the next.
+/// Further datagrams wait for the next update.
 const MAX_DATAGRAMS_PER_UPDATE: usize = 4096;
 pub(super) const MAX_ADDRESSES: usize = 8;
 
 /// Room for any netcode packet. A longer datagram is cut short, and then fails authentication.
-pub(super) type Buffer = [u8; renetcode2::NETCODE_MAX_PACKET_BYTES];
+pub(super) type DatagramBuffer = [u8; renetcode2::NETCODE_MAX_PACKET_BYTES];
 
 pub(super) struct Socket {
     socket: UdpSocket,
@@ -49,7 +49,10 @@ impl Socket {
         }
     }
 
-    pub fn receive<'a>(&mut self, buffer: &'a mut Buffer) -> Option<(&'a mut [u8], SocketAddr)> {
+    pub fn receive<'a>(
+        &mut self,
+        buffer: &'a mut DatagramBuffer,
+    ) -> Option<(&'a mut [u8], SocketAddr)> {
         while self.reads_left > 0 {
             self.reads_left -= 1;
             match self.socket.recv_from(buffer) {

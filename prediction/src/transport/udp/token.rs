@@ -113,19 +113,19 @@ impl ConnectToken {
                 Self::MAX_LIFETIME
             )));
         }
-        let (now, serial) = (now.duration_since(UNIX_EPOCH).ok())
-            .and_then(|now| Some((now, Serial::new(now.as_secs().try_into().ok()?))))
+        let (now, token_id) = (now.duration_since(UNIX_EPOCH).ok())
+            .and_then(|now| Some((now, TokenId::new(now.as_secs().try_into().ok()?))))
             .ok_or_else(|| refuse("the clock is not between the years 1970 and 2106".into()))?;
         let end = now + lifetime;
         let token = renetcode2::ConnectToken::generate(
             now,
             PROTOCOL_ID,
             end.as_secs() + u64::from(end.subsec_nanos() > 0) - now.as_secs(),
-            serial.0,
+            token_id.0,
             TIMEOUT_SECONDS.into(),
             0,
             addresses.to_vec(),
-            Some(&serial.write_claim(account)),
+            Some(&token_id.write_account(account)),
             &key.0,
         );
         let token = token.map_err(|error| refuse(error.to_string()))?;
@@ -217,12 +217,12 @@ pub(super) fn check_addresses(addresses: &[SocketAddr]) -> Result<(), String> {
 /// It is not the account, because netcode turns away an id that it still holds to be connected. It
 /// carries the time, because it is all that netcode reveals of a token before the server answers.
 #[derive(Clone, Copy)]
-pub(super) struct Serial(pub u64);
+pub(super) struct TokenId(pub u64);
 
-/// Netcode's user data: the serial, then the account.
-type Claim = [u8; NETCODE_USER_DATA_BYTES];
+/// Netcode's user data: the token's id, then the account.
+type UserData = [u8; NETCODE_USER_DATA_BYTES];
 
-impl Serial {
+impl TokenId {
     fn new(issued_second: u32) -> Self {
         let random = u32::from_le_bytes(generate_random_bytes());
         Self(u64::from(issued_second) << 32 | u64::from(random))
@@ -232,17 +232,19 @@ impl Serial {
         self.0 >> 32
     }
 
-    fn write_claim(self, account: u64) -> Claim {
-        let mut claim = [0; _];
-        claim[..8].copy_from_slice(&self.0.to_le_bytes());
-        claim[8..16].copy_from_slice(&account.to_le_bytes());
-        claim
+    fn write_account(self, account: u64) -> UserData {
+        let mut user_data = [0; _];
+        user_data[..8].copy_from_slice(&self.0.to_le_bytes());
+        user_data[8..16].copy_from_slice(&account.to_le_bytes());
+        user_data
     }
 
-    /// The account, if the claim is this token's. Netcode takes the two from different steps of
+    /// The account, if the user data is this token's. Netcode takes the two from different steps of
     /// the handshake, and doesn't check that they belong together.
-    pub fn read_claim(self, claim: &Claim) -> Option<u64> {
-        let account = claim.strip_prefix(&self.0.to_le_bytes())?.first_chunk()?;
+    pub fn read_account(self, user_data: &UserData) -> Option<u64> {
+        let account = user_data
+            .strip_prefix(&self.0.to_le_bytes())?
+            .first_chunk()?;
         Some(u64::from_le_bytes(*account))
     }
 }

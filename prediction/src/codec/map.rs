@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::data::{decode_fresh, encode_fresh};
-use super::script::{ScriptWriter, Source, read_length, read_script};
+use super::data::{decode_full_with, encode_full_with};
+use super::edit_script::{ItemSource, ScriptWriter, read_length, read_script};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, Options, Predicted, Schema, correct_discrete, decode_or_forecast, switch_at_once,
@@ -12,7 +12,7 @@ use super::{
 const KEY: &Options = &Options::NONE;
 
 /// A map, or a set as a map to `()`.
-trait Keyed: Data {
+trait MapLike: Data {
     type Key: Data + Ord;
     type Value: Data;
 
@@ -30,7 +30,7 @@ trait Keyed: Data {
     fn discard(&mut self, key: &Self::Key);
 }
 
-impl<K: Data + Ord, V: Data> Keyed for BTreeMap<K, V> {
+impl<K: Data + Ord, V: Data> MapLike for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
 
@@ -59,7 +59,7 @@ impl<K: Data + Ord, V: Data> Keyed for BTreeMap<K, V> {
     }
 }
 
-impl<K: Data + Ord> Keyed for BTreeSet<K> {
+impl<K: Data + Ord> MapLike for BTreeSet<K> {
     type Key = K;
     type Value = ();
 
@@ -87,7 +87,7 @@ impl<K: Data + Ord> Keyed for BTreeSet<K> {
 }
 
 /// Whether the keys are the same, and each pair of values passes `test`.
-fn all_pairs<M: Keyed>(left: &M, right: &M, test: impl Fn(&M::Value, &M::Value) -> bool) -> bool {
+fn all_pairs<M: MapLike>(left: &M, right: &M, test: impl Fn(&M::Value, &M::Value) -> bool) -> bool {
     left.entries().len() == right.entries().len()
         && left
             .entries()
@@ -95,12 +95,12 @@ fn all_pairs<M: Keyed>(left: &M, right: &M, test: impl Fn(&M::Value, &M::Value) 
             .all(|(left, right)| left.0.same(right.0) && test(left.1, right.1))
 }
 
-fn same_keys<M: Keyed>(left: &M, right: &M) -> bool {
+fn same_keys<M: MapLike>(left: &M, right: &M) -> bool {
     all_pairs(left, right, |_, _| true)
 }
 
 /// Gives `map` the keys of `other`, then passes each value with its counterpart.
-fn follow<M: Keyed>(map: &mut M, other: &M, mut edit: impl FnMut(&mut M::Value, &M::Value)) {
+fn match_keys<M: MapLike>(map: &mut M, other: &M, mut edit: impl FnMut(&mut M::Value, &M::Value)) {
     if !same_keys(map, other) {
         let old = std::mem::replace(map, M::blank());
         for (key, value) in other.entries() {
@@ -115,7 +115,7 @@ fn follow<M: Keyed>(map: &mut M, other: &M, mut edit: impl FnMut(&mut M::Value, 
     });
 }
 
-fn value_baselines<'a, M: Keyed>(
+fn value_baselines<'a, M: MapLike>(
     base: Baselines<'a, M>,
     key: &M::Key,
     newest: &'a M::Value,
@@ -131,7 +131,7 @@ fn value_baselines<'a, M: Keyed>(
     }
 }
 
-fn encode_entries<M: Keyed>(
+fn encode_entries<M: MapLike>(
     map: &M,
     base: Baselines<'_, M>,
     o: &Options,
@@ -140,9 +140,9 @@ fn encode_entries<M: Keyed>(
     let mut script = ScriptWriter::begin(map.entries().len(), base.newest.entries().len(), w);
     let mut old = base.newest.entries().peekable();
     for (key, value) in map.entries() {
-        let gone = std::iter::from_fn(|| old.next_if(|old| old.0 < key)).count();
-        if gone > 0 {
-            script.remove(gone, w);
+        let removed = std::iter::from_fn(|| old.next_if(|old| old.0 < key)).count();
+        if removed > 0 {
+            script.remove(removed, w);
         }
         if let Some((_, newest)) = old.next_if(|old| old.0.same(key)) {
             script.update(w, |w| {
@@ -150,21 +150,21 @@ fn encode_entries<M: Keyed>(
             });
         } else {
             script.insert(1, w);
-            encode_fresh(key, KEY, w);
-            encode_fresh(value, o, w);
+            encode_full_with(key, KEY, w);
+            encode_full_with(value, o, w);
         }
     }
     script.finish(w)
 }
 
-fn decode_entries<M: Keyed>(
+fn decode_entries<M: MapLike>(
     map: &mut M,
     len: usize,
     base: Baselines<'_, M>,
     o: &Options,
     r: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
-    follow(map, base.newest, |_, _| {});
+    match_keys(map, base.newest, |_, _| {});
     let mut old = base.newest.entries().enumerate().peekable();
     // Added last, since a new key may equal an old one that is yet to go.
     let mut added = Vec::new();
@@ -173,21 +173,21 @@ fn decode_entries<M: Keyed>(
         base.newest.entries().len(),
         r,
         |_, source, r| match source {
-            Source::Old { from, changed } => {
+            ItemSource::Old { from, changed } => {
                 while let Some((_, (key, _))) = old.next_if(|&(index, _)| index < from) {
                     map.discard(key);
                 }
                 let (_, (key, newest)) = old.next().ok_or(DecodeError::Invalid)?;
-                r.carry_over(key, KEY)?;
+                r.count_copied(key, KEY)?;
                 let base = value_baselines(base, key, newest);
                 map.edit_value(key, |value| decode_or_forecast(value, changed, base, o, r))
                     .unwrap_or(Err(DecodeError::Invalid))
             }
-            Source::New => {
-                r.admit(size_of::<(M::Key, M::Value)>())?;
+            ItemSource::New => {
+                r.count_new_bytes(size_of::<(M::Key, M::Value)>())?;
                 let (mut key, mut value) = (M::Key::blank(), M::Value::blank());
-                decode_fresh(&mut key, KEY, r)?;
-                decode_fresh(&mut value, o, r)?;
+                decode_full_with(&mut key, KEY, r)?;
+                decode_full_with(&mut value, o, r)?;
                 added.push((key, value));
                 Ok(())
             }
@@ -202,10 +202,10 @@ fn decode_entries<M: Keyed>(
     }
 }
 
-fn diff_entries<M: Keyed>(left: &M, right: &M, o: &Options, out: &mut Differ) {
+fn diff_entries<M: MapLike>(left: &M, right: &M, o: &Options, out: &mut Differ) {
     for (key, value) in left.entries() {
         match right.value(key) {
-            Some(other) if !out.tells_apart(value, other, o) => {}
+            Some(other) if !out.differs(value, other, o) => {}
             Some(other) => out.item(Differ::print(key), |out| value.diff(other, o, out)),
             None => out.item(Differ::print(key), |out| out.report("present", "absent")),
         }
@@ -215,7 +215,7 @@ fn diff_entries<M: Keyed>(left: &M, right: &M, o: &Options, out: &mut Differ) {
     }
 }
 
-fn clean_entries<M: Keyed>(map: &mut M, o: &Options) {
+fn clean_entries<M: MapLike>(map: &mut M, o: &Options) {
     let cleaned = |key: &M::Key| {
         let mut key = key.duplicate();
         key.clean(KEY);
@@ -230,7 +230,7 @@ fn clean_entries<M: Keyed>(map: &mut M, o: &Options) {
     map.edit_values(|_, value| value.clean(o));
 }
 
-macro_rules! keyed_methods {
+macro_rules! map_methods {
     ($value:ty) => {
         const HAS_LIMITS: bool = true;
         const ACCEPTS: Accepts = <$value>::ACCEPTS.with(Accepts::LENGTH);
@@ -242,7 +242,7 @@ macro_rules! keyed_methods {
         }
 
         fn copy_from(&mut self, other: &Self) {
-            follow(self, other, Data::copy_from);
+            match_keys(self, other, Data::copy_from);
         }
 
         fn duplicate(&self) -> Self {
@@ -262,7 +262,7 @@ macro_rules! keyed_methods {
         }
 
         fn adopt(&mut self, sent: &Self, o: &Options) {
-            follow(self, sent, |own, sent| own.adopt(sent, o));
+            match_keys(self, sent, |own, sent| own.adopt(sent, o));
         }
 
         fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
@@ -270,18 +270,18 @@ macro_rules! keyed_methods {
                 return switch_at_once(self, next, t);
             }
             let mut blended = self.duplicate();
-            follow(&mut blended, next, |own, next| *own = own.blend(next, t, o));
+            match_keys(&mut blended, next, |own, next| *own = own.blend(next, t, o));
             blended
         }
 
-        fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-            if !same_keys(self, guessed) || !same_keys(self, verified) {
-                return correct_discrete(self, guessed, verified, o);
+        fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+            if !same_keys(self, predicted) || !same_keys(self, verified) {
+                return correct_discrete(self, predicted, verified, o);
             }
-            let mut pairs = guessed.entries().zip(verified.entries());
+            let mut pairs = predicted.entries().zip(verified.entries());
             self.edit_values(|_, own| {
-                if let Some(((_, guessed), (_, verified))) = pairs.next() {
-                    own.correct(guessed, verified, step, o);
+                if let Some(((_, predicted), (_, verified))) = pairs.next() {
+                    own.correct(predicted, verified, step, o);
                 }
             });
         }
@@ -338,7 +338,7 @@ macro_rules! keyed_methods {
         }
 
         fn forecast(&mut self, base: Baselines<'_, Self>, o: &Options) {
-            follow(self, base.newest, |_, _| {});
+            match_keys(self, base.newest, |_, _| {});
             let mut old = base.newest.entries();
             self.edit_values(|key, value| {
                 if let Some((_, newest)) = old.next() {
@@ -352,7 +352,7 @@ macro_rules! keyed_methods {
 impl<K: Predicted + Ord, V: Predicted> Predicted for BTreeMap<K, V> {}
 
 impl<K: Data + Ord, V: Data> Data for BTreeMap<K, V> {
-    keyed_methods!(V);
+    map_methods!(V);
 
     fn describe(o: &Options, out: &mut Schema) {
         out.collection("BTreeMap", o);
@@ -364,7 +364,7 @@ impl<K: Data + Ord, V: Data> Data for BTreeMap<K, V> {
 impl<K: Predicted + Ord> Predicted for BTreeSet<K> {}
 
 impl<K: Data + Ord> Data for BTreeSet<K> {
-    keyed_methods!(());
+    map_methods!(());
 
     fn describe(o: &Options, out: &mut Schema) {
         out.collection("BTreeSet", o);

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Link, Traffic,
-    network::{End, Network},
+    network::{Endpoint, NetworkState},
 };
 use crate::transport::{CloseReason, ConnectionId, Transport, TransportError, TransportEvent};
 
@@ -16,7 +16,7 @@ use crate::transport::{CloseReason, ConnectionId, Transport, TransportError, Tra
 ///
 /// One direction of one connection holds 4,096 packets, on their way or not yet polled. More are lost.
 #[derive(Clone)]
-pub struct LinkNetwork(Arc<Mutex<Network>>);
+pub struct LinkNetwork(Arc<Mutex<NetworkState>>);
 
 impl LinkNetwork {
     /// Adds a client. Both ends report the connection half a round trip later.
@@ -68,7 +68,7 @@ impl LinkNetwork {
         self.lock().traffic(connection)
     }
 
-    fn lock(&self) -> MutexGuard<'_, Network> {
+    fn lock(&self) -> MutexGuard<'_, NetworkState> {
         // The ends lock when they are dropped, where a second panic would abort.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -82,8 +82,8 @@ impl fmt::Debug for LinkNetwork {
 
 /// The server's end of a simulated network.
 ///
-/// The network has one clock, which only this end's [`advance`](Transport::advance) moves. In each
-/// frame, update the server and then the clients.
+/// The network has one clock, which only this end's [`advance`](Transport::advance) moves. Each
+/// time round your loop, update the server and then the clients.
 ///
 /// Notices that a connection has opened or closed are never lost, and take half a round trip; a
 /// closing one also waits for the packets before it. No connection times out. Dropping the server
@@ -100,7 +100,7 @@ impl LinkServer {
     ///
     /// If a setting is impossible.
     pub fn new(link: Link) -> Result<Self, TransportError> {
-        let network = LinkNetwork(Arc::new(Mutex::new(Network::new(link)?)));
+        let network = LinkNetwork(Arc::new(Mutex::new(NetworkState::new(link)?)));
         Ok(Self { network })
     }
 
@@ -121,11 +121,11 @@ impl Transport for LinkServer {
     }
 
     fn send(&mut self, to: ConnectionId, packet: &[u8]) {
-        self.network.lock().send(End::Server, to, packet);
+        self.network.lock().send(Endpoint::Server, to, packet);
     }
 
     fn disconnect(&mut self, connection: ConnectionId) {
-        self.network.lock().disconnect(End::Server, connection);
+        self.network.lock().disconnect(Endpoint::Server, connection);
     }
 
     fn account(&self, connection: ConnectionId) -> Option<u64> {
@@ -172,14 +172,14 @@ impl Transport for LinkClient {
 
     fn send(&mut self, to: ConnectionId, packet: &[u8]) {
         if to == self.connection {
-            self.network.lock().send(End::Client, to, packet);
+            self.network.lock().send(Endpoint::Client, to, packet);
         }
     }
 
     fn disconnect(&mut self, connection: ConnectionId) {
         if connection == self.connection {
             self.failure = None;
-            self.network.lock().disconnect(End::Client, connection);
+            self.network.lock().disconnect(Endpoint::Client, connection);
         }
     }
 }

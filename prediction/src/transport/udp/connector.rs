@@ -1,4 +1,5 @@
-//! A client's first step: asking at each of the server's addresses, until one answers.
+//! A client's first step in connecting: it sends requests to each of the server's addresses, until
+//! one answers.
 
 use std::time::Duration;
 
@@ -6,34 +7,35 @@ use renetcode2::{NETCODE_MAX_PACKET_BYTES, Packet, generate_random_bytes};
 
 use super::{
     CONNECT_TIMEOUT, ConnectToken, MAX_WAIT_PER_UPDATE, PROTOCOL_ID, is_well_formed, keyless,
-    refusal::{self, Mark},
+    refusal::{self, RequestTag},
     route::Route,
-    socket::Buffer,
+    socket::DatagramBuffer,
 };
 use crate::transport::{CloseReason, TransportError};
 
 const REQUEST_INTERVAL: Duration = Duration::from_millis(250);
 
-pub(super) struct Asking {
-    /// Each with whether it has been refused. A server refuses a token on all routes but the first.
+pub(super) struct Connector {
+    /// Each route, and whether the server has refused it. A server refuses a token on all routes
+    /// but the first.
     routes: Vec<(Route, bool)>,
-    /// Without one, the request is for a token.
+    /// `None` for a keyless client, whose request asks for a token.
     token: Option<ConnectToken>,
     request: Vec<u8>,
-    mark: Mark,
+    tag: RequestTag,
     waited: Duration,
     next_request: Duration,
 }
 
-/// What netcode's handshake goes on from.
-pub(super) struct Answer {
+/// The server's first reply, from which netcode's handshake continues.
+pub(super) struct ServerAnswer {
     pub route: Route,
     pub token: renetcode2::ConnectToken,
     /// The server's reply, if it has been shown the token.
     pub challenge: Option<Vec<u8>>,
 }
 
-impl Asking {
+impl Connector {
     pub fn keyless(routes: Vec<Route>) -> Self {
         let nonce = generate_random_bytes();
         Self::new(routes, None, keyless::write_request(&nonce).to_vec(), nonce)
@@ -45,16 +47,21 @@ impl Asking {
             .encode(&mut request, PROTOCOL_ID, None, true)
             .map_err(|error| TransportError::other(error.to_string()))?;
         request.truncate(len);
-        let mark = refusal::mark_of(&token.0.private_data);
-        Ok(Self::new(routes, Some(token), request, mark))
+        let tag = refusal::tag_of(&token.0.private_data);
+        Ok(Self::new(routes, Some(token), request, tag))
     }
 
-    fn new(routes: Vec<Route>, token: Option<ConnectToken>, request: Vec<u8>, mark: Mark) -> Self {
+    fn new(
+        routes: Vec<Route>,
+        token: Option<ConnectToken>,
+        request: Vec<u8>,
+        tag: RequestTag,
+    ) -> Self {
         Self {
             routes: routes.into_iter().map(|route| (route, false)).collect(),
             token,
             request,
-            mark,
+            tag,
             waited: Duration::ZERO,
             next_request: Duration::ZERO,
         }
@@ -73,19 +80,19 @@ impl Asking {
             .try_for_each(|(route, _)| route.socket.begin_update())
     }
 
-    pub fn poll(&mut self, buffer: &mut Buffer) -> Option<Answer> {
+    pub fn poll(&mut self, buffer: &mut DatagramBuffer) -> Option<ServerAnswer> {
         for (index, (route, refused)) in self.routes.iter_mut().enumerate() {
             while let Some((datagram, _)) = route.socket.receive(buffer) {
-                *refused |= *datagram == refusal::write(&self.mark);
+                *refused |= *datagram == refusal::write(&self.tag);
                 let answer = match &self.token {
-                    None => keyless::read_grant(datagram, &self.mark, route.server)
+                    None => keyless::read_grant(datagram, &self.tag, route.server)
                         .map(|token| (token, None)),
                     Some(token) => is_challenge(datagram, token)
                         .then(|| ((*token.0).clone(), Some(datagram.to_vec()))),
                 };
                 if let Some((token, challenge)) = answer {
                     let (route, _) = self.routes.swap_remove(index);
-                    return Some(Answer {
+                    return Some(ServerAnswer {
                         route,
                         token,
                         challenge,

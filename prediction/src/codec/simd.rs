@@ -1,4 +1,4 @@
-//! Up to four `f32` at once, without a branch.
+//! SIMD on up to four `f32` at once, without a branch.
 
 use wide::f32x4;
 
@@ -20,10 +20,10 @@ pub(super) fn same_lanes(a: f32x4, b: f32x4) -> bool {
     a.to_bits().simd_eq(b.to_bits()).all()
 }
 
-/// A lane that has no finite way to `next` is there at once.
+/// A lane whose distance to `next` is not finite snaps to `next`.
 #[inline(always)]
 pub(super) fn blend_lanes(from: f32x4, next: f32x4, t: f32) -> f32x4 {
-    let way = next - from;
-    let finite = way.abs().simd_lt(f32x4::splat(f32::INFINITY));
-    finite.select(from + way * t, next)
+    let delta = next - from;
+    let finite = delta.abs().simd_lt(f32x4::splat(f32::INFINITY));
+    finite.select(from + delta * t, next)
 }

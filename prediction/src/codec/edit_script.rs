@@ -80,7 +80,7 @@ impl ScriptWriter {
 
 /// Where the next item comes from.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum ItemSource {
     /// The baseline's item at `from`. These come in ascending order.
     Old {
         from: usize,
@@ -101,14 +101,14 @@ pub(super) fn read_script<'a>(
     len: usize,
     old_len: usize,
     r: &mut BitReader<'a>,
-    mut item: impl FnMut(usize, Source, &mut BitReader<'a>) -> Result<(), DecodeError>,
+    mut item: impl FnMut(usize, ItemSource, &mut BitReader<'a>) -> Result<(), DecodeError>,
 ) -> Result<(), DecodeError> {
     let (mut at, mut from) = (0, 0);
     while at < len {
         for _ in 0..r.count((len - at).min(old_len - from))? {
             item(
                 at,
-                Source::Old {
+                ItemSource::Old {
                     from,
                     changed: false,
                 },
@@ -122,13 +122,13 @@ pub(super) fn read_script<'a>(
         let changed = r.bit()?;
         if !changed && r.bit()? {
             for _ in 0..=r.count(len - at - 1)? {
-                item(at, Source::New, r)?;
+                item(at, ItemSource::New, r)?;
                 at += 1;
             }
         } else if from == old_len {
             return Err(DecodeError::Invalid);
         } else if changed {
-            item(at, Source::Old { from, changed }, r)?;
+            item(at, ItemSource::Old { from, changed }, r)?;
             (at, from) = (at + 1, from + 1);
         } else {
             from += r.count(old_len - from - 1)? + 1;

@@ -1,4 +1,4 @@
-//! How structs and enums lie on the wire.
+//! The wire layout of structs and enums.
 //!
 //! ```text
 //! struct            | a bit for each field: changed? | the delta of each changed field |
@@ -13,7 +13,7 @@ use super::bits::bit_length;
 use super::{BitReader, BitWriter, DecodeError};
 
 /// The flags that both ends keep in a register.
-const HELD: usize = BitReader::WINDOW as usize;
+const CACHED_FLAGS: usize = BitReader::WINDOW as usize;
 
 #[inline(always)]
 const fn mask_length(fields: usize) -> usize {
@@ -26,7 +26,7 @@ pub struct MaskWriter {
     start: usize,
     mask: usize,
     fields: usize,
-    held: u64,
+    cached: u64,
     changed: bool,
 }
 
@@ -38,7 +38,7 @@ impl MaskWriter {
             start: mask,
             mask,
             fields,
-            held: 0,
+            cached: 0,
             changed: false,
         }
     }
@@ -57,8 +57,8 @@ impl MaskWriter {
     #[inline(always)]
     pub fn mark(&mut self, index: usize, changed: bool, w: &mut BitWriter) {
         self.changed |= changed;
-        if index < HELD {
-            self.held |= u64::from(changed) << index;
+        if index < CACHED_FLAGS {
+            self.cached |= u64::from(changed) << index;
         } else if changed {
             w.set(self.mask + index);
         }
@@ -70,7 +70,7 @@ impl MaskWriter {
         if !self.changed {
             w.release(self.start);
         } else if self.fields > 1 {
-            w.fill(self.mask, self.held);
+            w.fill(self.mask, self.cached);
         }
         self.changed
     }
@@ -80,7 +80,7 @@ impl MaskWriter {
 #[derive(Clone, Copy, Debug)]
 pub struct MaskReader {
     mask: usize,
-    held: u64,
+    cached: u64,
 }
 
 impl MaskReader {
@@ -89,15 +89,15 @@ impl MaskReader {
         let mask = r.skip(mask_length(fields))?;
         Ok(Self {
             mask,
-            held: if fields > 1 { r.window(mask) } else { 1 },
+            cached: if fields > 1 { r.window(mask) } else { 1 },
         })
     }
 
     #[inline(always)]
     #[must_use]
     pub fn changed(self, index: usize, r: &BitReader<'_>) -> bool {
-        let bits = if index < HELD {
-            self.held >> index
+        let bits = if index < CACHED_FLAGS {
+            self.cached >> index
         } else {
             r.window(self.mask + index)
         };

@@ -1,6 +1,6 @@
 //! `Option` and `Box`.
 
-use super::data::{decode_fresh, encode_fresh};
+use super::data::{decode_full_with, encode_full_with};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, MaskWriter, Options, Predicted, Schema, correct_discrete, switch_at_once,
@@ -64,10 +64,12 @@ impl<T: Data> Data for Option<T> {
         }
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-        match (self, guessed, verified) {
-            (Some(own), Some(guessed), Some(verified)) => own.correct(guessed, verified, step, o),
-            (own, ..) => correct_discrete(own, guessed, verified, o),
+    fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+        match (self, predicted, verified) {
+            (Some(own), Some(predicted), Some(verified)) => {
+                own.correct(predicted, verified, step, o)
+            }
+            (own, ..) => correct_discrete(own, predicted, verified, o),
         }
     }
 
@@ -112,7 +114,7 @@ impl<T: Data> Data for Option<T> {
         match (self, base.filter_map(Self::as_ref)) {
             (None, None) => return false,
             (None, Some(_)) => w.bit(true),
-            (Some(own), None) => encode_fresh(own, o, w),
+            (Some(own), None) => encode_full_with(own, o, w),
             (Some(own), Some(base)) => {
                 let mut mask = MaskWriter::begin_variant(1, w);
                 mask.mark(0, own.encode(base, o, w), w);
@@ -130,7 +132,7 @@ impl<T: Data> Data for Option<T> {
         r: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
         match base.filter_map(Self::as_ref) {
-            None => decode_fresh(self.get_or_insert_with(T::blank), o, r),
+            None => decode_full_with(self.get_or_insert_with(T::blank), o, r),
             Some(_) if r.bit()? => {
                 *self = None;
                 Ok(())
@@ -186,8 +188,8 @@ impl<T: Data> Data for Box<T> {
         Self::new(T::blend(self, next, t, o))
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, o: &Options) {
-        T::correct(self, guessed, verified, step, o);
+    fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, o: &Options) {
+        T::correct(self, predicted, verified, step, o);
     }
 
     fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {
