@@ -9,8 +9,8 @@ use smallvec::SmallVec;
     feature = "deterministic",
     derive(serde::Serialize, serde::Deserialize)
 )]
-pub(crate) struct Label {
-    #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
+pub(crate) struct ColliderInfo {
+    #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     pub identity: IdentityId,
     pub tag: u32,
     pub layers: u32,
@@ -58,14 +58,14 @@ impl QueryFilter {
     }
 
     #[inline]
-    pub(crate) fn admits(&self, label: &Label) -> bool {
-        label.layers & self.layers != 0
-            && (self.sensors || !label.sensor)
-            && !self.excluded.contains(&label.identity)
+    pub(crate) fn accepts(&self, info: &ColliderInfo) -> bool {
+        info.layers & self.layers != 0
+            && (self.sensors || !info.sensor)
+            && !self.excluded.contains(&info.identity)
     }
 }
 
-/// Keeps the extension traits to `SimWorld`.
+/// Seals the extension traits, so that only `SimWorld` has them.
 pub trait Sealed {}
 
 impl Sealed for prediction::SimWorld<'_> {}

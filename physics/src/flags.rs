@@ -1,4 +1,4 @@
-//! Small settings that both dimensions share.
+//! The enums and bit flags that both dimensions share.
 
 use std::ops::BitOr;
 
@@ -24,7 +24,7 @@ impl ForceMode {
         matches!(self, Self::Force | Self::Acceleration)
     }
 
-    pub(crate) fn meets_mass(self) -> bool {
+    pub(crate) fn uses_mass(self) -> bool {
         matches!(self, Self::Force | Self::Impulse)
     }
 }

@@ -23,13 +23,12 @@
 mod dim2;
 #[cfg(feature = "3d")]
 mod dim3;
+mod field_wrappers;
 mod filter;
 mod flags;
-mod guard;
-mod lag_compensation;
 #[cfg(feature = "deterministic")]
-mod packed;
-mod wire;
+mod serde_codec;
+mod validate;
 
 #[cfg(feature = "2d")]
 pub use dim2::exports::*;

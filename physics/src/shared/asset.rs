@@ -59,9 +59,9 @@ impl fmt::Debug for ColliderAsset {
     }
 }
 
-pub(crate) fn check_points(points: &[Vector], least: usize) -> Result<(), String> {
-    if points.len() < least {
-        return Err(format!("needs at least {least} points"));
+pub(crate) fn check_points(points: &[Vector], min_count: usize) -> Result<(), String> {
+    if points.len() < min_count {
+        return Err(format!("needs at least {min_count} points"));
     }
     let bad = points.iter().find(|it| !it.is_finite());
     bad.map_or(Ok(()), |it| {

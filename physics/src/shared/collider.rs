@@ -1,14 +1,13 @@
 //! The collider module.
 
 use prediction::math::Vec3;
-use prediction::{IdentityId, Pose, Predicted, PredictedModule, Sim, module, predicted};
+use prediction::{IdentityId, Pose, Predicted, predicted};
 
 use super::dim::{self, Isometry, Rotation, Vector};
-use super::engine::PhysicsEngine;
 use super::shape::{self, Geometry, Primitive};
-use crate::ContactEvents;
-use crate::guard::{accept, is_not_negative, not_negative};
-use crate::wire::{Loose, Shared};
+use crate::field_wrappers::{Approximate, Interned};
+use crate::flags::ContactEvents;
+use crate::validate::{is_not_negative, validate, validate_not_negative};
 
 #[derive(Predicted, Clone, Debug)]
 pub(crate) struct ColliderSettings {
@@ -33,15 +32,15 @@ impl ColliderSettings {
     /// Whether it belongs in the world.
     pub fn is_present(&self) -> bool {
         !self.disabled
-            && shape::is_sound(self.offset)
+            && shape::is_valid_pose(self.offset)
             && is_not_negative(self.friction)
             && is_not_negative(self.restitution)
     }
 }
 
-/// Another collider that this one touches.
+/// Identifies a contact by the other collider, and whether it is a trigger overlap.
 #[derive(Predicted, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Touch {
+pub(crate) struct ContactId {
     pub other: IdentityId,
     pub tag: u32,
     pub trigger: bool,
@@ -58,23 +57,14 @@ pub(crate) struct Touch {
 #[predicted]
 #[derive(Clone, Debug)]
 pub struct PredictedCollider {
-    pub(crate) settings: Shared<ColliderSettings>,
+    pub(crate) settings: Interned<ColliderSettings>,
     /// Sorted. Empty unless a handler wants signals.
-    pub(crate) touching: Loose<Vec<Touch>>,
-}
-
-#[module(dynamic)]
-impl PredictedModule for PredictedCollider {
-    fn initialize(&mut self, sim: &mut Sim<'_>) {
-        PhysicsEngine::required(sim, "a collider");
-        // A clone has the contacts of its original.
-        self.touching.0.clear();
-    }
+    pub(crate) contacts: Approximate<Vec<ContactId>>,
 }
 
 impl PredictedCollider {
     fn new(geometry: Geometry) -> Self {
-        let settings = Shared::new(ColliderSettings {
+        let settings = Interned::new(ColliderSettings {
             geometry,
             offset: Pose::IDENTITY,
             tag: 0,
@@ -88,7 +78,7 @@ impl PredictedCollider {
         });
         Self {
             settings,
-            touching: Loose::default(),
+            contacts: Approximate::default(),
         }
     }
 
@@ -175,7 +165,8 @@ impl PredictedCollider {
         self
     }
 
-    /// Sets the share of speed that a bounce keeps, by default 0. A contact uses the mean of both sides.
+    /// Sets the fraction of speed that a bounce keeps, by default 0. A contact uses the mean of
+    /// both sides.
     #[must_use]
     #[doc(alias = "bounciness")]
     pub fn with_restitution(mut self, restitution: f32) -> Self {
@@ -194,7 +185,7 @@ impl PredictedCollider {
     /// Its position within its identity's space.
     #[must_use]
     pub fn offset(&self) -> Vector {
-        dim::flatten(self.settings.offset.position)
+        dim::from_vec3(self.settings.offset.position)
     }
 
     /// Its rotation within its identity's space.
@@ -227,7 +218,7 @@ impl PredictedCollider {
         self.settings.friction
     }
 
-    /// The share of speed that a bounce keeps.
+    /// The fraction of speed that a bounce keeps.
     #[must_use]
     pub fn restitution(&self) -> f32 {
         self.settings.restitution
@@ -261,15 +252,15 @@ impl PredictedCollider {
 
     /// See [`with_offset`](Self::with_offset).
     pub fn set_offset(&mut self, offset: Vector) {
-        if accept(offset.is_finite(), "offset", offset, "finite") {
-            self.settings.edit().offset.position = dim::lift(offset, Vec3::ZERO);
+        if validate(offset.is_finite(), "offset", offset, "finite") {
+            self.settings.edit().offset.position = dim::to_vec3(offset, Vec3::ZERO);
         }
     }
 
     /// See [`with_rotation`](Self::with_rotation).
     pub fn set_rotation(&mut self, rotation: Rotation) {
         let quat = dim::to_quat(rotation);
-        if accept(
+        if validate(
             quat.length_squared().is_normal(),
             "rotation",
             rotation,
@@ -296,14 +287,14 @@ impl PredictedCollider {
 
     /// See [`with_friction`](Self::with_friction).
     pub fn set_friction(&mut self, friction: f32) {
-        if not_negative("friction", friction) {
+        if validate_not_negative("friction", friction) {
             self.settings.edit().friction = friction;
         }
     }
 
     /// See [`with_restitution`](Self::with_restitution).
     pub fn set_restitution(&mut self, restitution: f32) {
-        if not_negative("restitution", restitution) {
+        if validate_not_negative("restitution", restitution) {
             self.settings.edit().restitution = restitution;
         }
     }

@@ -6,8 +6,8 @@ use prediction::__private::{Engine, setting_error};
 use prediction::{Error, Plugin};
 
 use super::asset::{Assets, ColliderAsset, MAX_KEY};
-use super::dim::{PLUGIN, Vector};
-use super::engine::{PhysicsEngine, Setup};
+use super::dim::{PLUGIN_NAME, Vector};
+use super::engine::{EngineConfig, PhysicsEngine};
 
 const MAX_SOLVER_ITERATIONS: usize = 64;
 
@@ -38,7 +38,7 @@ impl Physics {
         self
     }
 
-    /// From 1 to 64, and 4 by default. More make stacks stiffer and a step dearer.
+    /// From 1 to 64, and 4 by default. More make stacks stiffer and a step slower.
     pub fn solver_iterations(mut self, iterations: usize) -> Self {
         self.solver_iterations = iterations;
         self
@@ -66,12 +66,12 @@ impl Plugin for Physics {
             return Err(setting_error("solver_iterations", problem));
         }
         let mut description = vec![
-            format!("{PLUGIN} gravity {gravity}"),
-            format!("{PLUGIN} solver_iterations {solver_iterations}"),
+            format!("{PLUGIN_NAME} gravity {gravity}"),
+            format!("{PLUGIN_NAME} solver_iterations {solver_iterations}"),
         ];
         let mut assets = Assets::new();
         for (key, asset) in self.assets {
-            description.push(format!("{PLUGIN} asset {key}: {asset:?}"));
+            description.push(format!("{PLUGIN_NAME} asset {key}: {asset:?}"));
             let fail =
                 |problem| setting_error("asset", format!("the {} `{key}` {problem}", asset.kind));
             if key.len() > MAX_KEY {
@@ -80,12 +80,12 @@ impl Plugin for Physics {
             let shape = asset.shape.map_err(fail)?;
             assets.insert(key, shape);
         }
-        let setup = Setup {
+        let config = EngineConfig {
             gravity,
             solver_iterations,
             assets,
             description,
         };
-        Ok(Box::new(PhysicsEngine::new(setup)))
+        Ok(Box::new(PhysicsEngine::new(config)))
     }
 }

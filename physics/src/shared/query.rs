@@ -5,11 +5,12 @@
 
 use prediction::SimWorld;
 
-use super::dim::{PLUGIN, Vector};
-use super::engine::{PhysicsEngine, Space};
-use super::probe::{Cast, QueryHit, QueryOverlap, QueryShape, Ray};
-use super::search::Colliders;
-use crate::QueryFilter;
+use super::cast::{Cast, QueryShape, Ray};
+use super::collider_search::ColliderSearch;
+use super::dim::{PLUGIN_NAME, Vector};
+use super::engine::{PhysicsEngine, RapierWorld};
+use super::hit::{QueryHit, QueryOverlap};
+use crate::filter::QueryFilter;
 
 /// Casts and overlap tests. They see each collider where the last step or rollback left it, so what
 /// a hook spawns or moves shows after the next step.
@@ -18,30 +19,30 @@ use crate::QueryFilter;
 /// and logs an error, but a distance may be infinite.
 #[derive(Clone, Copy)]
 pub struct PhysicsQueries<'w> {
-    pub(crate) space: &'w Space,
+    pub(crate) rapier: &'w RapierWorld,
 }
 
 impl<'w> PhysicsQueries<'w> {
     #[track_caller]
     pub(crate) fn of(world: &SimWorld<'w>) -> Self {
         let Some(engine) = PhysicsEngine::of(world) else {
-            panic!("a query needs physics: add `.plugin({PLUGIN}::default())` to the game");
+            panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
         };
         Self {
-            space: engine.space(),
+            rapier: engine.rapier(),
         }
     }
 
     /// The plugin's gravity.
     #[must_use]
     pub fn gravity(self) -> Vector {
-        self.space.gravity
+        self.rapier.gravity
     }
 
     /// The first collider along a ray.
     #[must_use]
     pub fn raycast(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Option<QueryHit> {
-        self.space
+        self.rapier
             .nearest(&Cast::new(ray, None, max_distance)?, &filter)
     }
 
@@ -49,7 +50,7 @@ impl<'w> PhysicsQueries<'w> {
     #[must_use]
     pub fn raycast_all(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Vec<QueryHit> {
         Cast::new(ray, None, max_distance)
-            .map_or_else(Vec::new, |cast| self.space.all(&cast, &filter))
+            .map_or_else(Vec::new, |cast| self.rapier.all(&cast, &filter))
     }
 
     /// The first collider that a shape meets as its centre moves along a ray.
@@ -67,9 +68,9 @@ impl<'w> PhysicsQueries<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Option<QueryHit> {
-        shape.lend(ray.origin(), |probe| {
-            self.space
-                .nearest(&Cast::new(ray, Some(probe), max_distance)?, &filter)
+        shape.with_shape(ray.origin(), |rounded| {
+            self.rapier
+                .nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
         })?
     }
 
@@ -82,10 +83,10 @@ impl<'w> PhysicsQueries<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Vec<QueryHit> {
-        let hits = shape.lend(ray.origin(), |probe| {
+        let hits = shape.with_shape(ray.origin(), |rounded| {
             Some(
-                self.space
-                    .all(&Cast::new(ray, Some(probe), max_distance)?, &filter),
+                self.rapier
+                    .all(&Cast::new(ray, Some(rounded), max_distance)?, &filter),
             )
         });
         hits.flatten().unwrap_or_default()
@@ -105,13 +106,13 @@ impl<'w> PhysicsQueries<'w> {
         position: Vector,
         filter: QueryFilter,
     ) -> Vec<QueryOverlap> {
-        self.space.overlapping(shape, position, &filter)
+        self.rapier.overlapping(shape, position, &filter)
     }
 
     /// Whether a shape overlaps any collider.
     #[must_use]
     #[doc(alias = "CheckSphere", alias = "CheckBox", alias = "CheckCapsule")]
     pub fn check(self, shape: QueryShape, position: Vector, filter: QueryFilter) -> bool {
-        self.space.any_overlapping(shape, position, &filter)
+        self.rapier.any_overlapping(shape, position, &filter)
     }
 }

@@ -3,9 +3,9 @@
 use prediction::Predicted;
 
 use super::asset::{Assets, MAX_KEY};
-use super::dim::Vector;
-use super::dim::rapier::prelude::{Ball, Capsule, Cuboid, Shape, SharedShape};
-use crate::guard::{accept, is_not_negative, is_positive};
+use super::dim::rapier::prelude::{Aabb, Ball, Capsule, Cuboid, Shape, SharedShape};
+use super::dim::{Isometry, Vector};
+use crate::validate::{is_not_negative, is_positive, validate};
 
 /// The radius of the edges of a query's box, in metres.
 const BEVEL_METRES: f32 = 1e-3;
@@ -18,7 +18,7 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
-    pub fn is_sound(self) -> bool {
+    pub fn is_valid(self) -> bool {
         match self {
             Self::Ball { radius } => is_positive(radius),
             Self::Cuboid { half_extents } => half_extents.to_array().into_iter().all(is_positive),
@@ -29,10 +29,10 @@ impl Primitive {
         }
     }
 
-    /// Logs an error if it is not sound.
+    /// Logs an error if the size is invalid.
     pub fn checked(self) -> Self {
-        accept(
-            self.is_sound(),
+        validate(
+            self.is_valid(),
             "shape",
             self,
             "of a finite size above zero",
@@ -40,31 +40,31 @@ impl Primitive {
         self
     }
 
-    /// Lends the parry shape without allocating. Nothing if it is not sound.
-    pub fn lend<R>(self, borrower: impl FnOnce(&dyn Shape) -> R) -> Option<R> {
-        self.is_sound().then(|| match self {
-            Self::Ball { radius } => borrower(&Ball::new(radius)),
-            Self::Cuboid { half_extents } => borrower(&Cuboid::new(half_extents)),
+    /// Calls `use_shape` with the parry shape, without allocating. Nothing if the size is invalid.
+    pub fn with_shape<R>(self, use_shape: impl FnOnce(&dyn Shape) -> R) -> Option<R> {
+        self.is_valid().then(|| match self {
+            Self::Ball { radius } => use_shape(&Ball::new(radius)),
+            Self::Cuboid { half_extents } => use_shape(&Cuboid::new(half_extents)),
             Self::Capsule {
                 half_height,
                 radius,
-            } => borrower(&Capsule::new_y(half_height, radius)),
+            } => use_shape(&Capsule::new_y(half_height, radius)),
         })
     }
 
-    /// Lends it as a core and the margin around that. parry measures well between shapes that are
-    /// apart, and badly between those that touch, unless one is a ball.
-    pub fn lend_core<R>(self, borrower: impl FnOnce(&dyn Shape, f32) -> R) -> Option<R> {
-        self.is_sound().then(|| match self {
-            Self::Ball { radius } => borrower(&Ball::new(radius), 0.0),
+    /// Like `with_shape`, but as a core shape and the margin around it. parry measures well between
+    /// shapes that are apart, and badly between those that touch, unless one is a ball.
+    pub fn with_core_shape<R>(self, use_shape: impl FnOnce(&dyn Shape, f32) -> R) -> Option<R> {
+        self.is_valid().then(|| match self {
+            Self::Ball { radius } => use_shape(&Ball::new(radius), 0.0),
             Self::Cuboid { half_extents } => {
                 let margin = BEVEL_METRES.min(half_extents.min_element() / 2.0);
-                borrower(&Cuboid::new(half_extents - margin), margin)
+                use_shape(&Cuboid::new(half_extents - margin), margin)
             }
             Self::Capsule {
                 half_height,
                 radius,
-            } => borrower(&Capsule::new_y(half_height, radius).segment, radius),
+            } => use_shape(&Capsule::new_y(half_height, radius).segment, radius),
         })
     }
 }
@@ -76,17 +76,30 @@ pub(crate) enum Geometry {
 }
 
 impl Geometry {
-    /// Nothing for a shape that is not sound, or an asset that is not registered.
+    /// Nothing for an invalid shape, or an asset that is not registered.
     pub fn to_shape(&self, assets: &Assets) -> Option<SharedShape> {
         match self {
-            Self::Primitive(it) => it.lend(|shape| SharedShape(shape.clone_dyn().into())),
+            Self::Primitive(it) => it.with_shape(|shape| SharedShape(shape.clone_dyn().into())),
             Self::Asset(key) => assets.get(key).cloned(),
         }
     }
 }
 
-/// Whether rapier can take a pose. States from the network have passed no setter.
+/// Whether rapier can take a pose. States from the network bypass the setters' validation.
 #[inline]
-pub(crate) fn is_sound(pose: prediction::Pose) -> bool {
+pub(crate) fn is_valid_pose(pose: prediction::Pose) -> bool {
     pose.position.is_finite() && pose.rotation.length_squared().is_normal()
+}
+
+/// A shape in the world.
+#[derive(Clone, Copy)]
+pub(crate) struct PosedShape<'a> {
+    pub shape: &'a dyn Shape,
+    pub pose: Isometry,
+}
+
+impl PosedShape<'_> {
+    pub fn bounds(&self) -> Aabb {
+        self.shape.compute_aabb(&self.pose)
+    }
 }

@@ -7,7 +7,7 @@ use super::dim::Vector;
 
 /// How two colliders touch, seen from one of them.
 #[derive(Default)]
-pub(crate) struct Contact {
+pub(crate) struct ContactDetails {
     pub normal: Vector,
     pub impulse: Vector,
     pub relative_velocity: Vector,
@@ -15,7 +15,7 @@ pub(crate) struct Contact {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Pair {
+pub(crate) struct ColliderPair {
     pub other: IdentityId,
     pub other_tag: u32,
     pub tag: u32,
@@ -45,7 +45,7 @@ macro_rules! plain_signals {
         signal! { $(#[$doc])* $name {} }
 
         impl $name {
-            pub(crate) fn new(Pair { other, other_tag, tag }: Pair) -> Self {
+            pub(crate) fn new(ColliderPair { other, other_tag, tag }: ColliderPair) -> Self {
                 Self { other, other_tag, tag }
             }
         }
@@ -69,8 +69,8 @@ macro_rules! contact_signals {
         }
 
         impl $name {
-            pub(crate) fn new(Pair { other, other_tag, tag }: Pair, contact: Contact) -> Self {
-                let Contact { normal, impulse, relative_velocity, points } = contact;
+            pub(crate) fn new(ColliderPair { other, other_tag, tag }: ColliderPair, details: ContactDetails) -> Self {
+                let ContactDetails { normal, impulse, relative_velocity, points } = details;
                 Self { other, other_tag, tag, normal, impulse, relative_velocity, points }
             }
 

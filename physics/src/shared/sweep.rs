@@ -13,29 +13,31 @@ use super::dim::rapier::parry::query::{
 };
 use super::dim::rapier::prelude::{Aabb, HeightField, Shape};
 use super::dim::{Isometry, Vector};
-use super::nearest;
-use super::probe::{QueryHit, Solid};
-use crate::filter::Label;
+use super::hit::QueryHit;
+use super::proximity;
+use super::shape::PosedShape;
+use crate::filter::ColliderInfo;
 
-/// Shapes this near to the gap have met, in metres.
-const MET_METRES: f32 = 1e-5;
-/// A move that closes in by less than this share of its length is along the surface.
-const PARALLEL: f32 = 1e-5;
+/// Shapes this near to the gap count as a hit, in metres.
+const HIT_TOLERANCE_METRES: f32 = 1e-5;
+/// A move that closes in by less than this fraction of its length is along the surface.
+const PARALLEL_TOLERANCE: f32 = 1e-5;
 /// A face takes one advance, and a grazed curve a few.
 const MAX_ADVANCES: usize = 16;
 /// The length over which a normal is measured, in metres.
-const LEVER_METRES: f32 = 1.0;
+const NORMAL_SAMPLE_METRES: f32 = 1.0;
 /// parry's distances may be a thousandth too long, so an advance over more than `FAR_METRES` goes
-/// only this share of the way.
-const FAR_SHARE: f32 = 0.995;
+/// only this fraction of the way.
+const FAR_FRACTION: f32 = 0.995;
 const FAR_METRES: f32 = 0.1;
-/// A way over a height field is searched in stretches of this length, or in `MAX_STRETCHES` longer ones.
-const STRETCH_METRES: f32 = 1.0;
-const MAX_STRETCHES: f32 = 1024.0;
+/// A path over a height field is searched in sections of this length, or in `MAX_SECTIONS` longer
+/// ones.
+const SECTION_METRES: f32 = 1.0;
+const MAX_SECTIONS: f32 = 1024.0;
 
 /// A shape that moves in a straight line.
-pub(crate) struct Sweep<'a> {
-    pub solid: Solid<'a>,
+pub(crate) struct ShapeSweep<'a> {
+    pub posed: PosedShape<'a>,
     /// Of unit length.
     pub direction: Vector,
     pub distance: f32,
@@ -43,10 +45,10 @@ pub(crate) struct Sweep<'a> {
     pub gap: f32,
 }
 
-impl Sweep<'_> {
+impl ShapeSweep<'_> {
     /// A surface that it starts on or in counts only if it moves further in.
-    pub fn hit(&self, target: &Solid<'_>, label: &Label) -> Option<QueryHit> {
-        let Solid { shape, pose } = *target;
+    pub fn hit(&self, target: &PosedShape<'_>, info: &ColliderInfo) -> Option<QueryHit> {
+        let PosedShape { shape, pose } = *target;
         let options = ShapeCastOptions {
             max_time_of_impact: self.distance,
             target_distance: self.gap,
@@ -54,15 +56,15 @@ impl Sweep<'_> {
             compute_impact_geometry_on_penetration: true,
         };
         let (start, direction) = (
-            pose.inv_mul(&self.solid.pose),
+            pose.inv_mul(&self.posed.pose),
             pose.rotation.inverse() * self.direction,
         );
-        let cast = Caster
-            .cast_shapes(&start, direction, shape, self.solid.shape, options)
+        let cast = SweepDispatcher
+            .cast_shapes(&start, direction, shape, self.posed.shape, options)
             .ok()??;
         let hit = QueryHit {
-            identity: label.identity,
-            tag: label.tag,
+            identity: info.identity,
+            tag: info.tag,
             point: pose.transform_point(cast.witness1),
             normal: pose.rotation * cast.normal1,
             distance: cast.time_of_impact,
@@ -72,10 +74,10 @@ impl Sweep<'_> {
 }
 
 /// parry's queries, with casts that never stop at an overlap which they are leaving.
-pub(crate) struct Caster;
+pub(crate) struct SweepDispatcher;
 
 /// Conservative advancement: go as far as the plane of the nearest points allows, and look again.
-fn advance(
+fn conservative_advance(
     start: &Isometry,
     velocity: Vector,
     target: &dyn Shape,
@@ -83,20 +85,20 @@ fn advance(
     options: ShapeCastOptions,
 ) -> Result<Option<ShapeCastHit>, Unsupported> {
     let (speed, gap) = (velocity.length(), options.target_distance);
-    let reach = gap + speed * options.max_time_of_impact + MET_METRES;
+    let reach = gap + speed * options.max_time_of_impact + HIT_TOLERANCE_METRES;
     let (mut time, mut advances) = (0.0, 0);
     loop {
         let mut pose = *start;
         pose.translation += velocity * time;
-        let Some(contact) = nearest::contact(&pose, target, own, reach)? else {
+        let Some(contact) = proximity::contact(&pose, target, own, reach)? else {
             return Ok(None);
         };
-        let normal = sharpen(&contact, target);
-        let (closing, room) = (-velocity.dot(normal), contact.dist - gap);
-        if closing <= speed * PARALLEL {
+        let normal = refine_normal(&contact, target);
+        let (closing, clearance) = (-velocity.dot(normal), contact.dist - gap);
+        if closing <= speed * PARALLEL_TOLERANCE {
             return Ok(None);
         }
-        if room <= MET_METRES || advances == MAX_ADVANCES {
+        if clearance <= HIT_TOLERANCE_METRES || advances == MAX_ADVANCES {
             return Ok(Some(ShapeCastHit {
                 time_of_impact: time,
                 witness1: contact.point1,
@@ -108,16 +110,20 @@ fn advance(
                 subshape2: 0,
             }));
         }
-        let share = if room > FAR_METRES { FAR_SHARE } else { 1.0 };
-        (time, advances) = (time + share * room / closing, advances + 1);
+        let fraction = if clearance > FAR_METRES {
+            FAR_FRACTION
+        } else {
+            1.0
+        };
+        (time, advances) = (time + fraction * clearance / closing, advances + 1);
         if time > options.max_time_of_impact {
             return Ok(None);
         }
     }
 }
 
-/// Casts at the cells under each stretch of the way in turn, until one is hit within its stretch.
-fn cross(
+/// Casts at the cells under each section of the path in turn, until one is hit within its section.
+fn cast_at_height_field(
     start: &Isometry,
     velocity: Vector,
     terrain: &HeightField,
@@ -127,22 +133,22 @@ fn cross(
     let speed = Some(velocity.length()).filter(|it| *it > 0.0)?;
     let bounds = own
         .compute_aabb(start)
-        .loosened(options.target_distance + MET_METRES);
+        .loosened(options.target_distance + HIT_TOLERANCE_METRES);
     let (field, half) = (terrain.local_aabb(), bounds.half_extents());
     let zone = Aabb::new(field.mins - half, field.maxs + half);
     let ray = Ray::new(bounds.center(), velocity);
     let enter = zone.cast_local_ray(&ray, options.max_time_of_impact, true)?;
     let span = (options.max_time_of_impact - enter).min(zone.extents().length() / speed);
-    let stretches = (span * speed / STRETCH_METRES)
+    let sections = (span * speed / SECTION_METRES)
         .ceil()
-        .clamp(1.0, MAX_STRETCHES);
+        .clamp(1.0, MAX_SECTIONS);
     let mut first = None;
-    for stretch in 0..stretches as u16 {
-        let [from, to] = [stretch, stretch + 1].map(|it| enter + span * f32::from(it) / stretches);
+    for section in 0..sections as u16 {
+        let [from, to] = [section, section + 1].map(|it| enter + span * f32::from(it) / sections);
         let (a, b) = (ray.point_at(from), ray.point_at(to));
         let swept = Aabb::new(a.min(b) - half, a.max(b) + half);
         terrain.map_elements_in_local_aabb(&swept, &mut |_, part| {
-            if let Ok(Some(hit)) = advance(start, velocity, part, own, options)
+            if let Ok(Some(hit)) = conservative_advance(start, velocity, part, own, options)
                 && (first.is_none() || hit.time_of_impact < options.max_time_of_impact)
             {
                 (first, options.max_time_of_impact) = (Some(hit), hit.time_of_impact);
@@ -155,9 +161,10 @@ fn cross(
     first
 }
 
-/// A contact's normal is measured over the gap, which is tiny. Over a longer way it is exact on a face.
-fn sharpen(contact: &Contact, target: &dyn Shape) -> Vector {
-    let outside = contact.point1 + contact.normal1 * LEVER_METRES;
+/// A contact's normal is measured over the gap, which is tiny. Over a longer distance it is exact
+/// on a face.
+fn refine_normal(contact: &Contact, target: &dyn Shape) -> Vector {
+    let outside = contact.point1 + contact.normal1 * NORMAL_SAMPLE_METRES;
     let normal = (outside - target.project_local_point(outside, true).point).normalize_or_zero();
     if normal.dot(contact.normal1) > 0.99 {
         normal
@@ -166,7 +173,7 @@ fn sharpen(contact: &Contact, target: &dyn Shape) -> Vector {
     }
 }
 
-impl QueryDispatcher for Caster {
+impl QueryDispatcher for SweepDispatcher {
     fn cast_shapes(
         &self,
         start: &Isometry,
@@ -176,13 +183,13 @@ impl QueryDispatcher for Caster {
         options: ShapeCastOptions,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
         if let Some(terrain) = target.as_heightfield() {
-            Ok(cross(start, velocity, terrain, own, options))
+            Ok(cast_at_height_field(start, velocity, terrain, own, options))
         } else if let Some(parts) = target.as_composite_shape() {
             Ok(cast_shapes_composite_shape_shape(
                 self, start, velocity, parts, own, options,
             ))
         } else if own.as_support_map().is_some() {
-            advance(start, velocity, target, own, options)
+            conservative_advance(start, velocity, target, own, options)
         } else {
             DefaultQueryDispatcher.cast_shapes(start, velocity, target, own, options)
         }

@@ -1,5 +1,6 @@
 //! The body module: its state, pose and velocity.
 
+mod accessors;
 mod forces;
 mod mass;
 mod settings;
@@ -7,19 +8,15 @@ mod settings;
 use std::fmt;
 
 use prediction::__private::{Accurate, Correction, Measure, Options};
-use prediction::{
-    FloatAccuracy, Pose, PredictedModule, PredictedTransform, Sim, module, predicted,
-};
+use prediction::{FloatAccuracy, Pose, PredictedTransform, predicted};
 
-use super::collider::PredictedCollider;
-use super::dim::{self, ANGLE_UNIT, Angular, NO_SPIN, Rotation, Vector};
-use super::engine::PhysicsEngine;
-use crate::guard::accept;
-use crate::wire::{Loose, Shared};
-pub(crate) use mass::Distribution;
+use super::dim::{self, ANGLE_UNIT, Angular, Rotation, Vector, ZERO_ANGULAR};
+use crate::field_wrappers::{Approximate, Interned};
+use crate::validate::validate;
+pub(crate) use mass::MassDistribution;
 pub(crate) use settings::BodySettings;
 
-/// Metres and radians a second.
+/// How a velocity is quantised and corrected, in metres and radians a second.
 pub(crate) struct Velocity;
 
 impl Measure for Velocity {
@@ -46,21 +43,10 @@ pub struct PredictedRigidbody {
     pub(crate) transform: PredictedTransform,
     pub(crate) velocity: Accurate<Velocity>,
     /// Only a dynamic body sleeps.
-    pub(crate) sleeping: Loose<bool>,
+    pub(crate) sleeping: Approximate<bool>,
     /// Where the next step takes a kinematic body. Arrays need no padding, unlike a `Pose`.
-    goal: Option<([f32; 3], [f32; 4])>,
-    pub(crate) settings: Shared<BodySettings>,
-}
-
-#[module]
-impl PredictedModule for PredictedRigidbody {
-    fn initialize(&mut self, sim: &mut Sim<'_>) {
-        let Some(engine) = PhysicsEngine::required(sim, "a body") else {
-            return;
-        };
-        let colliders = sim.modules::<PredictedCollider>().map(|it| &*it.settings);
-        self.prepare(Distribution::of(colliders, engine.assets()), sim.delta());
-    }
+    kinematic_target: Option<([f32; 3], [f32; 4])>,
+    pub(crate) settings: Interned<BodySettings>,
 }
 
 impl PredictedRigidbody {
@@ -71,12 +57,12 @@ impl PredictedRigidbody {
             transform: PredictedTransform::default(),
             velocity: Accurate {
                 linear: Vector::ZERO,
-                angular: NO_SPIN,
+                angular: ZERO_ANGULAR,
                 accuracy: FloatAccuracy::Full,
             },
-            sleeping: Loose(false),
-            goal: None,
-            settings: Shared::new(BodySettings::default()),
+            sleeping: Approximate(false),
+            kinematic_target: None,
+            settings: Interned::new(BodySettings::default()),
         }
     }
 
@@ -92,7 +78,7 @@ impl PredictedRigidbody {
     #[must_use]
     pub fn at(mut self, position: Vector) -> Self {
         self.transform
-            .set_position(dim::lift(position, self.transform.position()));
+            .set_position(dim::to_vec3(position, self.transform.position()));
         self
     }
 
@@ -150,7 +136,7 @@ impl PredictedRigidbody {
     #[must_use]
     #[inline]
     pub fn position(&self) -> Vector {
-        dim::flatten(self.transform.position())
+        dim::from_vec3(self.transform.position())
     }
 
     /// How it is turned.
@@ -180,40 +166,40 @@ impl PredictedRigidbody {
     #[doc(alias = "GetPointVelocity")]
     pub fn velocity_at(&self, point: Vector) -> Vector {
         let arm = point - self.world_center_of_mass();
-        self.velocity.linear + dim::tangential(self.velocity.angular, arm)
+        self.velocity.linear + dim::tangential_velocity(self.velocity.angular, arm)
     }
 
     /// Puts it at a position at once, with nothing pushed on the way.
     pub fn set_position(&mut self, position: Vector) {
-        self.place(|it| it.set_position(dim::lift(position, it.position())));
+        self.teleport(|it| it.set_position(dim::to_vec3(position, it.position())));
     }
 
     /// Turns it at once, with nothing pushed on the way.
     pub fn set_rotation(&mut self, rotation: Rotation) {
-        self.place(|it| it.set_rotation(dim::to_quat(rotation)));
+        self.teleport(|it| it.set_rotation(dim::to_quat(rotation)));
     }
 
     /// Moves a kinematic body to a position during the next step, so that it pushes and carries
     /// what it touches. A dynamic body is put there at once.
     #[doc(alias = "MovePosition")]
     pub fn move_position(&mut self, position: Vector) {
-        self.steer(|it| it.set_position(dim::lift(position, it.position())));
+        self.move_to_target(|it| it.set_position(dim::to_vec3(position, it.position())));
     }
 
     /// Like [`move_position`](Self::move_position), for the rotation.
     #[doc(alias = "MoveRotation")]
     pub fn move_rotation(&mut self, rotation: Rotation) {
-        self.steer(|it| it.set_rotation(dim::to_quat(rotation)));
+        self.move_to_target(|it| it.set_rotation(dim::to_quat(rotation)));
     }
 
     /// Sets the velocity, apart from locked axes. Does nothing on a kinematic body.
     pub fn set_velocity(&mut self, velocity: Vector) {
-        self.set_velocities(velocity, self.motion().1);
+        self.set_velocities(velocity, self.velocities().1);
     }
 
     /// Sets the angular velocity, apart from locked axes. Does nothing on a kinematic body.
     pub fn set_angular_velocity(&mut self, velocity: Angular) {
-        self.set_velocities(self.motion().0, velocity * ANGLE_UNIT);
+        self.set_velocities(self.velocities().0, velocity * ANGLE_UNIT);
     }
 
     /// Whether it has come to rest. A sleeping body costs no bytes and next to no time.
@@ -227,76 +213,77 @@ impl PredictedRigidbody {
     pub fn sleep(&mut self) {
         if !self.settings.kinematic && self.settings.can_sleep {
             self.sleeping.0 = true;
-            (self.velocity.linear, self.velocity.angular) = (Vector::ZERO, NO_SPIN);
+            (self.velocity.linear, self.velocity.angular) = (Vector::ZERO, ZERO_ANGULAR);
         }
     }
 
     /// Ends its sleep. Forces, setters and contacts do that too.
     pub fn wake_up(&mut self) {
-        (self.velocity.linear, self.velocity.angular) = self.motion();
+        (self.velocity.linear, self.velocity.angular) = self.velocities();
         self.sleeping.0 = false;
     }
 
-    /// The velocities. A client's sleeper may hold a remainder that is within the wire's error.
+    /// The velocities. On a client, a sleeping body may keep a residue within the quantisation
+    /// error.
     #[inline]
-    pub(crate) fn motion(&self) -> (Vector, Angular) {
+    pub(crate) fn velocities(&self) -> (Vector, Angular) {
         if self.sleeping.0 {
-            (Vector::ZERO, NO_SPIN)
+            (Vector::ZERO, ZERO_ANGULAR)
         } else {
             (self.velocity.linear, self.velocity.angular)
         }
     }
 
     fn set_velocities(&mut self, linear: Vector, angular: Angular) {
-        // The solver squares them.
+        // The solver squares the velocities, so their squares must be finite too.
         let finite =
             linear.length_squared().is_finite() && dim::magnitude(angular * angular).is_finite();
-        if self.settings.kinematic || !accept(finite, "velocity", (linear, angular), "finite") {
+        if self.settings.kinematic || !validate(finite, "velocity", (linear, angular), "finite") {
             return;
         }
         let locks = self.settings.locks;
-        let free = (
-            dim::free_linear(linear, locks),
-            dim::free_angular(angular, locks),
+        let unlocked = (
+            dim::apply_linear_locks(linear, locks),
+            dim::apply_angular_locks(angular, locks),
         );
-        if free != self.motion() {
-            (self.velocity.linear, self.velocity.angular) = free;
+        if unlocked != self.velocities() {
+            (self.velocity.linear, self.velocity.angular) = unlocked;
             self.sleeping.0 = false;
         }
     }
 
-    /// Changes the pose, and the same part of a move that is yet to be made.
-    fn place(&mut self, change: impl Fn(&mut PredictedTransform)) {
+    /// Changes the pose, and the same part of a pending kinematic target.
+    fn teleport(&mut self, change: impl Fn(&mut PredictedTransform)) {
         let before = self.transform.pose();
         change(&mut self.transform);
-        if self.has_goal() {
-            self.steer(change);
+        if self.has_kinematic_target() {
+            self.move_to_target(change);
         }
         if self.transform.pose() != before {
             self.wake_up();
         }
     }
 
-    fn steer(&mut self, change: impl Fn(&mut PredictedTransform)) {
+    fn move_to_target(&mut self, change: impl Fn(&mut PredictedTransform)) {
         if !self.settings.kinematic {
-            self.goal = None;
-            return self.place(change);
+            self.kinematic_target = None;
+            return self.teleport(change);
         }
-        let mut goal = self.transform;
-        self.take_goal()
+        let mut target = self.transform;
+        self.take_kinematic_target()
             .into_iter()
-            .for_each(|pose| goal.set_pose(pose));
-        change(&mut goal);
-        self.goal = Some((goal.position().to_array(), goal.rotation().to_array()));
+            .for_each(|pose| target.set_pose(pose));
+        change(&mut target);
+        self.kinematic_target = Some((target.position().to_array(), target.rotation().to_array()));
     }
 
     #[inline]
-    pub(crate) fn has_goal(&self) -> bool {
-        self.goal.is_some()
+    pub(crate) fn has_kinematic_target(&self) -> bool {
+        self.kinematic_target.is_some()
     }
 
-    pub(crate) fn take_goal(&mut self) -> Option<Pose> {
-        let (position, rotation) = self.goal.take()?;
+    pub(crate) fn take_kinematic_target(&mut self) -> Option<Pose> {
+        let (position, rotation) = self.kinematic_target.take()?;
         Some(Pose::new(
             position.into(),
             prediction::math::Quat::from_array(rotation),

@@ -1,8 +1,9 @@
 //! The character module: its state, its move, and what it rides and pushes.
 
+mod accessors;
+mod move_solver;
+mod nearby_colliders;
 mod settings;
-mod surroundings;
-mod walk;
 
 use prediction::math::Quat;
 use prediction::{
@@ -10,24 +11,25 @@ use prediction::{
 };
 
 use super::body::PredictedRigidbody;
-use super::carry::{Footing, body_of, mounts, next_footing, shift};
 use super::collider::PredictedCollider;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
-use super::dim::{self, PLUGIN, Rotation, Vector};
+use super::dim::{self, PLUGIN_NAME, Rotation, Vector};
 use super::engine::PhysicsEngine;
-use super::probe::{QueryHit, Solid};
-use super::shape::is_sound;
-use crate::ForceMode;
-use crate::guard::accept;
-use crate::wire::Shared;
+use super::hit::QueryHit;
+use super::platforms::{GroundPose, body_of, displacement, next_ground_pose, transform_chain};
+use super::shape::{PosedShape, is_valid_pose};
+
+use crate::field_wrappers::Interned;
+use crate::flags::ForceMode;
+use crate::validate::validate;
+use move_solver::MoveSolver;
+use nearby_colliders::{Hits, NearbyColliders};
 use settings::CharacterSettings;
-use surroundings::{Hits, Surroundings};
-use walk::Walk;
 
 /// The longest move, in metres. The casts square their lengths.
 const MAX_MOVE: f32 = 1e6;
-/// Another character that is faster than this, in metres a second, may be met a tick late.
-const MAX_FORESEEN_SPEED: f32 = 30.0;
+/// Another character that is faster than this, in metres a second, may block a move a tick late.
+const MAX_OTHER_CHARACTER_SPEED: f32 = 30.0;
 
 /// Something that walks: it goes where you move it, as far as colliders allow. Up is positive y.
 ///
@@ -45,10 +47,10 @@ pub struct PredictedCharacter {
     #[module]
     collider: PredictedCollider,
     ground: Option<IdentityId>,
-    /// The pose of the ground that the position goes with. It lasts from `late_simulate` to
-    /// `post_simulate`, since a client may know the ground only to within the wire's error.
-    footing: Option<Footing>,
-    settings: Shared<CharacterSettings>,
+    /// The ground's pose when the character last moved with it. It lasts from `late_simulate` to
+    /// `post_simulate`, since a client may know the ground only to within the quantisation error.
+    ground_pose: Option<GroundPose>,
+    settings: Interned<CharacterSettings>,
 }
 
 /// What came of a character's move.
@@ -88,17 +90,18 @@ impl CharacterMove {
 
 #[module]
 impl PredictedModule for PredictedCharacter {
-    /// Rides before the step where it can, so that the step leaves its collider in the right place.
+    /// Moves with the ground before the step where it can, so that the step leaves its collider in
+    /// the right place.
     fn late_simulate(&mut self, sim: &mut Sim<'_>) {
-        self.footing = self.seen_ground(sim);
-        let next = self.ground.and_then(|id| next_footing(id, sim));
+        self.ground_pose = self.current_ground_pose(sim);
+        let next = self.ground.and_then(|id| next_ground_pose(id, sim));
         self.ride(next, sim);
     }
 
-    /// Rides what only the step could tell, such as the motion of a dynamic body.
+    /// Moves with the ground's motion that only the step could tell, such as a dynamic body's.
     fn post_simulate(&mut self, sim: &mut Sim<'_>) {
-        self.ride(self.seen_ground(sim), sim);
-        self.footing = None;
+        self.ride(self.current_ground_pose(sim), sim);
+        self.ground_pose = None;
     }
 }
 
@@ -111,8 +114,8 @@ impl PredictedCharacter {
             transform: PredictedTransform::default(),
             collider,
             ground: None,
-            footing: None,
-            settings: Shared::new(CharacterSettings::default()),
+            ground_pose: None,
+            settings: Interned::new(CharacterSettings::default()),
         }
     }
 
@@ -162,7 +165,7 @@ impl PredictedCharacter {
     /// Where its origin is.
     #[must_use]
     pub fn position(&self) -> Vector {
-        dim::flatten(self.transform.position())
+        dim::from_vec3(self.transform.position())
     }
 
     /// How it is turned.
@@ -186,9 +189,9 @@ impl PredictedCharacter {
 
     /// Puts it at a position at once, through anything, and off its ground.
     pub fn set_position(&mut self, position: Vector) {
-        self.place(position);
+        self.write_position(position);
         if position.is_finite() {
-            (self.ground, self.footing) = (None, None);
+            (self.ground, self.ground_pose) = (None, None);
         }
     }
 
@@ -208,49 +211,49 @@ impl PredictedCharacter {
     pub fn move_by(&mut self, delta: Vector, sim: &mut Sim<'_>) -> CharacterMove {
         assert!(
             PhysicsEngine::of(sim).is_some(),
-            "a character needs physics: add `.plugin({PLUGIN}::default())` to the game"
+            "a character needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game"
         );
-        let free = !self.transform.is_relative();
-        if !accept(
+        let in_world_space = !self.transform.is_relative();
+        if !validate(
             delta.length() <= MAX_MOVE,
             "move",
             delta,
             "finite and at most 1,000 km",
-        ) || !accept(
-            free,
+        ) || !validate(
+            in_world_space,
             "move",
             delta,
             "of a character whose transform is not relative",
         ) {
             return CharacterMove::default();
         }
-        // After its ride, it is ahead of the ground that the casts see.
-        let has_ridden = self.footing.is_some();
-        self.ride(self.seen_ground(sim), sim);
+        // After moving with its ground, the character is ahead of the ground that the casts see.
+        let has_ridden = self.ground_pose.is_some();
+        self.ride(self.current_ground_pose(sim), sim);
         let grounded = self.is_grounded();
-        let moved = self.travel(delta, None, sim, |walk| walk.run(delta, grounded));
+        let moved = self.solve_move(delta, None, sim, |solver| solver.run(delta, grounded));
         self.ground = moved.ground.map(|it| it.identity);
-        self.footing = self.seen_ground(sim).filter(|_| has_ridden);
+        self.ground_pose = self.current_ground_pose(sim).filter(|_| has_ridden);
         self.push(&moved.hits, delta, sim);
         moved
     }
 
-    fn place(&mut self, position: Vector) {
-        let position = dim::lift(position, self.transform.position());
+    fn write_position(&mut self, position: Vector) {
+        let position = dim::to_vec3(position, self.transform.position());
         self.transform.set_position(position);
     }
 
-    /// Moves the way that `route` does, through `ignored` and what hangs from it.
-    fn travel(
+    /// Moves as `solve` decides, passing through `ignored` and the identities attached to it.
+    fn solve_move(
         &mut self,
         delta: Vector,
         ignored: Option<IdentityId>,
         sim: &Sim<'_>,
-        route: impl FnOnce(&mut Walk<'_>) -> Option<QueryHit>,
+        solve: impl FnOnce(&mut MoveSolver<'_>) -> Option<QueryHit>,
     ) -> CharacterMove {
         let (collider, pose) = (&self.collider.settings, self.transform.pose());
-        let solid = collider.is_present() && is_sound(pose) && self.settings.is_sound();
-        let engine = PhysicsEngine::of(sim).filter(|_| solid);
+        let collides = collider.is_present() && is_valid_pose(pose) && self.settings.is_valid();
+        let engine = PhysicsEngine::of(sim).filter(|_| collides);
         let shape = engine.and_then(|it| collider.geometry.to_shape(it.assets()));
         let mut moved = CharacterMove {
             translation: delta,
@@ -258,63 +261,64 @@ impl PredictedCharacter {
         };
         if let Some((engine, shape)) = engine.zip(shape) {
             let pose = dim::to_isometry(pose) * collider.offset();
-            let own = Solid {
+            let own = PosedShape {
                 shape: &*shape,
                 pose,
             };
             let bounds = own.bounds();
             let reach = bounds.loosened(self.settings.reach(delta, bounds.extents().y));
-            // Or two that walk at each other would both take the same gap. Its ground it rides.
-            let strayed = |id| {
+            // Other characters count where they are now, or two that walk at each other would both
+            // take the same gap. The ground is left out, since this one rides it.
+            let moved_since_step = |id| {
                 let other = sim.module_of::<Self>(id).ok();
                 let other =
                     other.filter(|it| !it.transform.is_relative() && self.ground != Some(id))?;
-                Some(other.position() - dim::flatten(engine.pose_of(id)?.position))
+                Some(other.position() - dim::from_vec3(engine.pose_of(id)?.position))
             };
-            let moved_since = (MAX_FORESEEN_SPEED * sim.delta(), strayed);
-            let around =
-                Surroundings::within(reach, engine.space(), moved_since, |other, label| {
-                    !label.sensor
-                        && label.layers & !collider.ignored_layers != 0
+            let moved_since = (MAX_OTHER_CHARACTER_SPEED * sim.delta(), moved_since_step);
+            let nearby =
+                NearbyColliders::within(reach, engine.rapier(), moved_since, |other, info| {
+                    !info.sensor
+                        && info.layers & !collider.ignored_layers != 0
                         && other.collision_groups().filter.bits() & collider.layers != 0
-                        && !mounts(label.identity, sim)
+                        && !transform_chain(info.identity, sim)
                             .any(|id| id == sim.id() || Some(id) == ignored)
                 });
-            let mut walk = Walk {
-                around: &around,
+            let mut solver = MoveSolver {
+                nearby: &nearby,
                 settings: &self.settings,
                 own,
                 moved: Vector::ZERO,
                 hits: Hits::new(),
             };
-            moved.ground = route(&mut walk);
-            (moved.translation, moved.hits) = (walk.moved, walk.hits);
+            moved.ground = solve(&mut solver);
+            (moved.translation, moved.hits) = (solver.moved, solver.hits);
         }
-        self.place(self.position() + moved.translation);
+        self.write_position(self.position() + moved.translation);
         moved
     }
 
-    fn seen_ground(&self, sim: &Sim<'_>) -> Option<Footing> {
+    fn current_ground_pose(&self, sim: &Sim<'_>) -> Option<GroundPose> {
         let ground = self.ground.filter(|_| !self.transform.is_relative())?;
-        PhysicsEngine::of(sim)?.footing_of(ground)
+        PhysicsEngine::of(sim)?.ground_pose_of(ground)
     }
 
-    /// Goes along as the ground moves from the footing to a new pose. It turns only about y.
-    fn ride(&mut self, to: Option<Footing>, sim: &Sim<'_>) {
-        let Some((from, to)) = self.footing.zip(to).filter(|(from, to)| from != to) else {
+    /// Moves with the ground, from `ground_pose` to a new pose. The character turns only about y.
+    fn ride(&mut self, to: Option<GroundPose>, sim: &Sim<'_>) {
+        let Some((from, to)) = self.ground_pose.zip(to).filter(|(from, to)| from != to) else {
             return;
         };
-        let is_own_load = |ground| mounts(ground, sim).any(|id| id == sim.id());
-        if from.resets != to.resets || self.ground.is_some_and(is_own_load) {
-            (self.ground, self.footing) = (None, None);
+        let is_own_descendant = |ground| transform_chain(ground, sim).any(|id| id == sim.id());
+        if from.resets != to.resets || self.ground.is_some_and(is_own_descendant) {
+            (self.ground, self.ground_pose) = (None, None);
             return;
         }
-        self.footing = Some(to);
+        self.ground_pose = Some(to);
         let (from, to) = (from.pose, to.pose);
-        let delta = shift(self.position(), from, to);
+        let delta = displacement(self.position(), from, to);
         if delta != Vector::ZERO && delta.length() <= MAX_MOVE {
-            self.travel(delta, self.ground, sim, |walk| {
-                walk.slide(delta);
+            self.solve_move(delta, self.ground, sim, |solver| {
+                solver.slide(delta);
                 None
             });
         }

@@ -1,16 +1,17 @@
-//! Keeps a rapier world in step with the identities.
+//! Keeps a rapier world in sync with the identities.
 //!
 //! The states are the truth. Before a step, whatever differs from what rapier was last told is
 //! written to it; after the step, the bodies that moved are read back. Nothing of rapier is saved for
 //! a rollback, which is just another set of differences.
 
-mod doubts;
+mod contacts;
+mod initialize;
+mod mirror;
 mod motion;
 mod poses;
-mod slot;
-mod space;
+mod rapier_world;
 mod sync;
-mod touches;
+mod uncertain_contacts;
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -22,10 +23,10 @@ use super::asset::Assets;
 use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
-use super::dim::{self, PLUGIN, Vector};
-use doubts::Doubts;
-use slot::Slot;
-pub(crate) use space::Space;
+use super::dim::{PLUGIN_NAME, Vector};
+use mirror::Mirror;
+pub(crate) use rapier_world::RapierWorld;
+use uncertain_contacts::UncertainContacts;
 
 const MODULES: [TypeId; 2] = [
     TypeId::of::<PredictedRigidbody>(),
@@ -33,7 +34,7 @@ const MODULES: [TypeId; 2] = [
 ];
 
 #[derive(Default)]
-pub(crate) struct Setup {
+pub(crate) struct EngineConfig {
     pub gravity: Vector,
     pub solver_iterations: usize,
     pub assets: Assets,
@@ -42,12 +43,13 @@ pub(crate) struct Setup {
 
 /// Why the states are being written to rapier.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Cause {
+enum SyncCause {
     /// A step is next.
     Step,
     /// Server-only code ran.
     Server,
-    /// A client took in the server's word. It says who sleeps, so these changes wake nobody.
+    /// A client applied a server frame. The frame says which bodies sleep, so these changes wake
+    /// none.
     Correction,
 }
 
@@ -58,41 +60,41 @@ enum Cause {
 )]
 pub(crate) struct PhysicsEngine {
     #[cfg_attr(feature = "deterministic", serde(skip))]
-    setup: Arc<Setup>,
-    space: Space,
+    config: Arc<EngineConfig>,
+    rapier: RapierWorld,
     /// One for each identity with a body or a collider, sorted by id.
-    slots: Vec<Slot>,
-    /// The slot of each rapier body, by the index of its handle.
-    owners: Vec<usize>,
-    /// The identities that keep sets of touching colliders.
-    #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
+    mirrors: Vec<Mirror>,
+    /// The index of each rapier body's mirror, by the index of its handle.
+    mirror_by_body: Vec<usize>,
+    /// The identities whose colliders keep sets of contacts.
+    #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     listeners: Vec<IdentityId>,
     /// The identities whose transforms are relative.
-    #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
-    followers: Vec<IdentityId>,
+    #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
+    relative_identities: Vec<IdentityId>,
     /// Bodies that were put to sleep along with a change for which rapier would wake them.
-    drowsy: Vec<RigidBodyHandle>,
-    /// Whether a correction made such changes, to any body.
-    jolted: bool,
+    pending_sleep: Vec<RigidBodyHandle>,
+    /// Whether a correction made a change for which rapier will wake a body's neighbours.
+    wakes_neighbours: bool,
     #[cfg_attr(feature = "deterministic", serde(skip))]
-    doubts: Doubts,
+    uncertain_contacts: UncertainContacts,
     steps: u64,
-    #[cfg_attr(feature = "deterministic", serde(with = "crate::packed"))]
+    #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     changed: Vec<IdentityId>,
 }
 
 impl PhysicsEngine {
-    pub fn new(setup: Setup) -> Self {
+    pub fn new(config: EngineConfig) -> Self {
         Self {
-            space: Space::new(setup.gravity, setup.solver_iterations),
-            setup: Arc::new(setup),
-            slots: Vec::new(),
-            owners: Vec::new(),
+            rapier: RapierWorld::new(config.gravity, config.solver_iterations),
+            config: Arc::new(config),
+            mirrors: Vec::new(),
+            mirror_by_body: Vec::new(),
             listeners: Vec::new(),
-            followers: Vec::new(),
-            drowsy: Vec::new(),
-            jolted: false,
-            doubts: Doubts::default(),
+            relative_identities: Vec::new(),
+            pending_sleep: Vec::new(),
+            wakes_neighbours: false,
+            uncertain_contacts: UncertainContacts::default(),
             steps: 0,
             changed: Vec::new(),
         }
@@ -102,50 +104,52 @@ impl PhysicsEngine {
         engine(world)
     }
 
-    /// The same, but the update fails without one.
+    /// Like `of`, but the update fails if the game has no physics plugin.
     pub fn required<'w>(world: &SimWorld<'w>, user: &str) -> Option<&'w Self> {
         let engine = Self::of(world);
         if engine.is_none() {
-            let problem = format!("is missing for {user}: add `.plugin({PLUGIN}::default())`");
+            let problem = format!("is missing for {user}: add `.plugin({PLUGIN_NAME}::default())`");
             fail(world, setting_error("plugin", problem));
         }
         engine
     }
 
-    pub fn space(&self) -> &Space {
-        &self.space
+    pub fn rapier(&self) -> &RapierWorld {
+        &self.rapier
     }
 
     pub fn assets(&self) -> &Assets {
-        &self.setup.assets
+        &self.config.assets
     }
 
     fn find(&self, id: IdentityId) -> Option<usize> {
-        self.slots.binary_search_by_key(&id, |slot| slot.id).ok()
+        self.mirrors
+            .binary_search_by_key(&id, |mirror| mirror.id)
+            .ok()
     }
 }
 
 impl Engine for PhysicsEngine {
     fn describe(&self) -> Vec<String> {
-        self.setup.description.clone()
+        self.config.description.clone()
     }
 
     fn refresh(&mut self, stage: &mut Stage<'_>) {
         let cause = if stage.is_client() {
-            Cause::Correction
+            SyncCause::Correction
         } else {
-            Cause::Server
+            SyncCause::Server
         };
         self.sync(stage, cause);
     }
 
     fn step(&mut self, stage: &mut Stage<'_>) {
-        self.settle_correction();
-        self.sync(stage, Cause::Step);
-        self.settle_drowsy();
-        self.space.step(stage.delta());
+        self.restore_sleep_after_correction();
+        self.sync(stage, SyncCause::Step);
+        self.apply_pending_sleep();
+        self.rapier.step(stage.delta());
         self.read_back(stage);
-        self.signal_touches(stage);
+        self.signal_contacts(stage);
         self.steps += 1;
     }
 
@@ -178,8 +182,8 @@ impl prediction::__private::Portable for PhysicsEngine {
     }
 
     fn load(&self, saved: &[u8]) -> Option<Box<dyn Engine>> {
-        let setup = Arc::clone(&self.setup);
+        let config = Arc::clone(&self.config);
         let loaded: Self = postcard::from_bytes(saved).ok()?;
-        Some(Box::new(Self { setup, ..loaded }))
+        Some(Box::new(Self { config, ..loaded }))
     }
 }

@@ -4,153 +4,170 @@ use prediction::__private::{Stage, Status};
 use prediction::IdentityId;
 
 use super::super::body::PredictedRigidbody;
-use super::super::shape::is_sound;
+use super::super::dim::rapier::prelude::{RigidBody, RigidBodyPosition};
+use super::super::dim::{self, Vector, ZERO_ANGULAR};
+use super::super::shape::is_valid_pose;
 use super::PhysicsEngine;
-use super::dim::rapier::prelude::{RigidBody, RigidBodyPosition};
-use super::dim::{self, NO_SPIN, Vector};
-use super::slot::Slot;
+use super::mirror::Mirror;
 
-/// rapier goes on solving a sleeper until its whole island sleeps, and an island that a rollback
-/// has broken up takes a few steps to split. Such a body is awake once it passes one of these.
-const STIRRING_METRES: f32 = 0.002;
-const STIRRING_SPEED: f32 = 0.1;
+/// rapier goes on solving a sleeping body until its whole island sleeps, and an island that a
+/// rollback has broken up takes a few steps to split. Such a body is awake once it exceeds this
+/// distance or speed.
+const WAKE_METRES: f32 = 0.002;
+const WAKE_SPEED: f32 = 0.1;
 
 impl PhysicsEngine {
-    /// rapier wakes all around a body that was moved, added or removed. A step of no time lets it do
-    /// that, so that those who sleep on the server can be put back to sleep before any moves.
-    pub(super) fn settle_correction(&mut self) {
-        let asleep = |slot: &Slot| slot.body.as_ref().is_some_and(|it| it.sleeping);
-        if !std::mem::take(&mut self.jolted) || !self.slots.iter().any(asleep) {
+    /// rapier wakes the neighbours of a body that was moved, added or removed. A step of zero
+    /// seconds lets it do that, so that the bodies that sleep on the server can be put back to
+    /// sleep before any of them moves.
+    pub(super) fn restore_sleep_after_correction(&mut self) {
+        let asleep = |mirror: &Mirror| mirror.body.as_ref().is_some_and(|it| it.sleeping);
+        if !std::mem::take(&mut self.wakes_neighbours) || !self.mirrors.iter().any(asleep) {
             return;
         }
-        self.space.step(0.0);
-        let mut woken = std::mem::take(&mut self.drowsy);
-        woken.extend(self.space.islands.active_bodies().filter(|handle| {
-            asleep(&self.slots[self.owner(*handle)]) || self.space.bodies[*handle].is_kinematic()
+        self.rapier.step(0.0);
+        let mut woken = std::mem::take(&mut self.pending_sleep);
+        woken.extend(self.rapier.islands.active_bodies().filter(|handle| {
+            asleep(&self.mirrors[self.mirror_index(*handle)])
+                || self.rapier.bodies[*handle].is_kinematic()
         }));
-        woken.drain(..).for_each(|handle| self.space.lull(handle));
-        self.drowsy = woken;
+        woken
+            .drain(..)
+            .for_each(|handle| self.rapier.force_sleep(handle));
+        self.pending_sleep = woken;
     }
 
     /// The same for bodies that were spawned asleep, or moved and put to sleep in one tick.
-    pub(super) fn settle_drowsy(&mut self) {
-        if self.drowsy.is_empty() {
+    pub(super) fn apply_pending_sleep(&mut self) {
+        if self.pending_sleep.is_empty() {
             return;
         }
-        self.space.step(0.0);
-        while let Some(handle) = self.drowsy.pop() {
+        self.rapier.step(0.0);
+        while let Some(handle) = self.pending_sleep.pop() {
             let body = self
-                .space
+                .rapier
                 .bodies
                 .contains(handle)
-                .then(|| &self.slots[self.owner(handle)].body);
+                .then(|| &self.mirrors[self.mirror_index(handle)].body);
             if body.and_then(Option::as_ref).is_some_and(|it| it.sleeping) {
-                self.space.lull(handle);
+                self.rapier.force_sleep(handle);
             }
         }
     }
 
-    /// The state gets its goal and velocity from here and not from rapier, so they are exact.
-    pub(super) fn steer_kinematic_bodies(&mut self, changed: &[IdentityId], stage: &mut Stage<'_>) {
-        let steered = |slot: &Slot| {
-            let kinematic = slot.body.as_ref().is_some_and(|it| it.settings.kinematic);
-            kinematic && slot.status == Status::Simulated
+    /// A kinematic body's state gets its pose and velocity from here and not from rapier, so they
+    /// are exact.
+    pub(super) fn move_kinematic_bodies(&mut self, changed: &[IdentityId], stage: &mut Stage<'_>) {
+        let is_simulated_kinematic = |mirror: &Mirror| {
+            let kinematic = mirror.body.as_ref().is_some_and(|it| it.settings.kinematic);
+            kinematic && mirror.status == Status::Simulated
         };
         // Every parent has its new pose before any child asks for it.
         for &id in changed {
-            if let Some(index) = self.find(id).filter(|index| steered(&self.slots[*index]))
+            if let Some(index) = self
+                .find(id)
+                .filter(|index| is_simulated_kinematic(&self.mirrors[*index]))
                 && let Some(state) = stage.module_mut::<PredictedRigidbody>(id)
-                && let Some(goal) = state.take_goal()
+                && let Some(target) = state.take_kinematic_target()
             {
-                state.transform.set_pose(goal);
-                if let Some((_, pose)) = &mut self.slots[index].link {
+                state.transform.set_pose(target);
+                if let Some((_, pose)) = &mut self.mirrors[index].parent_link {
                     *pose = state.transform.pose();
                 }
             }
         }
         for &id in changed {
-            let slot = self.find(id).map(|index| &mut self.slots[index]);
-            let Some(slot) = slot.filter(|slot| steered(slot)) else {
+            let mirror = self.find(id).map(|index| &mut self.mirrors[index]);
+            let Some(mirror) = mirror.filter(|mirror| is_simulated_kinematic(mirror)) else {
                 continue;
             };
-            let (Some(body), Some(goal)) = (
-                &mut slot.body,
-                stage.world_pose(id).filter(|it| is_sound(*it)),
+            let (Some(body), Some(target)) = (
+                &mut mirror.body,
+                stage.world_pose(id).filter(|it| is_valid_pose(*it)),
             ) else {
                 continue;
             };
-            body.motion = (Vector::ZERO, NO_SPIN);
-            if goal != slot.pose {
-                let [position, next_position] = [slot.pose, goal].map(dim::to_isometry);
+            body.velocities = (Vector::ZERO, ZERO_ANGULAR);
+            if target != mirror.pose {
+                let [position, next_position] = [mirror.pose, target].map(dim::to_isometry);
                 let path = RigidBodyPosition {
                     position,
                     next_position,
                 };
                 let velocity =
                     path.interpolate_velocity(stage.delta().recip(), body.settings.center());
-                body.motion = (velocity.linvel, velocity.angvel);
-                self.space.bodies[body.handle].set_next_kinematic_position(next_position);
+                body.velocities = (velocity.linvel, velocity.angvel);
+                self.rapier.bodies[body.handle].set_next_kinematic_position(next_position);
                 // Contacts are found at the start of a step, so the next one sees this move.
-                (slot.pose, slot.stirred_until) = (goal, self.steps + 2);
+                (mirror.pose, mirror.moved_until_step) = (target, self.steps + 2);
             }
-            body.approach = body.motion.0;
+            body.previous_velocity = body.velocities.0;
             if let Some(state) = stage.module_mut::<PredictedRigidbody>(id) {
-                (state.velocity.linear, state.velocity.angular) = body.motion;
+                (state.velocity.linear, state.velocity.angular) = body.velocities;
             }
         }
     }
 
     pub(super) fn read_back(&mut self, stage: &mut Stage<'_>) {
-        for handle in self.space.islands.active_bodies() {
-            let index = self.owner(handle);
-            let slot = &mut self.slots[index];
-            if let Some(body) = slot.body.as_mut().filter(|it| it.free && it.sleeping) {
-                let rigid = &self.space.bodies[handle];
-                body.sleeping = !is_stirring(rigid, dim::flatten(slot.pose.position));
+        for handle in self.rapier.islands.active_bodies() {
+            let index = self.mirror_index(handle);
+            let mirror = &mut self.mirrors[index];
+            if let Some(body) = mirror
+                .body
+                .as_mut()
+                .filter(|it| it.solver_moves && it.sleeping)
+            {
+                let rigid = &self.rapier.bodies[handle];
+                body.sleeping = !should_wake(rigid, dim::from_vec3(mirror.pose.position));
             }
         }
-        for slot in &mut self.slots {
-            let Some(body) = slot.body.as_mut().filter(|it| it.free && !it.sleeping) else {
-                continue;
-            };
-            slot.matched = None;
-            let Some(state) = stage.module_mut::<PredictedRigidbody>(slot.id) else {
-                continue;
-            };
-            let rigid = &self.space.bodies[body.handle];
-            state
-                .transform
-                .set_pose(dim::from_isometry(rigid.position(), slot.pose));
-            (state.velocity.linear, state.velocity.angular) = (rigid.linvel(), rigid.angvel());
-            state.sleeping.0 = rigid.is_sleeping();
-            body.approach = body.motion.0;
-            (body.motion, body.sleeping) = (state.motion(), state.is_sleeping());
-            (slot.pose, slot.stirred_until) = (state.transform.pose(), self.steps + 1);
-        }
-        self.move_followers(stage);
-    }
-
-    /// Colliders that hang from something without a body here follow what the step did to it.
-    fn move_followers(&mut self, stage: &Stage<'_>) {
-        for &id in &self.followers {
-            let Some(index) = self
-                .find(id)
-                .filter(|index| self.slots[*index].mount.body.is_none())
+        for mirror in &mut self.mirrors {
+            let Some(body) = mirror
+                .body
+                .as_mut()
+                .filter(|it| it.solver_moves && !it.sleeping)
             else {
                 continue;
             };
-            let (_, pose) = self.anchor(id, stage);
-            let slot = &mut self.slots[index];
-            if pose != slot.pose && is_sound(pose) {
-                (slot.pose, slot.stirred_until) = (pose, self.steps + 2);
-                slot.place_pieces(&mut self.space);
+            mirror.synced_stamp = None;
+            let Some(state) = stage.module_mut::<PredictedRigidbody>(mirror.id) else {
+                continue;
+            };
+            let rigid = &self.rapier.bodies[body.handle];
+            state
+                .transform
+                .set_pose(dim::from_isometry(rigid.position(), mirror.pose));
+            (state.velocity.linear, state.velocity.angular) = (rigid.linvel(), rigid.angvel());
+            state.sleeping.0 = rigid.is_sleeping();
+            body.previous_velocity = body.velocities.0;
+            (body.velocities, body.sleeping) = (state.velocities(), state.is_sleeping());
+            (mirror.pose, mirror.moved_until_step) = (state.transform.pose(), self.steps + 1);
+        }
+        self.move_relative_colliders(stage);
+    }
+
+    /// Moves the colliders of relative identities that are attached to no rapier body, to follow
+    /// what the step did to their parents.
+    fn move_relative_colliders(&mut self, stage: &Stage<'_>) {
+        for &id in &self.relative_identities {
+            let Some(index) = self
+                .find(id)
+                .filter(|index| self.mirrors[*index].attachment.body.is_none())
+            else {
+                continue;
+            };
+            let (_, pose) = self.find_parent_body(id, stage);
+            let mirror = &mut self.mirrors[index];
+            if pose != mirror.pose && is_valid_pose(pose) {
+                (mirror.pose, mirror.moved_until_step) = (pose, self.steps + 2);
+                mirror.place_colliders(&mut self.rapier);
             }
         }
     }
 }
 
-fn is_stirring(rigid: &RigidBody, rest: Vector) -> bool {
+fn should_wake(rigid: &RigidBody, rest: Vector) -> bool {
     !rigid.activation().is_eligible_for_sleep()
-        || rigid.translation().distance(rest) > STIRRING_METRES
-        || rigid.linvel().length().max(dim::magnitude(rigid.angvel())) > STIRRING_SPEED
+        || rigid.translation().distance(rest) > WAKE_METRES
+        || rigid.linvel().length().max(dim::magnitude(rigid.angvel())) > WAKE_SPEED
 }

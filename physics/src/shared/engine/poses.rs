@@ -2,22 +2,24 @@
 
 use prediction::{IdentityId, Pose};
 
-use super::super::carry::Footing;
+use super::super::platforms::GroundPose;
 use super::PhysicsEngine;
 
 impl PhysicsEngine {
     /// An identity's pose in the world, as the last step or rollback left it.
     pub fn pose_of(&self, id: IdentityId) -> Option<Pose> {
-        let slot = &self.slots[self.find(id)?];
-        Some(match slot.mount.body.filter(|_| slot.body.is_none()) {
-            Some(body) => self.slots.get(self.owner(body))?.pose * slot.pose,
-            None => slot.pose,
-        })
+        let mirror = &self.mirrors[self.find(id)?];
+        Some(
+            match mirror.attachment.body.filter(|_| mirror.body.is_none()) {
+                Some(body) => self.mirrors.get(self.mirror_index(body))?.pose * mirror.pose,
+                None => mirror.pose,
+            },
+        )
     }
 
-    /// The same, for what rides on it.
-    pub fn footing_of(&self, id: IdentityId) -> Option<Footing> {
-        let (pose, resets) = (self.pose_of(id)?, self.slots[self.find(id)?].resets);
-        Some(Footing { pose, resets })
+    /// The same pose with its count of resets, for a character that stands on the identity.
+    pub fn ground_pose_of(&self, id: IdentityId) -> Option<GroundPose> {
+        let (pose, resets) = (self.pose_of(id)?, self.mirrors[self.find(id)?].resets);
+        Some(GroundPose { pose, resets })
     }
 }

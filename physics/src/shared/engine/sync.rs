@@ -1,27 +1,27 @@
-//! Finds the identities that differ from rapier's picture of them, and writes them to it.
+//! Finds the identities that differ from their mirrors, and writes them to it.
 
 use prediction::__private::{Parts, Stage, Status, setting_error};
 use prediction::{IdentityId, Pose};
 
-use super::super::body::{Distribution, PredictedRigidbody};
-use super::super::carry::MAX_DEPTH;
+use super::super::body::{MassDistribution, PredictedRigidbody};
 use super::super::collider::PredictedCollider;
-use super::super::shape::{Geometry, is_sound};
-use super::dim::PLUGIN;
-use super::dim::rapier::prelude::RigidBodyHandle;
-use super::slot::{Mount, Slot, Written};
-use super::{Cause, MODULES, PhysicsEngine, touches};
-use crate::ContactEvents;
+use super::super::dim::PLUGIN_NAME;
+use super::super::dim::rapier::prelude::RigidBodyHandle;
+use super::super::platforms::MAX_DEPTH;
+use super::super::shape::{Geometry, is_valid_pose};
+use super::mirror::{Attachment, Mirror, WriteEffects};
+use super::{MODULES, PhysicsEngine, SyncCause, contacts};
+use crate::flags::ContactEvents;
 
 impl PhysicsEngine {
-    pub(super) fn sync(&mut self, stage: &mut Stage<'_>, cause: Cause) {
+    pub(super) fn sync(&mut self, stage: &mut Stage<'_>, cause: SyncCause) {
         self.scan(stage, cause);
         let mut changed = std::mem::take(&mut self.changed);
-        if cause == Cause::Step {
+        if cause == SyncCause::Step {
             self.prepare_bodies(&changed, stage);
         }
-        // Bodies first, since a child's colliders may be mounted on its parent's.
-        self.followers.clear();
+        // Bodies first, since a child's colliders may be attached to its parent's body.
+        self.relative_identities.clear();
         let mut bodiless = smallvec::SmallVec::<[_; 16]>::new();
         for &id in &changed {
             if let (Some(index), Some((status, parts))) = (self.find(id), stage.get(id)) {
@@ -34,49 +34,51 @@ impl PhysicsEngine {
         for (index, status, parts) in bodiless {
             self.write(index, status, parts, stage, cause);
         }
-        if cause == Cause::Step {
-            self.steer_kinematic_bodies(&changed, stage);
+        if cause == SyncCause::Step {
+            self.move_kinematic_bodies(&changed, stage);
         }
         changed.clear();
         self.changed = changed;
     }
 
     /// The one pass over all identities, so it does no more than compare.
-    fn scan(&mut self, stage: &Stage<'_>, cause: Cause) {
-        let (known, mut next) = (self.slots.len(), 0);
-        let (mut gone, mut relayed) = (Vec::new(), false);
-        let handlers_change = touches::modules_listen(stage);
+    fn scan(&mut self, stage: &Stage<'_>, cause: SyncCause) {
+        let (known, mut next) = (self.mirrors.len(), 0);
+        let (mut removed, mut relayed) = (Vec::new(), false);
+        let handlers_change = contacts::modules_listen(stage);
         self.listeners.clear();
         stage.each(&MODULES, |id, status, listed| {
-            while next < known && self.slots[next].id < id {
-                gone.push(self.slots[next].id);
+            while next < known && self.mirrors[next].id < id {
+                removed.push(self.mirrors[next].id);
                 next += 1;
             }
-            let (slot, new) = if next < known && self.slots[next].id == id {
+            let (mirror, new) = if next < known && self.mirrors[next].id == id {
                 next += 1;
-                (&mut self.slots[next - 1], false)
+                (&mut self.mirrors[next - 1], false)
             } else if listed.parts().first::<PredictedRigidbody>().is_some()
                 || listed.parts().first::<PredictedCollider>().is_some()
             {
-                self.slots.push(Slot::new(id));
-                (self.slots.last_mut().expect("one was just added"), true)
+                self.mirrors.push(Mirror::new(id));
+                (self.mirrors.last_mut().expect("one was just added"), true)
             } else {
                 return;
             };
-            let (mut same, touching) = match slot.matched {
-                Some((stamp, touching)) if stamp == listed.stamp() && status == slot.status => {
-                    (true, touching)
+            let (mut same, has_contacts) = match mirror.synced_stamp {
+                Some((stamp, has_contacts))
+                    if stamp == listed.stamp() && status == mirror.status =>
+                {
+                    (true, has_contacts)
                 }
-                _ => slot.compare(status, listed.parts()),
+                _ => mirror.compare(status, listed.parts()),
             };
             if new
                 || (handlers_change
-                    && (slot.handled != ContactEvents::NONE
+                    && (mirror.handled != ContactEvents::NONE
                         || listed.parts().has_dynamic_modules()))
             {
-                let handled = touches::handled_by(id, stage);
-                if std::mem::replace(&mut slot.handled, handled) != handled {
-                    slot.stirred_until = if cause == Cause::Correction {
+                let handled = contacts::handled_by(id, stage);
+                if std::mem::replace(&mut mirror.handled, handled) != handled {
+                    mirror.moved_until_step = if cause == SyncCause::Correction {
                         0
                     } else {
                         self.steps + 1
@@ -84,55 +86,57 @@ impl PhysicsEngine {
                     same = false;
                 }
             }
-            same &= listed.resets() == slot.resets;
-            let due = !same || (slot.reshaped && cause == Cause::Step);
-            slot.matched = (!due).then_some((listed.stamp(), touching));
-            if due {
+            same &= listed.resets() == mirror.resets;
+            let needs_write = !same || (mirror.mass_stale && cause == SyncCause::Step);
+            mirror.synced_stamp = (!needs_write).then_some((listed.stamp(), has_contacts));
+            if needs_write {
                 self.changed.push(id);
             }
-            if touching || slot.handled != ContactEvents::NONE {
+            if has_contacts || mirror.handled != ContactEvents::NONE {
                 self.listeners.push(id);
             }
             relayed |= status == Status::Relayed;
         });
-        gone.extend(self.slots[next..known].iter().map(|slot| slot.id));
-        if relayed && cause == Cause::Step {
+        removed.extend(self.mirrors[next..known].iter().map(|mirror| mirror.id));
+        if relayed && cause == SyncCause::Step {
             MODULES
                 .into_iter()
                 .for_each(|module| stage.note_reads(module));
         }
-        if !gone.is_empty() || self.slots.len() > known {
-            self.jolted |= cause == Cause::Correction;
-            self.update_roster(&gone);
-            // What a frame takes away may be only hidden. If it is gone, a frame ends its contacts.
-            if stage.is_client() && cause == Cause::Step {
-                self.doubts.note_gone(&gone);
+        if !removed.is_empty() || self.mirrors.len() > known {
+            self.wakes_neighbours |= cause == SyncCause::Correction;
+            self.remove_and_reindex(&removed);
+            // An identity that a server frame removes may be only hidden. If it was despawned, a
+            // server frame also ends its contacts.
+            if stage.is_client() && cause == SyncCause::Step {
+                self.uncertain_contacts.record_despawns(&removed);
             }
         }
     }
 
-    fn update_roster(&mut self, gone: &[IdentityId]) {
-        for mut slot in self
-            .slots
-            .extract_if(.., |slot| gone.binary_search(&slot.id).is_ok())
+    fn remove_and_reindex(&mut self, removed: &[IdentityId]) {
+        for mut mirror in self
+            .mirrors
+            .extract_if(.., |mirror| removed.binary_search(&mirror.id).is_ok())
         {
-            slot.remove_pieces(0, &mut self.space);
-            slot.remove_body(&mut self.space);
+            mirror.remove_colliders(0, &mut self.rapier);
+            mirror.remove_body(&mut self.rapier);
         }
-        self.slots.sort_by_key(|slot| slot.id);
-        (0..self.slots.len()).for_each(|index| self.register(index));
+        self.mirrors.sort_by_key(|mirror| mirror.id);
+        (0..self.mirrors.len()).for_each(|index| self.index_body(index));
     }
 
-    fn register(&mut self, index: usize) {
-        if let Some(body) = &self.slots[index].body {
-            let place = body.handle.into_raw_parts().0 as usize;
-            self.owners.resize(self.owners.len().max(place + 1), 0);
-            self.owners[place] = index;
+    fn index_body(&mut self, index: usize) {
+        if let Some(body) = &self.mirrors[index].body {
+            let handle_index = body.handle.into_raw_parts().0 as usize;
+            self.mirror_by_body
+                .resize(self.mirror_by_body.len().max(handle_index + 1), 0);
+            self.mirror_by_body[handle_index] = index;
         }
     }
 
-    pub(super) fn owner(&self, body: RigidBodyHandle) -> usize {
-        self.owners[body.into_raw_parts().0 as usize]
+    pub(super) fn mirror_index(&self, body: RigidBodyHandle) -> usize {
+        self.mirror_by_body[body.into_raw_parts().0 as usize]
     }
 
     /// The changes to states that must come before a step. No other sync may make them, or they
@@ -143,8 +147,8 @@ impl PhysicsEngine {
             let (Some(index), Some((status, parts))) = (self.find(id), stage.get(id)) else {
                 continue;
             };
-            let slot = &mut self.slots[index];
-            let reshaped = std::mem::take(&mut slot.reshaped);
+            let mirror = &mut self.mirrors[index];
+            let mass_stale = std::mem::take(&mut mirror.mass_stale);
             let body = parts.first::<PredictedRigidbody>();
             let Some(body) = body.filter(|_| matches!(status, Status::Simulated | Status::Newborn))
             else {
@@ -152,13 +156,14 @@ impl PhysicsEngine {
             };
             let mut colliders = smallvec::SmallVec::<[_; 4]>::new();
             parts.each(|it: &PredictedCollider| colliders.push(&it.settings));
-            let alike = colliders.len() == slot.pieces.len()
+            let alike = colliders.len() == mirror.colliders.len()
                 && colliders
                     .iter()
-                    .zip(&mut slot.pieces)
-                    .all(|(state, own)| own.settings.recognises(state));
-            let distribution = (reshaped || !alike || !body.is_prepared())
-                .then(|| Distribution::of(colliders.iter().map(|it| &***it), &self.setup.assets));
+                    .zip(&mut mirror.colliders)
+                    .all(|(state, own)| own.settings.share_if_same(state));
+            let distribution = (mass_stale || !alike || !body.is_prepared()).then(|| {
+                MassDistribution::of(colliders.iter().map(|it| &***it), &self.config.assets)
+            });
             drop(colliders);
             let detached = (body.transform().is_relative() && !body.is_kinematic())
                 .then(|| stage.world_pose(id));
@@ -184,130 +189,135 @@ impl PhysicsEngine {
         status: Status,
         parts: Parts<'_>,
         stage: &Stage<'_>,
-        cause: Cause,
+        cause: SyncCause,
     ) {
-        let id = self.slots[index].id;
+        let id = self.mirrors[index].id;
         let relative = parts.transform().is_some_and(|it| it.is_relative());
-        self.followers.extend(relative.then_some(id));
+        self.relative_identities.extend(relative.then_some(id));
         let state = parts.first::<PredictedRigidbody>();
-        let (mounted_on, pose) = match state {
+        let (parent_body, pose) = match state {
             Some(_) if relative => (None, stage.world_pose(id).unwrap_or_default()),
             Some(body) => (None, body.transform().pose()),
-            None => self.anchor(id, stage),
+            None => self.find_parent_body(id, stage),
         };
-        let slot = &mut self.slots[index];
-        if !is_sound(pose) || state.is_some_and(|it| !it.settings.is_sound()) {
+        let mirror = &mut self.mirrors[index];
+        if !is_valid_pose(pose) || state.is_some_and(|it| !it.settings.is_valid()) {
             return;
         }
-        let link = parts.transform().filter(|_| relative);
-        let link = link.map(|it| (stage.parent(id), it.pose()));
+        let parent_link = parts.transform().filter(|_| relative);
+        let parent_link = parent_link.map(|it| (stage.parent(id), it.pose()));
         let resets = stage.resets(id);
-        let jumped = (slot.link, slot.resets) != (link, resets);
-        (slot.link, slot.resets) = (link, resets);
-        let mut written = Written::default();
+        let jumped = (mirror.parent_link, mirror.resets) != (parent_link, resets);
+        (mirror.parent_link, mirror.resets) = (parent_link, resets);
+        let mut effects = WriteEffects::default();
         if let Some(state) = state {
             // A body that just follows its parent gets there during the step.
             let follows = relative
                 && !jumped
-                && slot.body.is_some()
-                && cause == Cause::Step
+                && mirror.body.is_some()
+                && cause == SyncCause::Step
                 && status == Status::Simulated;
-            let pose = if follows { slot.pose } else { pose };
-            written = slot.write_body(state, pose, status, &mut self.space);
+            let pose = if follows { mirror.pose } else { pose };
+            effects = mirror.write_body(state, pose, status, &mut self.rapier);
         } else {
-            slot.remove_body(&mut self.space);
+            mirror.remove_body(&mut self.rapier);
         }
-        let own = slot.body.as_ref().map(|it| it.handle);
+        let own = mirror.body.as_ref().map(|it| it.handle);
         let dynamic = state.is_some_and(|it| !it.is_kinematic());
-        let mount = Mount {
-            body: own.or(mounted_on),
-            ghost: status == Status::Newborn && (dynamic || mounted_on.is_some()),
-            meets_relayed: stage.is_client()
+        let attachment = Attachment {
+            body: own.or(parent_body),
+            solver_disabled: status == Status::Newborn && (dynamic || parent_body.is_some()),
+            detects_relayed: stage.is_client()
                 && !dynamic
-                && slot.handled.intersects(ContactEvents::COLLISIONS),
+                && mirror.handled.intersects(ContactEvents::COLLISIONS),
         };
-        let was_new = std::mem::replace(&mut slot.status, status) == Status::Newborn;
-        let (moved, rebuilt) = self.write_colliders(index, mount, pose, parts, stage);
+        let was_new = std::mem::replace(&mut mirror.status, status) == Status::Newborn;
+        let (moved, rebuilt) = self.write_colliders(index, attachment, pose, parts, stage);
 
-        let slot = &mut self.slots[index];
+        let mirror = &mut self.mirrors[index];
         // `prepare_bodies` has already seen what a step's own sync finds.
-        slot.reshaped = cause != Cause::Step && (slot.reshaped || rebuilt);
-        if written.jolted || moved || rebuilt || was_new {
+        mirror.mass_stale = cause != SyncCause::Step && (mirror.mass_stale || rebuilt);
+        if effects.wakes_neighbours || moved || rebuilt || was_new {
             match cause {
-                Cause::Correction => self.jolted = true,
-                _ => slot.stirred_until = self.steps + 1,
+                SyncCause::Correction => self.wakes_neighbours = true,
+                _ => mirror.moved_until_step = self.steps + 1,
             }
-            let sleeping = slot.body.as_ref().is_some_and(|it| it.sleeping);
-            if cause != Cause::Correction && sleeping && (written.fell_asleep || was_new) {
-                self.drowsy.extend(own);
-            } else if let Some(body) = mount.body.filter(|_| rebuilt && cause != Cause::Correction)
+            let sleeping = mirror.body.as_ref().is_some_and(|it| it.sleeping);
+            if cause != SyncCause::Correction && sleeping && (effects.fell_asleep || was_new) {
+                self.pending_sleep.extend(own);
+            } else if let Some(body) = attachment
+                .body
+                .filter(|_| rebuilt && cause != SyncCause::Correction)
             {
                 // A new shape may have put it off balance.
-                self.space.bodies[body].wake_up(true);
+                self.rapier.bodies[body].wake_up(true);
             }
-            if let Some(body) = mount.body.filter(|_| cause != Cause::Step) {
-                self.space.publish_body(body);
+            if let Some(body) = attachment.body.filter(|_| cause != SyncCause::Step) {
+                self.rapier.update_query_poses(body);
             }
         }
-        self.register(index);
+        self.index_body(index);
     }
 
     /// Says whether any collider was moved, and whether any was built or removed.
     fn write_colliders(
         &mut self,
         index: usize,
-        mount: Mount,
+        attachment: Attachment,
         pose: Pose,
         parts: Parts<'_>,
         stage: &Stage<'_>,
     ) -> (bool, bool) {
-        let (slot, space) = (&mut self.slots[index], &mut self.space);
-        let (before, mut count, mut rebuilt) = (slot.pieces.len(), 0, false);
-        if std::mem::replace(&mut slot.mount, mount) != mount {
-            slot.remove_pieces(0, space);
+        let (mirror, rapier) = (&mut self.mirrors[index], &mut self.rapier);
+        let (before, mut count, mut rebuilt) = (mirror.colliders.len(), 0, false);
+        if std::mem::replace(&mut mirror.attachment, attachment) != attachment {
+            mirror.remove_colliders(0, rapier);
         }
-        let moved = slot.body.is_none() && std::mem::replace(&mut slot.pose, pose) != pose;
+        let moved = mirror.body.is_none() && std::mem::replace(&mut mirror.pose, pose) != pose;
         parts.each(|collider: &PredictedCollider| {
-            rebuilt |= slot.write_piece(count, collider, &self.setup.assets, space);
+            rebuilt |= mirror.write_collider(count, collider, &self.config.assets, rapier);
             count += 1;
             if let Geometry::Asset(key) = &collider.settings.geometry
-                && !self.setup.assets.contains_key(key)
+                && !self.config.assets.contains_key(key)
                 && rebuilt
             {
-                let problem = format!("`{key}` is unknown: register it with `{PLUGIN}`");
+                let problem = format!("`{key}` is unknown: register it with `{PLUGIN_NAME}`");
                 stage.fail(setting_error("asset", problem));
             }
         });
-        slot.remove_pieces(count, space);
-        if slot.body.is_none() && (moved || rebuilt) {
-            slot.place_pieces(space);
+        mirror.remove_colliders(count, rapier);
+        if mirror.body.is_none() && (moved || rebuilt) {
+            mirror.place_colliders(rapier);
         }
         (moved, rebuilt || count != before)
     }
 
-    /// The nearest body that a bodiless identity hangs from, and its pose within that or the world.
-    pub(super) fn anchor(
+    /// The nearest body among a bodiless identity's ancestors, and the identity's pose within that
+    /// body or the world.
+    pub(super) fn find_parent_body(
         &self,
         id: IdentityId,
         stage: &Stage<'_>,
     ) -> (Option<RigidBodyHandle>, Pose) {
         let transform = |id| stage.get(id).and_then(|(_, parts)| parts.transform());
-        let Some(mut link) = transform(id).map(|it| (id, it)) else {
+        let Some(mut parent_link) = transform(id).map(|it| (id, it)) else {
             return (None, Pose::IDENTITY);
         };
-        let mut pose = link.1.pose();
+        let mut pose = parent_link.1.pose();
         for _ in 1..MAX_DEPTH {
-            let parent = stage.parent(link.0).filter(|_| link.1.is_relative());
+            let parent = stage
+                .parent(parent_link.0)
+                .filter(|_| parent_link.1.is_relative());
             let Some(parent) = parent.and_then(|id| Some((id, transform(id)?))) else {
                 break;
             };
             if let Some(body) = self
                 .find(parent.0)
-                .and_then(|index| self.slots[index].body.as_ref())
+                .and_then(|index| self.mirrors[index].body.as_ref())
             {
                 return (Some(body.handle), pose);
             }
-            (link, pose) = (parent, parent.1.pose() * pose);
+            (parent_link, pose) = (parent, parent.1.pose() * pose);
         }
         (None, pose)
     }

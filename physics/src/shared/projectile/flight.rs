@@ -2,28 +2,29 @@
 
 use prediction::{IdentityId, Sim};
 
-use super::super::carry::{body_of, next_pose, shift};
+use super::super::dim::rapier::parry::query::{Ray, RayCast};
+use super::super::dim::rapier::prelude::{Aabb, Ball};
+use super::super::dim::{self, Isometry, Vector};
 use super::super::engine::PhysicsEngine;
-use super::super::probe::{QueryHit, Solid};
-use super::super::sweep::Sweep;
-use super::dim::rapier::parry::query::{Ray, RayCast};
-use super::dim::rapier::prelude::{Aabb, Ball};
-use super::dim::{Isometry, Vector};
+use super::super::hit::QueryHit;
+use super::super::platforms::{body_of, displacement, next_pose};
+use super::super::shape::PosedShape;
+use super::super::sweep::ShapeSweep;
 use super::settings::ProjectileSettings;
-use super::{PredictedProjectile, ProjectileHit};
-use crate::QueryFilter;
+use super::signal::ProjectileHit;
+use crate::filter::QueryFilter;
 
 /// After this many hits in a tick, it stays where it is until the next.
 const MAX_HITS: usize = 8;
-/// Targets up to this fast are met on their way, in metres a second. A faster move of anything but
-/// a dynamic body is taken for a teleport.
+/// Targets up to this fast are swept along their motion, in metres a second. A faster move of
+/// anything but a dynamic body is taken for a teleport.
 const MAX_TARGET_SPEED: f32 = 60.0;
 /// It leaves a surface from this far out, so that the next cast starts clear of it.
 const CLEARANCE_METRES: f32 = 2e-4;
 /// A bounce that gravity would undo within this many ticks becomes a slide.
 const SETTLE_TICKS: f32 = 2.0;
 /// A gradient that counts as level, even without friction.
-const LEVEL: f32 = 1e-4;
+const LEVEL_GRADIENT: f32 = 1e-4;
 /// Sliding against two surfaces and getting less far than this in a tick, it is wedged.
 const WEDGED_METRES: f32 = 1e-3;
 
@@ -31,9 +32,9 @@ pub(super) struct Flight<'a, 'w> {
     pub position: Vector,
     pub velocity: Vector,
     /// The gravity that is yet to act. A slide takes all of it at once.
-    pull: Vector,
+    pending_gravity: Vector,
     /// What is left of the tick, in seconds.
-    left: f32,
+    seconds_left: f32,
     gravity: Vector,
     settings: &'a ProjectileSettings,
     filter: &'a QueryFilter,
@@ -41,7 +42,7 @@ pub(super) struct Flight<'a, 'w> {
     sim: &'a Sim<'w>,
 }
 
-enum Outcome {
+enum HitOutcome {
     Bounces,
     Slides,
     Rests,
@@ -49,19 +50,21 @@ enum Outcome {
 
 impl<'a, 'w> Flight<'a, 'w> {
     pub fn new(
-        projectile: &'a PredictedProjectile,
+        position: Vector,
+        velocity: Vector,
+        settings: &'a ProjectileSettings,
         filter: &'a QueryFilter,
         engine: &'a PhysicsEngine,
         sim: &'a Sim<'w>,
     ) -> Self {
-        let gravity = engine.space().gravity * projectile.gravity_scale();
+        let gravity = engine.rapier().gravity * settings.gravity_scale;
         Self {
-            position: projectile.position(),
-            velocity: projectile.velocity(),
-            pull: gravity,
-            left: sim.delta(),
+            position,
+            velocity,
+            pending_gravity: gravity,
+            seconds_left: sim.delta(),
             gravity,
-            settings: &projectile.settings,
+            settings,
             filter,
             engine,
             sim,
@@ -73,28 +76,28 @@ impl<'a, 'w> Flight<'a, 'w> {
         let start = self.position;
         let (mut slid_on, mut wedged_by) = (None::<Vector>, None);
         for _ in 0..MAX_HITS {
-            let mean = self.velocity + self.pull * (self.left * 0.5);
+            let mean = self.velocity + self.pending_gravity * (self.seconds_left * 0.5);
             let next = self.first_hit(mean);
-            let seconds = next.map_or(self.left, |(seconds, _)| seconds);
+            let seconds = next.map_or(self.seconds_left, |(seconds, _)| seconds);
             self.position += mean * seconds;
-            self.velocity += self.pull * seconds;
-            self.left -= seconds;
+            self.velocity += self.pending_gravity * seconds;
+            self.seconds_left -= seconds;
             let Some((_, hit)) = next else { break };
             self.position += hit.normal * CLEARANCE_METRES;
             let surface = self.velocity_of(hit.identity, Some(hit.point));
-            match self.rebound(&hit, surface) {
-                Outcome::Rests => {
-                    self.position += surface * self.left;
+            match self.resolve_hit(&hit, surface) {
+                HitOutcome::Rests => {
+                    self.position += surface * self.seconds_left;
                     self.velocity = Vector::ZERO;
                     return Some(hit.identity);
                 }
-                Outcome::Slides if hit.normal.dot(self.gravity) < 0.0 => {
+                HitOutcome::Slides if hit.normal.dot(self.gravity) < 0.0 => {
                     let before = slid_on.replace(hit.normal);
                     if before.is_some_and(|it| it.dot(hit.normal) < 0.99) {
                         wedged_by = Some(hit.identity);
                     }
                 }
-                Outcome::Slides | Outcome::Bounces => {}
+                HitOutcome::Slides | HitOutcome::Bounces => {}
             }
         }
         let support = wedged_by.filter(|_| self.position.distance(start) < WEDGED_METRES);
@@ -104,7 +107,7 @@ impl<'a, 'w> Flight<'a, 'w> {
         support
     }
 
-    fn rebound(&mut self, hit: &QueryHit, surface: Vector) -> Outcome {
+    fn resolve_hit(&mut self, hit: &QueryHit, surface: Vector) -> HitOutcome {
         let ProjectileSettings {
             bounce, friction, ..
         } = *self.settings;
@@ -123,54 +126,61 @@ impl<'a, 'w> Flight<'a, 'w> {
             self.sim.signal(self.sim.id(), signal);
         }
         if bounce == 0.0 {
-            return Outcome::Rests;
+            return HitOutcome::Rests;
         }
-        let slowed =
-            |along: Vector, pressed: f32| along.move_towards(Vector::ZERO, friction * pressed);
-        let back = approach * bounce;
-        if back > settle {
-            self.velocity = surface + normal * back + slowed(along, approach + back);
-            return Outcome::Bounces;
+        let slowed = |along: Vector, normal_speed: f32| {
+            along.move_towards(Vector::ZERO, friction * normal_speed)
+        };
+        let rebound_speed = approach * bounce;
+        if rebound_speed > settle {
+            self.velocity =
+                surface + normal * rebound_speed + slowed(along, approach + rebound_speed);
+            return HitOutcome::Bounces;
         }
-        let fall = std::mem::take(&mut self.pull) * self.left;
-        let pressed = (-fall.dot(normal)).max(0.0);
-        let along = slowed(along + fall + normal * pressed, approach + pressed);
+        let fall = std::mem::take(&mut self.pending_gravity) * self.seconds_left;
+        let normal_speed = (-fall.dot(normal)).max(0.0);
+        let along = slowed(
+            along + fall + normal * normal_speed,
+            approach + normal_speed,
+        );
         self.velocity = surface + along;
         // It also stands still for a moment where it turns on a slope that can't hold it.
         let downhill = self.gravity.reject_from_normalized(normal).length();
-        let holds = settle > 0.0 && downhill <= -self.gravity.dot(normal) * (friction + LEVEL);
+        let holds =
+            settle > 0.0 && downhill <= -self.gravity.dot(normal) * (friction + LEVEL_GRADIENT);
         if along == Vector::ZERO && holds {
-            Outcome::Rests
+            HitOutcome::Rests
         } else {
-            Outcome::Slides
+            HitOutcome::Slides
         }
     }
 
     /// The first hit at a constant velocity, and the seconds until it. Each cast is made in the
-    /// target's frame, or one that came the other way could jump over the projectile between ticks.
+    /// target's frame of reference, or a target that came the other way could jump over the
+    /// projectile between ticks.
     fn first_hit(&self, velocity: Vector) -> Option<(f32, QueryHit)> {
         let (ball, tick) = (Ball::new(self.settings.radius), self.sim.delta());
         let margin = Vector::splat(ball.radius + MAX_TARGET_SPEED * tick);
-        let path = Ray::new(self.position, velocity * self.left);
-        let near = self.engine.space().search(self.filter, |bounds| {
+        let path = Ray::new(self.position, velocity * self.seconds_left);
+        let near = self.engine.rapier().search(self.filter, |bounds| {
             Aabb::new(bounds.mins - margin, bounds.maxs + margin).intersects_local_ray(&path, 1.0)
         });
-        let hits = near.filter_map(|(mut target, label)| {
-            let drift = self.velocity_of(label.identity, None);
-            target.pose.translation += drift * (tick - self.left);
-            let speed = Some((velocity - drift).length()).filter(|it| it.is_normal())?;
-            let sweep = Sweep {
-                solid: Solid {
+        let hits = near.filter_map(|(mut target, info)| {
+            let target_velocity = self.velocity_of(info.identity, None);
+            target.pose.translation += target_velocity * (tick - self.seconds_left);
+            let speed = Some((velocity - target_velocity).length()).filter(|it| it.is_normal())?;
+            let sweep = ShapeSweep {
+                posed: PosedShape {
                     shape: &ball,
                     pose: Isometry::from_translation(self.position),
                 },
-                direction: (velocity - drift) / speed,
-                distance: speed * self.left,
+                direction: (velocity - target_velocity) / speed,
+                distance: speed * self.seconds_left,
                 gap: 0.0,
             };
-            let mut hit = sweep.hit(&target, label)?;
-            let seconds = (hit.distance / speed).min(self.left);
-            hit.point += drift * seconds;
+            let mut hit = sweep.hit(&target, info)?;
+            let seconds = (hit.distance / speed).min(self.seconds_left);
+            hit.point += target_velocity * seconds;
             Some((seconds, hit))
         });
         hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.order(&b.1)))
@@ -178,16 +188,16 @@ impl<'a, 'w> Flight<'a, 'w> {
 
     /// How fast an identity, or its part at a point, moves in the coming step.
     fn velocity_of(&self, id: IdentityId, point: Option<Vector>) -> Vector {
-        let carrier = body_of(id, self.sim);
-        if let Some((_, body)) = carrier.filter(|it| !it.1.is_kinematic()) {
+        let parent_body = body_of(id, self.sim);
+        if let Some((_, body)) = parent_body.filter(|it| !it.1.is_kinematic()) {
             return point.map_or(body.velocity(), |it| body.velocity_at(it));
         }
-        let id = carrier.map_or(id, |it| it.0);
+        let id = parent_body.map_or(id, |it| it.0);
         let Some((from, to)) = self.engine.pose_of(id).zip(next_pose(id, self.sim)) else {
             return Vector::ZERO;
         };
-        let point = point.unwrap_or(super::dim::flatten(from.position));
-        let velocity = shift(point, from, to) / self.sim.delta();
+        let point = point.unwrap_or(dim::from_vec3(from.position));
+        let velocity = displacement(point, from, to) / self.sim.delta();
         if velocity.length() <= MAX_TARGET_SPEED {
             velocity
         } else {

@@ -1,29 +1,32 @@
-//! The projectile module: its state, and its rest.
+//! The projectile module: its state, and how it rests on a support.
 
+mod accessors;
 mod flight;
 mod settings;
+mod signal;
 
 use std::fmt;
 
 use prediction::__private::Accurate;
 use prediction::{
-    FloatAccuracy, IdentityId, Pose, PredictedModule, PredictedTransform, Signal, Sim, module,
-    predicted,
+    FloatAccuracy, IdentityId, Pose, PredictedModule, PredictedTransform, Sim, module, predicted,
 };
 
 use super::body::Velocity;
-use super::carry::shift;
-use super::dim::{self, NO_SPIN, Vector};
+use super::cast::QueryShape;
+use super::dim::{self, Vector, ZERO_ANGULAR};
 use super::engine::PhysicsEngine;
-use super::probe::QueryShape;
+use super::platforms::displacement;
 use super::query::PhysicsQueries;
-use crate::guard::accept;
-use crate::wire::Shared;
+use crate::field_wrappers::Interned;
+use crate::validate::validate;
 use flight::Flight;
 use settings::ProjectileSettings;
+pub use signal::ProjectileHit;
 
-/// A projectile stays at rest while its support is this near, in metres. That covers the wire's error.
-const HOLD_METRES: f32 = 0.1;
+/// A projectile stays at rest while its support is this near, in metres. That covers the
+/// quantisation error.
+const SUPPORT_REACH_METRES: f32 = 0.1;
 
 /// A small ball that flies by casts, with no body. It holds its identity's [`PredictedTransform`].
 ///
@@ -39,27 +42,9 @@ pub struct PredictedProjectile {
     velocity: Accurate<Velocity>,
     support: Option<IdentityId>,
     /// The support's pose before the step. It lasts from `late_simulate` to `post_simulate`.
-    footing: Option<Pose>,
-    settings: Shared<ProjectileSettings>,
+    support_pose: Option<Pose>,
+    settings: Interned<ProjectileSettings>,
 }
-
-/// A projectile has hit a collider. The projectile's identity gets it, after that tick's flight.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct ProjectileHit {
-    /// The identity that it hit.
-    pub other: IdentityId,
-    /// The tag of that identity's collider.
-    pub other_tag: u32,
-    /// On the collider, in world space.
-    pub point: Vector,
-    /// Out of the collider, of unit length.
-    pub normal: Vector,
-    /// The other's velocity at the point less the projectile's, just before the hit.
-    pub relative_velocity: Vector,
-}
-
-impl Signal for ProjectileHit {}
 
 #[module]
 impl PredictedModule for PredictedProjectile {
@@ -68,33 +53,34 @@ impl PredictedModule for PredictedProjectile {
     }
 
     fn late_simulate(&mut self, sim: &mut Sim<'_>) {
-        let sound = self.settings.is_sound()
+        let valid = self.settings.is_valid()
             && self.position().is_finite()
             && self.velocity().length_squared().is_finite();
-        let free = sound && !self.transform.is_relative();
-        let Some(engine) = PhysicsEngine::of(sim).filter(|_| free) else {
+        let can_fly = valid && !self.transform.is_relative();
+        let Some(engine) = PhysicsEngine::of(sim).filter(|_| can_fly) else {
             return;
         };
-        self.support = self.support.filter(|id| self.is_held_by(*id, sim));
+        self.support = self.support.filter(|id| self.is_supported_by(*id, sim));
         if let Some(support) = self.support {
-            self.footing = engine.pose_of(support);
+            self.support_pose = engine.pose_of(support);
             return;
         }
         let filter = self.filter().exclude(sim.id());
-        let mut flight = Flight::new(self, &filter, engine, sim);
+        let (position, velocity) = (self.position(), self.velocity());
+        let mut flight = Flight::new(position, velocity, &self.settings, &filter, engine, sim);
         let support = flight.run();
         let (position, velocity) = (flight.position, flight.velocity);
         self.support = support;
-        self.place(position);
-        self.launch(velocity);
+        self.write_position(position);
+        self.try_set_velocity(velocity);
     }
 
     fn post_simulate(&mut self, sim: &mut Sim<'_>) {
-        if let Some((from, support)) = self.footing.take().zip(self.support)
+        if let Some((from, support)) = self.support_pose.take().zip(self.support)
             && let Some(to) = PhysicsEngine::of(sim).and_then(|it| it.pose_of(support))
             && to != from
         {
-            self.place(self.position() + shift(self.position(), from, to));
+            self.write_position(self.position() + displacement(self.position(), from, to));
             if to.rotation != from.rotation {
                 let turn = to.rotation * from.rotation.inverse();
                 self.transform
@@ -112,15 +98,15 @@ impl PredictedProjectile {
             transform: PredictedTransform::default(),
             velocity: Accurate {
                 linear: Vector::ZERO,
-                angular: NO_SPIN,
+                angular: ZERO_ANGULAR,
                 accuracy: FloatAccuracy::Full,
             },
             support: None,
-            footing: None,
-            settings: Shared::new(ProjectileSettings::default()),
+            support_pose: None,
+            settings: Interned::new(ProjectileSettings::default()),
         };
-        projectile.place(position);
-        projectile.launch(velocity);
+        projectile.write_position(position);
+        projectile.try_set_velocity(velocity);
         projectile
     }
 
@@ -146,7 +132,7 @@ impl PredictedProjectile {
     /// Where its centre is.
     #[must_use]
     pub fn position(&self) -> Vector {
-        dim::flatten(self.transform.position())
+        dim::from_vec3(self.transform.position())
     }
 
     /// In metres a second. Zero at rest, also on something that moves.
@@ -167,7 +153,7 @@ impl PredictedProjectile {
 
     /// Puts it at a position at once, through anything. That ends its rest.
     pub fn set_position(&mut self, position: Vector) {
-        self.place(position);
+        self.write_position(position);
         if position.is_finite() {
             self.support = None;
         }
@@ -175,26 +161,26 @@ impl PredictedProjectile {
 
     /// Sets the velocity. Any but zero ends its rest.
     pub fn set_velocity(&mut self, velocity: Vector) {
-        if self.launch(velocity) && velocity != Vector::ZERO {
+        if self.try_set_velocity(velocity) && velocity != Vector::ZERO {
             self.support = None;
         }
     }
 
-    fn place(&mut self, position: Vector) {
-        let position = dim::lift(position, self.transform.position());
+    fn write_position(&mut self, position: Vector) {
+        let position = dim::to_vec3(position, self.transform.position());
         self.transform.set_position(position);
     }
 
-    fn launch(&mut self, velocity: Vector) -> bool {
+    fn try_set_velocity(&mut self, velocity: Vector) -> bool {
         let finite = velocity.length_squared().is_finite();
-        if accept(finite, "velocity", velocity, "finite") {
+        if validate(finite, "velocity", velocity, "finite") {
             self.velocity.linear = velocity;
         }
         finite
     }
 
-    fn is_held_by(&self, support: IdentityId, sim: &Sim<'_>) -> bool {
-        let reach = QueryShape::ball(self.radius() + HOLD_METRES);
+    fn is_supported_by(&self, support: IdentityId, sim: &Sim<'_>) -> bool {
+        let reach = QueryShape::ball(self.radius() + SUPPORT_REACH_METRES);
         let near = PhysicsQueries::of(sim).overlap(reach, self.position(), self.filter());
         sim.exists(support) && near.iter().any(|it| it.identity == support)
     }

@@ -1,13 +1,11 @@
-//! What seldom changes on a projectile.
+//! The settings of a projectile, which seldom change.
 
 use prediction::{IdentityId, Predicted};
 
-use super::PredictedProjectile;
-use crate::QueryFilter;
-use crate::guard::{accept, is_not_negative, is_positive, not_negative, positive};
+use crate::validate::{is_not_negative, is_positive};
 
 /// How many identities a projectile may pass through.
-const MAX_EXCLUDED: usize = 16;
+pub(super) const MAX_EXCLUDED: usize = 16;
 
 #[derive(Predicted, Clone, Debug)]
 pub(super) struct ProjectileSettings {
@@ -16,10 +14,10 @@ pub(super) struct ProjectileSettings {
     pub bounce: f32,
     pub friction: f32,
     /// Inverted, so that the usual value is the cheapest to send.
-    ignored_layers: u32,
-    sensors: bool,
+    pub ignored_layers: u32,
+    pub sensors: bool,
     #[predicted(max_len = MAX_EXCLUDED)]
-    excluded: Vec<IdentityId>,
+    pub excluded: Vec<IdentityId>,
 }
 
 impl Default for ProjectileSettings {
@@ -37,131 +35,15 @@ impl Default for ProjectileSettings {
 }
 
 impl ProjectileSettings {
-    /// States from the network have passed no setter.
-    pub fn is_sound(&self) -> bool {
+    /// States from the network bypass the setters' validation.
+    pub fn is_valid(&self) -> bool {
         is_positive(self.radius)
             && self.gravity_scale.is_finite()
-            && is_share(self.bounce)
+            && is_fraction(self.bounce)
             && is_not_negative(self.friction)
     }
 }
 
-fn is_share(value: f32) -> bool {
+pub(super) fn is_fraction(value: f32) -> bool {
     (0.0..=1.0).contains(&value)
-}
-
-impl PredictedProjectile {
-    /// Sets what it can hit, by default all but sensors. The filter may exclude up to 16 identities,
-    /// such as the shooter. It never hits its own identity.
-    #[must_use]
-    pub fn with_filter(mut self, filter: QueryFilter) -> Self {
-        self.set_filter(filter);
-        self
-    }
-
-    /// What it can hit.
-    pub fn filter(&self) -> QueryFilter {
-        QueryFilter {
-            layers: !self.settings.ignored_layers,
-            sensors: self.settings.sensors,
-            excluded: self.settings.excluded[..].into(),
-        }
-    }
-
-    /// See [`with_filter`](Self::with_filter).
-    pub fn set_filter(&mut self, filter: QueryFilter) {
-        let fits = filter.excluded.len() <= MAX_EXCLUDED;
-        if accept(
-            fits,
-            "filter",
-            &filter,
-            "one that excludes at most 16 identities",
-        ) {
-            let settings = self.settings.edit();
-            (settings.ignored_layers, settings.sensors) = (!filter.layers, filter.sensors);
-            settings.excluded = filter.excluded.into_vec();
-        }
-    }
-
-    /// Sets its radius, by default 0.05 m. It must be above zero.
-    #[must_use]
-    pub fn with_radius(mut self, metres: f32) -> Self {
-        self.set_radius(metres);
-        self
-    }
-
-    /// Multiplies the plugin's gravity. The default is 1, and 0 turns it off.
-    #[must_use]
-    pub fn with_gravity_scale(mut self, scale: f32) -> Self {
-        self.set_gravity_scale(scale);
-        self
-    }
-
-    /// Sets the share of its speed into a surface that it gets back, from 0 to 1. With the default
-    /// of 0 it sticks to the first thing that it hits.
-    #[doc(alias = "bounciness")]
-    #[must_use]
-    pub fn with_bounce(mut self, share: f32) -> Self {
-        self.set_bounce(share);
-        self
-    }
-
-    /// Sets the coefficient of friction of its bounces and slides, by default 0.2.
-    #[must_use]
-    pub fn with_friction(mut self, friction: f32) -> Self {
-        self.set_friction(friction);
-        self
-    }
-
-    /// Its radius.
-    #[must_use]
-    pub fn radius(&self) -> f32 {
-        self.settings.radius
-    }
-
-    /// What gravity is multiplied by.
-    #[must_use]
-    pub fn gravity_scale(&self) -> f32 {
-        self.settings.gravity_scale
-    }
-
-    /// The share of its speed into a surface that it gets back.
-    #[must_use]
-    pub fn bounce(&self) -> f32 {
-        self.settings.bounce
-    }
-
-    /// The coefficient of friction of its bounces and slides.
-    #[must_use]
-    pub fn friction(&self) -> f32 {
-        self.settings.friction
-    }
-
-    /// See [`with_radius`](Self::with_radius).
-    pub fn set_radius(&mut self, metres: f32) {
-        if positive("radius", metres) {
-            self.settings.edit().radius = metres;
-        }
-    }
-
-    /// See [`with_gravity_scale`](Self::with_gravity_scale).
-    pub fn set_gravity_scale(&mut self, scale: f32) {
-        if accept(scale.is_finite(), "gravity scale", scale, "finite") {
-            self.settings.edit().gravity_scale = scale;
-        }
-    }
-
-    /// See [`with_bounce`](Self::with_bounce).
-    pub fn set_bounce(&mut self, share: f32) {
-        if accept(is_share(share), "bounce", share, "from 0 to 1") {
-            self.settings.edit().bounce = share;
-        }
-    }
-
-    /// See [`with_friction`](Self::with_friction).
-    pub fn set_friction(&mut self, friction: f32) {
-        if not_negative("friction", friction) {
-            self.settings.edit().friction = friction;
-        }
-    }
 }

@@ -4,15 +4,16 @@
 #![allow(clippy::needless_pass_by_value)]
 
 mod scene;
-mod tree;
+mod swept_tree;
 
 use prediction::__private::Recall;
 use prediction::{SimWorld, ViewTick};
 
-use super::dim::{PLUGIN, Vector};
+use super::cast::{QueryShape, Ray};
+use super::dim::{PLUGIN_NAME, Vector};
 use super::engine::PhysicsEngine;
-use super::probe::{QueryHit, QueryOverlap, QueryShape, Ray};
-use crate::QueryFilter;
+use super::hit::{QueryHit, QueryOverlap};
+use crate::filter::QueryFilter;
 pub use scene::RewoundScene;
 
 /// Casts and overlap tests against what a player was looking at.
@@ -31,7 +32,7 @@ impl<'w> LagCompensation<'w> {
     #[track_caller]
     pub(crate) fn of(world: &SimWorld<'w>) -> Self {
         let Some(engine) = PhysicsEngine::of(world) else {
-            panic!("a query needs physics: add `.plugin({PLUGIN}::default())` to the game");
+            panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
         };
         let recall = Recall::of(world);
         Self { engine, recall }

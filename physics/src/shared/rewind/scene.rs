@@ -3,14 +3,15 @@
 use prediction::__private::{Recall, Sweep};
 use prediction::{IdentityId, Pose, ViewTick};
 
+use super::super::cast::{Cast, QueryShape, Ray};
+use super::super::collider_search::ColliderSearch;
 use super::super::dim::Vector;
 use super::super::dim::rapier::prelude::Aabb;
 use super::super::engine::PhysicsEngine;
-use super::super::probe::{Cast, QueryHit, QueryOverlap, QueryShape, Ray, Solid};
-use super::super::search::Colliders;
-use super::tree::Tree;
-use crate::QueryFilter;
-use crate::filter::Label;
+use super::super::hit::{QueryHit, QueryOverlap};
+use super::super::shape::PosedShape;
+use super::swept_tree::SweptTree;
+use crate::filter::{ColliderInfo, QueryFilter};
 
 /// The world as one player saw it: its targets where they were, and other colliders where they are.
 #[derive(Clone, Copy)]
@@ -63,8 +64,8 @@ impl<'w> RewoundScene<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Option<QueryHit> {
-        shape.lend(ray.origin(), |probe| {
-            self.nearest(&Cast::new(ray, Some(probe), max_distance)?, &filter)
+        shape.with_shape(ray.origin(), |rounded| {
+            self.nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
         })?
     }
 
@@ -77,8 +78,8 @@ impl<'w> RewoundScene<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Vec<QueryHit> {
-        let hits = shape.lend(ray.origin(), |probe| {
-            Some(self.all(&Cast::new(ray, Some(probe), max_distance)?, &filter))
+        let hits = shape.with_shape(ray.origin(), |rounded| {
+            Some(self.all(&Cast::new(ray, Some(rounded), max_distance)?, &filter))
         });
         hits.flatten().unwrap_or_default()
     }
@@ -101,21 +102,22 @@ impl<'w> RewoundScene<'w> {
     }
 }
 
-impl Colliders for RewoundScene<'_> {
+impl ColliderSearch for RewoundScene<'_> {
     fn visit(
         &self,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
-        mut visit: impl FnMut(&Solid<'_>, &Label),
+        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     ) {
-        // The past comes first: a hit there shortens the walk past the same targets in the live tree.
+        // The past comes first: a hit there shortens the search past the same targets in the live
+        // tree.
         for sweep in self.sweeps.iter().flatten() {
-            Tree::of(sweep, self.engine.assets()).search(sweep, filter, &near, &mut visit);
+            SweptTree::of(sweep, self.engine.assets()).search(sweep, filter, &near, &mut visit);
         }
-        for (solid, label) in self.engine.space().search(filter, &near) {
-            // One that has just lost its `ColliderRollback` must not be in two places.
-            if !self.recall.is_target(label.identity) && self.pose_of(label.identity).is_none() {
-                visit(&solid, label);
+        for (posed, info) in self.engine.rapier().search(filter, &near) {
+            // An identity that has just lost its `ColliderRollback` must not be in two places.
+            if !self.recall.is_target(info.identity) && self.pose_of(info.identity).is_none() {
+                visit(&posed, info);
             }
         }
     }

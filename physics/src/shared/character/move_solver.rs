@@ -1,40 +1,41 @@
-//! One move: out of overlaps, up, across, and down.
+//! Solves one move of a character: out of overlaps, up, horizontally, and down.
 //!
 //! rapier's controller does the sliding. Steps and ground are judged here: it counts any slope short
 //! of a wall as ground, and in 2D it takes a slope's angle with its sign, so that nothing to the left
 //! is ever too steep or a step.
 
-use super::super::probe::{QueryHit, Solid};
-use super::super::sweep::Sweep;
-use super::dim::Vector;
-use super::dim::rapier::control::{CharacterLength, KinematicCharacterController};
+use super::super::dim::Vector;
+use super::super::dim::rapier::control::{CharacterLength, KinematicCharacterController};
+use super::super::hit::QueryHit;
+use super::super::shape::PosedShape;
+use super::super::sweep::ShapeSweep;
+use super::nearby_colliders::{Hits, NearbyColliders};
 use super::settings::CharacterSettings;
-use super::surroundings::{Hits, Surroundings};
 
-const PLANAR: bool = Vector::AXES.len() == 2;
+const IS_2D: bool = Vector::AXES.len() == 2;
 /// Beyond any angle, in radians.
 const NO_LIMIT: f32 = 4.0;
 /// Lets a slope right at the limit pass despite rounding, in degrees.
-const SLOPE_SLACK: f32 = 0.25;
+const SLOPE_TOLERANCE_DEGREES: f32 = 0.25;
 /// The gap to the ground, in skin widths. It is over one, so that a level move grazes nothing.
-const HOVER: f32 = 1.05;
+const GROUND_GAP_SKINS: f32 = 1.05;
 /// The gap of vertical casts, in skin widths. It is under one, so that they graze no wall.
-const PROBE: f32 = 0.5;
+const CAST_GAP_SKINS: f32 = 0.5;
 /// A height that is this near is left alone, so that standing changes no state. In skin widths.
-const SETTLED: f32 = 0.025;
+const HEIGHT_TOLERANCE_SKINS: f32 = 0.025;
 /// The least that a step goes forward, in skin widths. With less it would miss the tread.
-const STRIDE: f32 = 1.5;
+const MIN_STEP_FORWARD_SKINS: f32 = 1.5;
 /// A fall between opposing slopes that gets less far than this has ended.
 const WEDGED_METRES: f32 = 1e-3;
 /// How far behind and above an edge its tread is looked for, in metres.
-const TREAD: (f32, f32) = (0.01, 0.05);
+const TREAD_RAY_OFFSET_METRES: (f32, f32) = (0.01, 0.05);
 
 #[derive(Clone)]
-pub(super) struct Walk<'a> {
-    pub around: &'a Surroundings,
+pub(super) struct MoveSolver<'a> {
+    pub nearby: &'a NearbyColliders,
     pub settings: &'a CharacterSettings,
-    /// Where it started.
-    pub own: Solid<'a>,
+    /// The character's shape where the move started.
+    pub own: PosedShape<'a>,
     pub moved: Vector,
     pub hits: Hits,
 }
@@ -47,7 +48,7 @@ impl CharacterSettings {
     }
 
     fn slope_limit(&self) -> f32 {
-        (self.max_slope + SLOPE_SLACK).to_radians()
+        (self.max_slope + SLOPE_TOLERANCE_DEGREES).to_radians()
     }
 
     pub(super) fn is_walkable(&self, normal: Vector) -> bool {
@@ -55,7 +56,7 @@ impl CharacterSettings {
     }
 }
 
-impl<'a> Walk<'a> {
+impl<'a> MoveSolver<'a> {
     /// Makes the move, and gives the ground that it ends on.
     pub fn run(&mut self, delta: Vector, was_grounded: bool) -> Option<QueryHit> {
         // rapier leaves overlaps only when it is asked for no move.
@@ -64,12 +65,12 @@ impl<'a> Walk<'a> {
         if rising {
             self.slide(Vector::Y * delta.y);
         }
-        let (across, start) = (delta.with_y(0.0), self.clone());
-        if self.cross(across)
+        let (horizontal, start) = (delta.with_y(0.0), self.clone());
+        if self.move_horizontally(horizontal)
             && was_grounded
             && !rising
-            && let Some(stepped) = start.step(across)
-            && (stepped.moved - self.moved).dot(across) > 0.0
+            && let Some(stepped) = start.step_up(horizontal)
+            && (stepped.moved - self.moved).dot(horizontal) > 0.0
         {
             *self = stepped;
         }
@@ -81,39 +82,40 @@ impl<'a> Walk<'a> {
         } else {
             0.0
         };
-        self.land(snap - delta.y).or_else(|| self.fall(-delta.y))
+        self.snap_down(snap - delta.y)
+            .or_else(|| self.fall(-delta.y))
     }
 
     /// Goes as far as it can, along whatever it meets.
     pub fn slide(&mut self, delta: Vector) {
-        let (controller, own) = (self.controller(NO_LIMIT), self.solid());
-        let around = self.around;
-        let moved = around.slide(&controller, own, delta, |hit, _| self.note(hit));
+        let (controller, own) = (self.controller(NO_LIMIT), self.posed());
+        let nearby = self.nearby;
+        let moved = nearby.slide(&controller, own, delta, |hit, _| self.record_hit(hit));
         self.moved += moved;
     }
 
     /// Moves level or up a gentle slope, and says whether something steep was in the way.
-    fn cross(&mut self, across: Vector) -> bool {
-        if across == Vector::ZERO {
+    fn move_horizontally(&mut self, horizontal: Vector) -> bool {
+        if horizontal == Vector::ZERO {
             return false;
         }
-        let (controller, own) = (self.controller(self.settings.slope_limit()), self.solid());
-        let (around, mut stop) = (self.around, None);
-        let moved = around.slide(&controller, own, across, |hit, before| {
-            if PLANAR && stop.is_some() {
+        let (controller, own) = (self.controller(self.settings.slope_limit()), self.posed());
+        let (nearby, mut stop) = (self.nearby, None);
+        let moved = nearby.slide(&controller, own, horizontal, |hit, before| {
+            if IS_2D && stop.is_some() {
                 return;
             }
-            self.note(hit);
-            if !self.settings.is_walkable(hit.normal) && hit.normal.dot(across) < 0.0 {
+            self.record_hit(hit);
+            if !self.settings.is_walkable(hit.normal) && hit.normal.dot(horizontal) < 0.0 {
                 stop = Some(before);
             }
         });
-        self.moved += stop.filter(|_| PLANAR).unwrap_or(moved);
+        self.moved += stop.filter(|_| IS_2D).unwrap_or(moved);
         stop.is_some()
     }
 
-    /// The same move by way of up, across and down, if that ends on a step that is low enough.
-    fn step(mut self, across: Vector) -> Option<Self> {
+    /// The same move made as up, forward and down, if that ends on a step that is low enough.
+    fn step_up(mut self, horizontal: Vector) -> Option<Self> {
         let CharacterSettings {
             step_height, skin, ..
         } = *self.settings;
@@ -121,29 +123,32 @@ impl<'a> Walk<'a> {
             return None;
         }
         let (floor, base) = (self.floor(), self.moved.y);
-        let ceiling = self.probe(Vector::Y, step_height + skin).first().copied();
+        let ceiling = self
+            .cast_along(Vector::Y, step_height + skin)
+            .first()
+            .copied();
         let lift = ceiling.map_or(step_height, |it| (it.distance - skin).max(0.0));
         self.moved.y += lift;
-        self.cross(across.clamp_length_min(skin * STRIDE));
-        let tread = *self.probe(Vector::NEG_Y, lift + skin).first()?;
+        self.move_horizontally(horizontal.clamp_length_min(skin * MIN_STEP_FORWARD_SKINS));
+        let tread = *self.cast_along(Vector::NEG_Y, lift + skin).first()?;
         self.moved.y -= self.drop_to(&tread);
-        let fits = tread.point.y - floor <= step_height + skin * PROBE;
+        let fits = tread.point.y - floor <= step_height + skin * CAST_GAP_SKINS;
         (fits && self.moved.y > base && self.is_ground(&tread, self.floor())).then_some(self)
     }
 
     /// Goes straight down to ground within a distance, if there is any.
-    fn land(&mut self, distance: f32) -> Option<QueryHit> {
+    fn snap_down(&mut self, distance: f32) -> Option<QueryHit> {
         let skin = self.settings.skin;
-        let below = self.probe(Vector::NEG_Y, distance + skin * 2.0);
+        let below = self.cast_along(Vector::NEG_Y, distance + skin * 2.0);
         // At the foot of a steep slope, both it and the floor are a skin away.
-        let nearest = below.first()?.distance + skin * PROBE;
+        let nearest = below.first()?.distance + skin * CAST_GAP_SKINS;
         let mut touched = below.into_iter().take_while(|it| it.distance <= nearest);
         let ground = touched.find(|it| self.is_ground(it, self.floor() - self.drop_to(it)))?;
         let drop = self.drop_to(&ground);
-        if drop > distance + skin * PROBE {
+        if drop > distance + skin * CAST_GAP_SKINS {
             return None;
         }
-        if drop.abs() > skin * SETTLED {
+        if drop.abs() > skin * HEIGHT_TOLERANCE_SKINS {
             self.moved.y -= drop;
         }
         Some(ground)
@@ -153,16 +158,16 @@ impl<'a> Walk<'a> {
     fn fall(&mut self, distance: f32) -> Option<QueryHit> {
         let (start, earlier) = (self.moved, std::mem::take(&mut self.hits));
         self.slide(Vector::NEG_Y * distance);
-        let met = std::mem::replace(&mut self.hits, earlier);
-        met.iter().for_each(|hit| self.note(*hit));
-        let first = *met.first()?;
-        if let Some(ground) = self.land(0.0) {
+        let fall_hits = std::mem::replace(&mut self.hits, earlier);
+        fall_hits.iter().for_each(|hit| self.record_hit(*hit));
+        let first = *fall_hits.first()?;
+        if let Some(ground) = self.snap_down(0.0) {
             return Some(ground);
         }
         // Held between steep slopes it could neither fall nor jump, so they count as ground.
         let opposes = |it: &QueryHit| it.normal.with_y(0.0).dot(first.normal) < 0.0;
-        let wedged =
-            met.iter().any(opposes) && start.y - self.moved.y < WEDGED_METRES.min(distance * 0.25);
+        let wedged = fall_hits.iter().any(opposes)
+            && start.y - self.moved.y < WEDGED_METRES.min(distance * 0.25);
         wedged.then(|| {
             self.moved = start;
             first
@@ -174,40 +179,46 @@ impl<'a> Walk<'a> {
         let settings = self.settings;
         let on_edge = || {
             let inward = -hit.normal.with_y(0.0).normalize_or_zero();
-            let above = hit.point + inward * TREAD.0 + Vector::Y * TREAD.1;
-            let tread = self.around.normal_below(above, TREAD.1 * 2.0);
+            let above = hit.point
+                + inward * TREAD_RAY_OFFSET_METRES.0
+                + Vector::Y * TREAD_RAY_OFFSET_METRES.1;
+            let tread = self
+                .nearby
+                .normal_below(above, TREAD_RAY_OFFSET_METRES.1 * 2.0);
             tread.is_some_and(|it| settings.is_walkable(it))
         };
         let low = hit.normal.y > 0.0 && hit.point.y - floor <= settings.step_height + settings.skin;
         settings.is_walkable(hit.normal) || (low && on_edge())
     }
 
-    /// How far down it is to hover over what a probe found. Negative if it is too close.
+    /// How far the character must drop to keep its ground gap above a hit. Negative if it is too
+    /// close.
     fn drop_to(&self, hit: &QueryHit) -> f32 {
-        hit.distance - self.settings.skin * (HOVER - PROBE) / hit.normal.y.max(0.5)
+        hit.distance
+            - self.settings.skin * (GROUND_GAP_SKINS - CAST_GAP_SKINS) / hit.normal.y.max(0.5)
     }
 
     /// The height of the level ground on which it would now be standing.
     fn floor(&self) -> f32 {
-        self.solid().bounds().mins.y - self.settings.skin * HOVER
+        self.posed().bounds().mins.y - self.settings.skin * GROUND_GAP_SKINS
     }
 
-    fn probe(&self, direction: Vector, distance: f32) -> Hits {
-        self.around.sweep(&Sweep {
-            solid: self.solid(),
+    fn cast_along(&self, direction: Vector, distance: f32) -> Hits {
+        self.nearby.sweep(&ShapeSweep {
+            posed: self.posed(),
             direction,
             distance,
-            gap: self.settings.skin * PROBE,
+            gap: self.settings.skin * CAST_GAP_SKINS,
         })
     }
 
-    fn solid(&self) -> Solid<'a> {
-        let mut solid = self.own;
-        solid.pose.translation += self.moved;
-        solid
+    fn posed(&self) -> PosedShape<'a> {
+        let mut posed = self.own;
+        posed.pose.translation += self.moved;
+        posed
     }
 
-    fn note(&mut self, hit: QueryHit) {
+    fn record_hit(&mut self, hit: QueryHit) {
         let repeats = |it: &QueryHit| {
             (it.identity, it.tag) == (hit.identity, hit.tag) && it.normal.dot(hit.normal) > 0.99
         };

@@ -2,28 +2,30 @@
 
 use std::cell::Cell;
 
+use super::cast::{Cast, QueryShape};
 use super::dim::Vector;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::rapier::prelude::Aabb;
-use super::engine::Space;
-use super::probe::{Cast, QueryHit, QueryOverlap, QueryShape, Solid};
-use crate::QueryFilter;
-use crate::filter::Label;
+use super::engine::RapierWorld;
+use super::hit::{QueryHit, QueryOverlap};
+use super::shape::PosedShape;
+use crate::filter::{ColliderInfo, QueryFilter};
 
-pub(crate) trait Colliders {
-    /// Visits the colliders that pass a filter, and whose bounds and all around them pass `near`.
+pub(crate) trait ColliderSearch {
+    /// Visits the colliders that pass a filter, and whose bounds and all enclosing nodes' bounds
+    /// pass `near`.
     fn visit(
         &self,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
-        visit: impl FnMut(&Solid<'_>, &Label),
+        visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     );
 
     fn nearest(&self, cast: &Cast<'_>, filter: &QueryFilter) -> Option<QueryHit> {
         let (limit, mut best) = (Cell::new(cast.max_distance), None);
         let near = |bounds: &Aabb| cast.may_reach(bounds, limit.get());
-        self.visit(filter, near, |solid, label| {
-            if let Some(hit) = cast.hit(solid, label)
+        self.visit(filter, near, |posed, info| {
+            if let Some(hit) = cast.hit(posed, info)
                 && best.is_none_or(|best| hit.order(&best).is_lt())
             {
                 limit.set(hit.distance);
@@ -36,8 +38,8 @@ pub(crate) trait Colliders {
     fn all(&self, cast: &Cast<'_>, filter: &QueryFilter) -> Vec<QueryHit> {
         let mut hits = Vec::new();
         let near = |bounds: &Aabb| cast.may_reach(bounds, cast.max_distance);
-        self.visit(filter, near, |solid, label| {
-            hits.extend(cast.hit(solid, label))
+        self.visit(filter, near, |posed, info| {
+            hits.extend(cast.hit(posed, info))
         });
         hits.sort_unstable_by(QueryHit::order);
         hits
@@ -50,14 +52,18 @@ pub(crate) trait Colliders {
         filter: &QueryFilter,
     ) -> Vec<QueryOverlap> {
         let mut found = Vec::new();
-        shape.lend(at, |own| {
+        shape.with_shape(at, |own| {
             let reach = own.bounds();
             let near = |bounds: &Aabb| bounds.intersects(&reach);
-            self.visit(filter, near, |solid, &Label { identity, tag, .. }| {
-                if own.overlaps(solid) {
-                    found.push(QueryOverlap { identity, tag });
-                }
-            });
+            self.visit(
+                filter,
+                near,
+                |posed, &ColliderInfo { identity, tag, .. }| {
+                    if own.overlaps(posed) {
+                        found.push(QueryOverlap { identity, tag });
+                    }
+                },
+            );
         });
         found.sort_unstable_by_key(|it| (it.identity, it.tag));
         found
@@ -65,25 +71,25 @@ pub(crate) trait Colliders {
 
     fn any_overlapping(&self, shape: QueryShape, at: Vector, filter: &QueryFilter) -> bool {
         let found = Cell::new(false);
-        shape.lend(at, |own| {
+        shape.with_shape(at, |own| {
             let reach = own.bounds();
             let near = |bounds: &Aabb| !found.get() && bounds.intersects(&reach);
-            self.visit(filter, near, |solid, _| {
-                found.set(found.get() || own.overlaps(solid))
+            self.visit(filter, near, |posed, _| {
+                found.set(found.get() || own.overlaps(posed))
             });
         });
         found.get()
     }
 }
 
-impl Colliders for Space {
+impl ColliderSearch for RapierWorld {
     fn visit(
         &self,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
-        mut visit: impl FnMut(&Solid<'_>, &Label),
+        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     ) {
         self.search(filter, near)
-            .for_each(|(solid, label)| visit(&solid, label));
+            .for_each(|(posed, info)| visit(&posed, info));
     }
 }

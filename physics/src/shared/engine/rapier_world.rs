@@ -1,24 +1,23 @@
 //! The rapier world, and who each collider in it belongs to.
 
-use super::super::probe::Solid;
-use super::dim::rapier::parry::query::DefaultQueryDispatcher;
-use super::dim::rapier::prelude::{
+use super::super::dim::rapier::parry::query::DefaultQueryDispatcher;
+use super::super::dim::rapier::prelude::{
     Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet, ImpulseJointSet,
     IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsPipeline,
     QueryPipeline, RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet,
 };
-use super::dim::{Isometry, Vector};
-use crate::QueryFilter;
-use crate::filter::Label;
+use super::super::dim::{Isometry, Vector};
+use super::super::shape::PosedShape;
+use crate::filter::{ColliderInfo, QueryFilter};
 
-/// A speed below which rapier takes anything to be at rest.
-const ANY_SPEED: f32 = 1e15;
+/// A sleep threshold so high that rapier takes any body to be at rest.
+const UNLIMITED_SLEEP_SPEED: f32 = 1e15;
 
 /// Holds nothing that outlasts a step, so a copy starts with a new one.
 #[derive(Default)]
-struct Pipeline(PhysicsPipeline);
+struct ScratchPipeline(PhysicsPipeline);
 
-impl Clone for Pipeline {
+impl Clone for ScratchPipeline {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -29,7 +28,7 @@ impl Clone for Pipeline {
     feature = "deterministic",
     derive(serde::Serialize, serde::Deserialize)
 )]
-pub(crate) struct Space {
+pub(crate) struct RapierWorld {
     pub gravity: Vector,
     pub bodies: RigidBodySet,
     pub colliders: ColliderSet,
@@ -42,26 +41,27 @@ pub(crate) struct Space {
     soft_bodies: SoftBodySet,
     ccd: CCDSolver,
     #[cfg_attr(feature = "deterministic", serde(skip))]
-    pipeline: Pipeline,
+    pipeline: ScratchPipeline,
     /// By the index of the collider's handle.
-    labels: Vec<Label>,
-    lulled: Vec<RigidBodyHandle>,
+    collider_infos: Vec<ColliderInfo>,
+    forced_asleep: Vec<RigidBodyHandle>,
 }
 
-impl Space {
+impl RapierWorld {
     pub fn new(gravity: Vector, solver_iterations: usize) -> Self {
-        let mut space = Self {
+        let mut rapier = Self {
             gravity,
             ..Self::default()
         };
-        space.parameters.num_solver_iterations = solver_iterations;
-        // rapier builds its islands anew in its first step, and would leave sleepers without contacts.
-        space.step(space.parameters.dt);
-        space
+        rapier.parameters.num_solver_iterations = solver_iterations;
+        // rapier builds its islands anew in its first step, and would leave sleeping bodies without
+        // contacts.
+        rapier.step(rapier.parameters.dt);
+        rapier
     }
 
-    /// With no time, rapier only takes in changes and finds contacts. It may then hold on to its
-    /// search tree, so a real step must follow before any query or copy.
+    /// With zero seconds, rapier only takes in changes and finds contacts. It may then hold on to
+    /// its search tree, so a real step must follow before any query or copy.
     pub fn step(&mut self, seconds: f32) {
         self.parameters.dt = seconds;
         self.pipeline.0.step(
@@ -79,9 +79,11 @@ impl Space {
             &(),
             &(),
         );
-        while let Some(handle) = self.lulled.pop_if(|_| seconds > 0.0) {
+        while let Some(handle) = self.forced_asleep.pop_if(|_| seconds > 0.0) {
             let activation = self.bodies.get_mut(handle).map(|it| it.activation_mut());
-            if let Some(it) = activation.filter(|it| it.normalized_linear_threshold == ANY_SPEED) {
+            if let Some(it) =
+                activation.filter(|it| it.normalized_linear_threshold == UNLIMITED_SLEEP_SPEED)
+            {
                 it.normalized_linear_threshold =
                     RigidBodyActivation::default_normalized_linear_threshold();
             }
@@ -90,13 +92,13 @@ impl Space {
 
     /// Makes a body ready to sleep, as it will before the next step moves it, unless it touches one
     /// that is not. rapier's own `sleep` would make it a wall to such a neighbour.
-    pub fn lull(&mut self, handle: RigidBodyHandle) {
+    pub fn force_sleep(&mut self, handle: RigidBodyHandle) {
         let activation = self.bodies[handle].activation_mut();
         if !activation.sleeping && activation.normalized_linear_threshold >= 0.0 {
             activation.time_since_can_sleep = activation.time_until_sleep;
-            // Or a rollback's jump would count as motion.
-            activation.normalized_linear_threshold = ANY_SPEED;
-            self.lulled.push(handle);
+            // Without this, a rollback's jump would count as motion.
+            activation.normalized_linear_threshold = UNLIMITED_SLEEP_SPEED;
+            self.forced_asleep.push(handle);
         }
     }
 
@@ -104,7 +106,7 @@ impl Space {
         &mut self,
         collider: Collider,
         body: Option<RigidBodyHandle>,
-        label: Label,
+        info: ColliderInfo,
     ) -> ColliderHandle {
         let handle = match body {
             Some(body) => self
@@ -113,12 +115,13 @@ impl Space {
             None => self.colliders.insert(collider),
         };
         let index = handle.into_raw_parts().0 as usize;
-        self.labels.resize(self.labels.len().max(index + 1), label);
-        self.labels[index] = label;
+        self.collider_infos
+            .resize(self.collider_infos.len().max(index + 1), info);
+        self.collider_infos[index] = info;
         handle
     }
 
-    /// Wakes its body.
+    /// Also wakes the collider's body.
     pub fn remove_collider(&mut self, handle: ColliderHandle) {
         self.colliders.remove(
             handle,
@@ -143,7 +146,7 @@ impl Space {
     }
 
     /// Shows queries where a body now is, which rapier would put off until the next step.
-    pub fn publish_body(&mut self, handle: RigidBodyHandle) {
+    pub fn update_query_poses(&mut self, handle: RigidBodyHandle) {
         for index in 0..self.bodies[handle].colliders().len() {
             let body = &self.bodies[handle];
             let collider = body.colliders()[index];
@@ -164,8 +167,8 @@ impl Space {
     }
 
     #[inline]
-    pub fn label(&self, collider: ColliderHandle) -> &Label {
-        &self.labels[collider.into_raw_parts().0 as usize]
+    pub fn info(&self, collider: ColliderHandle) -> &ColliderInfo {
+        &self.collider_infos[collider.into_raw_parts().0 as usize]
     }
 
     /// rapier's own queries, unfiltered.
@@ -179,12 +182,13 @@ impl Space {
         )
     }
 
-    /// The colliders that pass a filter, and whose bounds and all bounds around them pass `near`.
+    /// The colliders that pass a filter, and whose bounds and all enclosing nodes' bounds pass
+    /// `near`.
     pub fn search<'a>(
         &'a self,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
-    ) -> impl Iterator<Item = (Solid<'a>, &'a Label)> {
+    ) -> impl Iterator<Item = (PosedShape<'a>, &'a ColliderInfo)> {
         let leaves = self
             .query_pipeline()
             .bvh
@@ -193,10 +197,10 @@ impl Space {
             // The leaf of a removed collider stays until the next step.
             let (collider, handle) = self.colliders.get_unknown_gen(leaf)?;
             let (shape, pose) = (collider.shape(), *collider.position());
-            let label = self.label(handle);
+            let info = self.info(handle);
             filter
-                .admits(label)
-                .then_some((Solid { shape, pose }, label))
+                .accepts(info)
+                .then_some((PosedShape { shape, pose }, info))
         })
     }
 }

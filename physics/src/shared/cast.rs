@@ -1,19 +1,18 @@
-//! What a query sends out, what it reports, and its test against one collider.
+//! The rays and shapes of queries, and their tests against one collider.
 
-use std::cmp::Ordering;
-
+use prediction::Pose;
 use prediction::math::{Quat, Vec3};
-use prediction::{IdentityId, Pose};
 
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::rapier::parry::query;
-use super::dim::rapier::prelude::{Aabb, Shape};
-use super::dim::{self, Isometry, Rotation, Vector};
-use super::nearest::touches;
-use super::shape::{Primitive, is_sound};
-use super::sweep::Sweep;
-use crate::filter::Label;
-use crate::guard::accept;
+use super::dim::rapier::prelude::Aabb;
+use super::dim::{self, Rotation, Vector};
+use super::hit::QueryHit;
+use super::proximity::is_within;
+use super::shape::{PosedShape, Primitive, is_valid_pose};
+use super::sweep::ShapeSweep;
+use crate::filter::ColliderInfo;
+use crate::validate::validate;
 
 /// Where a cast starts, and which way it goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,110 +89,63 @@ impl QueryShape {
         self
     }
 
-    /// Lends it, placed at a position. Nothing if either is not sound.
-    pub(crate) fn lend<R>(
+    /// Calls `use_shape` with the shape placed at a position. Nothing if either is invalid.
+    pub(crate) fn with_shape<R>(
         self,
         position: Vector,
-        borrower: impl FnOnce(Probe<'_>) -> R,
+        use_shape: impl FnOnce(RoundedShape<'_>) -> R,
     ) -> Option<R> {
-        let pose = Pose::new(dim::lift(position, Vec3::ZERO), self.rotation);
-        let pose =
-            accept(is_sound(pose), "query at", pose, "finite").then(|| dim::to_isometry(pose))?;
-        self.primitive.lend_core(|shape, margin| {
-            let core = Solid { shape, pose };
-            borrower(Probe { core, margin })
+        let pose = Pose::new(dim::to_vec3(position, Vec3::ZERO), self.rotation);
+        let pose = validate(is_valid_pose(pose), "query at", pose, "finite")
+            .then(|| dim::to_isometry(pose))?;
+        self.primitive.with_core_shape(|shape, margin| {
+            let core = PosedShape { shape, pose };
+            use_shape(RoundedShape { core, margin })
         })
     }
 }
 
-/// Where a cast met a collider.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct QueryHit {
-    /// Whose collider it is.
-    pub identity: IdentityId,
-    /// The collider's tag.
-    pub tag: u32,
-    /// On the collider, in world space. The ray's origin for a cast that starts inside it.
-    pub point: Vector,
-    /// Out of the collider. Against the ray for a cast that starts inside it.
-    pub normal: Vector,
-    /// How far the ray or shape went. Zero for a cast that starts inside the collider.
-    pub distance: f32,
-}
-
-impl QueryHit {
-    /// Nearest first. Ties don't depend on the order of the search, which differs between peers.
-    pub(crate) fn order(&self, other: &Self) -> Ordering {
-        let by_distance = self.distance.total_cmp(&other.distance);
-        by_distance.then((self.identity, self.tag).cmp(&(other.identity, other.tag)))
-    }
-}
-
-/// A collider that a shape overlaps.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct QueryOverlap {
-    /// Whose collider it is.
-    pub identity: IdentityId,
-    /// The collider's tag.
-    pub tag: u32,
-}
-
-/// A shape in the world.
+/// A query's shape in the world: a core shape, rounded by a margin.
 #[derive(Clone, Copy)]
-pub(crate) struct Solid<'a> {
-    pub shape: &'a dyn Shape,
-    pub pose: Isometry,
-}
-
-impl Solid<'_> {
-    pub fn bounds(&self) -> Aabb {
-        self.shape.compute_aabb(&self.pose)
-    }
-}
-
-/// A query's shape in the world: all that is within a margin of its core.
-#[derive(Clone, Copy)]
-pub(crate) struct Probe<'a> {
-    pub core: Solid<'a>,
+pub(crate) struct RoundedShape<'a> {
+    pub core: PosedShape<'a>,
     margin: f32,
 }
 
-impl Probe<'_> {
+impl RoundedShape<'_> {
     pub fn bounds(&self) -> Aabb {
         self.core.bounds().loosened(self.margin)
     }
 
-    pub fn overlaps(&self, target: &Solid<'_>) -> bool {
+    pub fn overlaps(&self, target: &PosedShape<'_>) -> bool {
         let pose = target.pose.inv_mul(&self.core.pose);
-        touches(&pose, target.shape, self.core.shape, self.margin)
+        is_within(&pose, target.shape, self.core.shape, self.margin)
     }
 }
 
 /// A ray, or a shape that moves along one.
 pub(crate) struct Cast<'a> {
     ray: Ray,
-    probe: Option<Probe<'a>>,
+    rounded: Option<RoundedShape<'a>>,
     /// Half of the size of the shape's bounds.
     reach: Vector,
     pub max_distance: f32,
 }
 
 impl<'a> Cast<'a> {
-    /// Nothing for a cast that can't hit. `probe` is at the ray's origin.
-    pub fn new(ray: Ray, probe: Option<Probe<'a>>, max_distance: f32) -> Option<Self> {
-        let sound = accept(ray.origin.is_finite(), "origin", ray.origin, "finite")
-            && accept(
+    /// Nothing for a cast that can't hit. `rounded` is at the ray's origin.
+    pub fn new(ray: Ray, rounded: Option<RoundedShape<'a>>, max_distance: f32) -> Option<Self> {
+        let valid = validate(ray.origin.is_finite(), "origin", ray.origin, "finite")
+            && validate(
                 max_distance >= 0.0,
                 "distance",
                 max_distance,
                 "zero or more",
             );
-        (sound && ray.direction != Vector::ZERO).then(|| Self {
+        (valid && ray.direction != Vector::ZERO).then(|| Self {
             ray,
-            probe,
-            reach: probe.map_or(Vector::ZERO, |it| it.bounds().half_extents()),
+            rounded,
+            reach: rounded.map_or(Vector::ZERO, |it| it.bounds().half_extents()),
             max_distance: max_distance.min(f32::MAX),
         })
     }
@@ -209,16 +161,16 @@ impl<'a> Cast<'a> {
         query::RayCast::intersects_local_ray(&grown, &self.parry_ray(), distance)
     }
 
-    pub fn hit(&self, target: &Solid<'_>, label: &Label) -> Option<QueryHit> {
+    pub fn hit(&self, target: &PosedShape<'_>, info: &ColliderInfo) -> Option<QueryHit> {
         let inside = QueryHit {
-            identity: label.identity,
-            tag: label.tag,
+            identity: info.identity,
+            tag: info.tag,
             point: self.ray.origin,
             normal: -self.ray.direction,
             distance: 0.0,
         };
-        let Some(probe) = &self.probe else {
-            let (Solid { shape, pose }, ray) = (target, self.parry_ray());
+        let Some(rounded) = &self.rounded else {
+            let (PosedShape { shape, pose }, ray) = (target, self.parry_ray());
             let hit = shape.cast_ray_and_get_normal(pose, &ray, self.max_distance, true)?;
             let distance = hit.time_of_impact;
             return Some(if distance > 0.0 {
@@ -232,15 +184,15 @@ impl<'a> Cast<'a> {
                 inside
             });
         };
-        if probe.overlaps(target) {
+        if rounded.overlaps(target) {
             return Some(inside);
         }
-        let sweep = Sweep {
-            solid: probe.core,
+        let sweep = ShapeSweep {
+            posed: rounded.core,
             direction: self.ray.direction,
             distance: self.max_distance,
-            gap: probe.margin,
+            gap: rounded.margin,
         };
-        sweep.hit(target, label)
+        sweep.hit(target, info)
     }
 }

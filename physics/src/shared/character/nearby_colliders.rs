@@ -3,55 +3,58 @@
 use prediction::IdentityId;
 use smallvec::SmallVec;
 
-use super::super::engine::Space;
-use super::super::probe::{QueryHit, Solid};
-use super::super::sweep::{Caster, Sweep};
-use super::dim::Vector;
-use super::dim::rapier::control::KinematicCharacterController;
-use super::dim::rapier::parry::bounding_volume::BoundingVolume;
-use super::dim::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
-use super::dim::rapier::parry::query::Ray;
-use super::dim::rapier::prelude::{
+use super::super::dim::Vector;
+use super::super::dim::rapier::control::KinematicCharacterController;
+use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
+use super::super::dim::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
+use super::super::dim::rapier::parry::query::Ray;
+use super::super::dim::rapier::prelude::{
     Aabb, Collider, ColliderBuilder, ColliderSet, QueryPipeline, RigidBodySet,
 };
-use crate::filter::Label;
+use super::super::engine::RapierWorld;
+use super::super::hit::QueryHit;
+use super::super::shape::PosedShape;
+use super::super::sweep::{ShapeSweep, SweepDispatcher};
+use crate::filter::ColliderInfo;
 
 pub(super) type Hits = SmallVec<[QueryHit; 4]>;
 
-/// A small world of its own. rapier's controller breaks ties by the shape of the search tree, and
-/// the big tree has another history on each peer. This one has no bodies either, which turns off the
-/// controller's own riding of platforms: that goes by velocities, and keeps a rider from jumping.
-pub(super) struct Surroundings {
+/// A small copy of the world, for one move. rapier's controller breaks ties by the shape of the
+/// search tree, and the big tree has another history on each peer. This one has no bodies either,
+/// which turns off the controller's own riding of platforms: that goes by velocities, and keeps a
+/// rider from jumping.
+pub(super) struct NearbyColliders {
     colliders: ColliderSet,
     /// By the index of the collider's handle.
-    labels: SmallVec<[Label; 8]>,
+    collider_infos: SmallVec<[ColliderInfo; 8]>,
     tree: Bvh,
     bodies: RigidBodySet,
 }
 
-impl Surroundings {
-    /// `shift` says how far an identity has gone since the last step. That counts within `margin`.
+impl NearbyColliders {
+    /// `shift` says how far an identity has moved since the last step. Colliders up to `margin` out
+    /// of reach are considered, since their shift may bring them in.
     pub fn within(
         reach: Aabb,
-        space: &Space,
+        rapier: &RapierWorld,
         (margin, shift): (f32, impl Fn(IdentityId) -> Option<Vector>),
-        blocks: impl Fn(&Collider, &Label) -> bool,
+        blocks: impl Fn(&Collider, &ColliderInfo) -> bool,
     ) -> Self {
-        let (everything, wide) = (space.query_pipeline(), reach.loosened(margin));
+        let (everything, wide) = (rapier.query_pipeline(), reach.loosened(margin));
         let mut near: SmallVec<[_; 8]> = everything
             .intersect_aabb_conservative(wide)
-            .map(|(handle, it)| (*space.label(handle), it.compute_aabb(), it))
+            .map(|(handle, it)| (*rapier.info(handle), it.compute_aabb(), it))
             .filter(|(_, bounds, _)| bounds.intersects(&wide))
-            .map(|(label, bounds, it)| {
-                let (mut pose, shift) = (*it.position(), shift(label.identity).unwrap_or_default());
+            .map(|(info, bounds, it)| {
+                let (mut pose, shift) = (*it.position(), shift(info.identity).unwrap_or_default());
                 pose.translation += shift;
-                (label, bounds.translated(shift), it, pose)
+                (info, bounds.translated(shift), it, pose)
             })
-            .filter(|(label, bounds, it, _)| bounds.intersects(&reach) && blocks(it, label))
+            .filter(|(info, bounds, it, _)| bounds.intersects(&reach) && blocks(it, info))
             .collect();
-        near.sort_unstable_by_key(|(label, bounds, ..)| {
+        near.sort_unstable_by_key(|(info, bounds, ..)| {
             let corners = [bounds.mins, bounds.maxs].map(|it| it.to_array().map(f32::to_bits));
-            (label.identity, label.tag, corners)
+            (info.identity, info.tag, corners)
         });
         let mut colliders = ColliderSet::new();
         for (.., it, pose) in &near {
@@ -60,37 +63,39 @@ impl Surroundings {
         let bounds: SmallVec<[_; 8]> = near.iter().map(|it| it.1).collect();
         Self {
             colliders,
-            labels: near.iter().map(|it| it.0).collect(),
+            collider_infos: near.iter().map(|it| it.0).collect(),
             tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds),
             bodies: RigidBodySet::new(),
         }
     }
 
-    fn solids(&self) -> impl Iterator<Item = (Solid<'_>, &Label)> {
-        let solids = self.colliders.iter().map(|(_, it)| Solid {
+    fn shapes(&self) -> impl Iterator<Item = (PosedShape<'_>, &ColliderInfo)> {
+        let shapes = self.colliders.iter().map(|(_, it)| PosedShape {
             shape: it.shape(),
             pose: *it.position(),
         });
-        solids.zip(&self.labels)
+        shapes.zip(&self.collider_infos)
     }
 
-    /// Runs rapier's controller, and gives its translation. Each hit comes with the part before it.
+    /// Runs rapier's controller, and gives its translation. Each hit comes with the translation up
+    /// to it.
     pub fn slide(
         &self,
         controller: &KinematicCharacterController,
-        own: Solid<'_>,
+        own: PosedShape<'_>,
         delta: Vector,
         mut on_hit: impl FnMut(QueryHit, Vector),
     ) -> Vector {
         let queries = QueryPipeline {
-            dispatcher: &Caster,
+            dispatcher: &SweepDispatcher,
             bvh: &self.tree,
             bodies: &self.bodies,
             colliders: &self.colliders,
             filter: Default::default(),
         };
         let moved = controller.move_shape(0.0, &queries, own.shape, &own.pose, delta, |it| {
-            let Label { identity, tag, .. } = self.labels[it.handle.into_raw_parts().0 as usize];
+            let ColliderInfo { identity, tag, .. } =
+                self.collider_infos[it.handle.into_raw_parts().0 as usize];
             let hit = QueryHit {
                 identity,
                 tag,
@@ -104,10 +109,8 @@ impl Surroundings {
     }
 
     /// Every collider in the way, nearest first.
-    pub fn sweep(&self, sweep: &Sweep<'_>) -> Hits {
-        let hits = self
-            .solids()
-            .filter_map(|(it, label)| sweep.hit(&it, label));
+    pub fn sweep(&self, sweep: &ShapeSweep<'_>) -> Hits {
+        let hits = self.shapes().filter_map(|(it, info)| sweep.hit(&it, info));
         let mut hits: Hits = hits.collect();
         hits.sort_by(QueryHit::order);
         hits
@@ -116,7 +119,7 @@ impl Surroundings {
     /// The normal of the first surface straight below a point. Nothing from inside a collider.
     pub fn normal_below(&self, point: Vector, distance: f32) -> Option<Vector> {
         let ray = Ray::new(point, Vector::NEG_Y);
-        self.solids()
+        self.shapes()
             .filter_map(|(it, _)| {
                 it.shape
                     .cast_ray_and_get_normal(&it.pose, &ray, distance, true)

@@ -9,27 +9,25 @@ use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::super::dim::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
 use super::super::dim::rapier::prelude::{Aabb, Shape, SharedShape};
 use super::super::dim::{self, Isometry, Vector};
-use super::super::probe::Solid;
-use super::super::shape::{Geometry, Primitive, is_sound};
-use crate::QueryFilter;
-use crate::filter::Label;
+use super::super::shape::{Geometry, PosedShape, Primitive, is_valid_pose};
+use crate::filter::{ColliderInfo, QueryFilter};
 
 /// Which of a sweep's caches is this dimension's.
-const SLOT: usize = 3 - Vector::AXES.len();
-/// Covers the rounding of a blended pose, as a share of its coordinates.
-const SLACK: f32 = 8.0 * f32::EPSILON;
+const CACHE_INDEX: usize = 3 - Vector::AXES.len();
+/// Covers the rounding of a blended pose, as a fraction of its coordinates.
+const ROUNDING_MARGIN: f32 = 8.0 * f32::EPSILON;
 
 /// A shape that costs no allocation to keep.
-enum Form {
+enum LeafShape {
     Primitive(Primitive),
     Asset(SharedShape),
 }
 
-impl Form {
-    fn lend<R>(&self, borrower: impl FnOnce(&dyn Shape) -> R) -> Option<R> {
+impl LeafShape {
+    fn with_shape<R>(&self, use_shape: impl FnOnce(&dyn Shape) -> R) -> Option<R> {
         match self {
-            Self::Primitive(it) => it.lend(borrower),
-            Self::Asset(it) => Some(borrower(&**it)),
+            Self::Primitive(it) => it.with_shape(use_shape),
+            Self::Asset(it) => Some(use_shape(&**it)),
         }
     }
 }
@@ -38,9 +36,9 @@ impl Form {
 struct Leaf {
     /// The target's index in the sweep.
     target: usize,
-    form: Form,
+    shape: LeafShape,
     offset: Isometry,
-    label: Label,
+    info: ColliderInfo,
 }
 
 impl Leaf {
@@ -51,17 +49,17 @@ impl Leaf {
         settings: &ColliderSettings,
         assets: &Assets,
     ) -> Option<Self> {
-        if !(settings.is_present() && is_sound(swept.from) && is_sound(swept.to)) {
+        if !(settings.is_present() && is_valid_pose(swept.from) && is_valid_pose(swept.to)) {
             return None;
         }
         Some(Self {
             target,
-            form: match &settings.geometry {
-                Geometry::Primitive(it) => Form::Primitive(*it),
-                Geometry::Asset(key) => Form::Asset(assets.get(key)?.clone()),
+            shape: match &settings.geometry {
+                Geometry::Primitive(it) => LeafShape::Primitive(*it),
+                Geometry::Asset(key) => LeafShape::Asset(assets.get(key)?.clone()),
             },
             offset: settings.offset(),
-            label: Label {
+            info: ColliderInfo {
                 identity: swept.id,
                 tag: settings.tag,
                 layers: settings.layers,
@@ -76,7 +74,7 @@ impl Leaf {
         // About the identity's origin.
         let turned = |pose: Isometry| {
             let pose = Isometry::from_parts(Vector::ZERO, pose.rotation) * self.offset;
-            self.form.lend(|shape| shape.compute_aabb(&pose))
+            self.shape.with_shape(|shape| shape.compute_aabb(&pose))
         };
         let (mut around, mut bulge) = (turned(start)?, 0.0);
         if from.rotation != to.rotation {
@@ -87,7 +85,7 @@ impl Leaf {
         }
         let (start, end) = (start.translation, end.translation);
         let bounds = Aabb::new(around.mins + start.min(end), around.maxs + start.max(end));
-        let margin = bulge + SLACK * farthest(&bounds).length();
+        let margin = bulge + ROUNDING_MARGIN * farthest(&bounds).length();
         margin.is_finite().then(|| bounds.loosened(margin))
     }
 }
@@ -96,15 +94,15 @@ fn farthest(bounds: &Aabb) -> Vector {
     bounds.mins.abs().max(bounds.maxs.abs())
 }
 
-pub(super) struct Tree {
+pub(super) struct SweptTree {
     bvh: Bvh,
     leaves: Vec<Leaf>,
 }
 
-impl Tree {
+impl SweptTree {
     /// The first query of a sweep builds it.
     pub fn of<'w>(sweep: &Sweep<'w>, assets: &Assets) -> &'w Self {
-        sweep.cached(SLOT, || Self::build(sweep, assets))
+        sweep.cached(CACHE_INDEX, || Self::build(sweep, assets))
     }
 
     fn build(sweep: &Sweep<'_>, assets: &Assets) -> Self {
@@ -131,16 +129,16 @@ impl Tree {
         sweep: &Sweep<'_>,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
-        mut visit: impl FnMut(&Solid<'_>, &Label),
+        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     ) {
         for index in self.bvh.leaves(|node| near(&node.aabb())) {
             let leaf = &self.leaves[index as usize];
-            if filter.admits(&leaf.label)
+            if filter.accepts(&leaf.info)
                 && let Some(seen) = sweep.seen(leaf.target)
             {
                 let pose = dim::to_isometry(seen) * leaf.offset;
-                leaf.form
-                    .lend(|shape| visit(&Solid { shape, pose }, &leaf.label));
+                leaf.shape
+                    .with_shape(|shape| visit(&PosedShape { shape, pose }, &leaf.info));
             }
         }
     }

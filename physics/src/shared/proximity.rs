@@ -11,35 +11,35 @@ use super::dim::rapier::prelude::{Cuboid, Segment, Shape};
 use super::dim::{Isometry, Vector};
 
 /// How much of a box or segment is kept around the part that can be nearest, in metres.
-const SURROUND_METRES: f32 = 1.0;
+const CLIP_MARGIN_METRES: f32 = 1.0;
 /// Nearer to a capsule's axis than this, in metres, the direction to it means little.
-const AXIS_METRES: f32 = 1e-3;
+const MIN_AXIS_DISTANCE_METRES: f32 = 1e-3;
 
 /// The part of a box that holds its nearest point to `own`, and the centre of that part.
-fn near_part(pose: &Isometry, target: &dyn Shape, own: &dyn Shape) -> Option<(Cuboid, Vector)> {
+fn clip_cuboid(pose: &Isometry, target: &dyn Shape, own: &dyn Shape) -> Option<(Cuboid, Vector)> {
     // A ball is measured exactly.
     let half = target
         .as_cuboid()
         .filter(|_| own.as_ball().is_none())?
         .half_extents;
     let bounds = own.compute_aabb(pose);
-    let mins = (bounds.mins.min(half) - SURROUND_METRES).max(-half);
-    let maxs = (bounds.maxs.max(-half) + SURROUND_METRES).min(half);
+    let mins = (bounds.mins.min(half) - CLIP_MARGIN_METRES).max(-half);
+    let maxs = (bounds.maxs.max(-half) + CLIP_MARGIN_METRES).min(half);
     Some((Cuboid::new((maxs - mins) / 2.0), (mins + maxs) / 2.0))
 }
 
-/// The stretch of a segment that holds its nearest point to `own`.
-fn near_stretch(pose: &Isometry, target: &dyn Shape, own: &dyn Shape) -> Option<Segment> {
+/// The part of a segment that holds its nearest point to `own`.
+fn clip_segment(pose: &Isometry, target: &dyn Shape, own: &dyn Shape) -> Option<Segment> {
     let Segment { a, b } = *target.as_segment()?;
     let (along, length) = (b - a).normalize_and_length();
     let bounds = own.compute_aabb(pose);
     let middle = (bounds.center() - a).dot(along).max(0.0).min(length);
-    let reach = bounds.half_extents().length() + SURROUND_METRES;
+    let reach = bounds.half_extents().length() + CLIP_MARGIN_METRES;
     let [from, to] = [(middle - reach).max(0.0), (middle + reach).min(length)];
     (to - from < length).then(|| Segment::new(a + along * from, a + along * to))
 }
 
-fn seen_from(pose: &Isometry, center: Vector) -> Isometry {
+fn relative_to(pose: &Isometry, center: Vector) -> Isometry {
     let mut pose = *pose;
     pose.translation -= center;
     pose
@@ -52,20 +52,21 @@ pub(crate) fn contact(
     own: &dyn Shape,
     reach: f32,
 ) -> Result<Option<Contact>, Unsupported> {
-    if let Some((part, center)) = near_part(pose, target, own) {
-        let found = DefaultQueryDispatcher.contact(&seen_from(pose, center), &part, own, reach)?;
+    if let Some((part, center)) = clip_cuboid(pose, target, own) {
+        let found =
+            DefaultQueryDispatcher.contact(&relative_to(pose, center), &part, own, reach)?;
         return Ok(found.map(|it| Contact {
             point1: it.point1 + center,
             ..it
         }));
     }
-    if let Some(stretch) = near_stretch(pose, target, own) {
-        return DefaultQueryDispatcher.contact(pose, &stretch, own, reach);
+    if let Some(clipped) = clip_segment(pose, target, own) {
+        return DefaultQueryDispatcher.contact(pose, &clipped, own, reach);
     }
     if let Some(capsule) = target.as_capsule()
         && let Some(mut found) =
             DefaultQueryDispatcher.contact(pose, &capsule.segment, own, reach + capsule.radius)?
-        && found.dist > AXIS_METRES
+        && found.dist > MIN_AXIS_DISTANCE_METRES
     {
         found.point1 += found.normal1 * capsule.radius;
         found.dist -= capsule.radius;
@@ -75,12 +76,12 @@ pub(crate) fn contact(
 }
 
 /// Whether `own` is within a margin of the target.
-pub(crate) fn touches(pose: &Isometry, target: &dyn Shape, own: &dyn Shape, margin: f32) -> bool {
+pub(crate) fn is_within(pose: &Isometry, target: &dyn Shape, own: &dyn Shape, margin: f32) -> bool {
     // parry has no overlap test for a height field.
     if let Some(terrain) = target.as_heightfield() {
         let (bounds, mut found) = (own.compute_aabb(pose).loosened(margin), false);
         terrain.map_elements_in_local_aabb(&bounds, &mut |_, part| {
-            found = found || touches(pose, part, own, margin);
+            found = found || is_within(pose, part, own, margin);
         });
         return found;
     }
@@ -92,8 +93,8 @@ pub(crate) fn touches(pose: &Isometry, target: &dyn Shape, own: &dyn Shape, marg
         let overlap = DefaultQueryDispatcher.intersection_test(pose, target, own);
         overlap.is_ok_and(|it| it.intersecting) || (margin > 0.0 && near())
     };
-    if let Some((part, center)) = near_part(pose, target, own) {
-        within(&seen_from(pose, center), &part, margin)
+    if let Some((part, center)) = clip_cuboid(pose, target, own) {
+        within(&relative_to(pose, center), &part, margin)
     } else if let Some(capsule) = target.as_capsule() {
         within(pose, &capsule.segment, margin + capsule.radius)
     } else {

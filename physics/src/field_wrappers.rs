@@ -15,9 +15,9 @@ use prediction::Predicted;
 /// Exact settings that seldom change. Every snapshot points to one copy, so that a row is small,
 /// and copying or comparing it is a matter of one pointer.
 #[derive(Clone, Debug)]
-pub(crate) struct Shared<T>(Arc<T>);
+pub(crate) struct Interned<T>(Arc<T>);
 
-impl<T: Data + Clone> Shared<T> {
+impl<T: Data + Clone> Interned<T> {
     pub fn new(value: T) -> Self {
         Self(Arc::new(value))
     }
@@ -26,8 +26,8 @@ impl<T: Data + Clone> Shared<T> {
         Arc::make_mut(&mut self.0)
     }
 
-    /// Points to an equal value that was decoded before. Many frames carry a new identity whole, and
-    /// without this their copies would live on side by side.
+    /// Points to an equal value that was decoded before. Many server frames carry a new identity in
+    /// full, and without this their copies would live on side by side.
     fn intern(&mut self) {
         const LIMIT: usize = 4096;
         type Known = HashMap<(TypeId, Vec<u8>), Weak<dyn Any + Send + Sync>>;
@@ -52,7 +52,7 @@ impl<T: Data + Clone> Shared<T> {
 
     /// Like `same`, but an equal value is shared from now on, which makes the next call quick.
     #[inline]
-    pub fn recognises(&mut self, other: &Self) -> bool {
+    pub fn share_if_same(&mut self, other: &Self) -> bool {
         let same = self.same(other);
         if same {
             self.copy_from(other);
@@ -61,7 +61,7 @@ impl<T: Data + Clone> Shared<T> {
     }
 }
 
-impl<T> Deref for Shared<T> {
+impl<T> Deref for Interned<T> {
     type Target = T;
 
     #[inline]
@@ -70,9 +70,9 @@ impl<T> Deref for Shared<T> {
     }
 }
 
-impl<T: Predicted + Clone> Predicted for Shared<T> {}
+impl<T: Predicted + Clone> Predicted for Interned<T> {}
 
-impl<T: Data + Clone> Data for Shared<T> {
+impl<T: Data + Clone> Data for Interned<T> {
     const HAS_LIMITS: bool = T::HAS_LIMITS;
 
     fn blank() -> Self {
@@ -162,11 +162,11 @@ impl<T: Data + Clone> Data for Shared<T> {
 
 /// A result of motion, on which peers may differ while a body is awake.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Loose<T>(pub T);
+pub(crate) struct Approximate<T>(pub T);
 
-impl<T: Predicted> Predicted for Loose<T> {}
+impl<T: Predicted> Predicted for Approximate<T> {}
 
-impl<T: Data> Data for Loose<T> {
+impl<T: Data> Data for Approximate<T> {
     const HAS_LIMITS: bool = T::HAS_LIMITS;
 
     fn blank() -> Self {

@@ -1,0 +1,30 @@
+//! The `initialize` hooks of bodies and colliders. They need the engine, which is built on both.
+
+use prediction::{PredictedModule, Sim, module};
+
+use super::super::body::{MassDistribution, PredictedRigidbody};
+use super::super::collider::PredictedCollider;
+use super::PhysicsEngine;
+
+#[module]
+impl PredictedModule for PredictedRigidbody {
+    fn initialize(&mut self, sim: &mut Sim<'_>) {
+        let Some(engine) = PhysicsEngine::required(sim, "a body") else {
+            return;
+        };
+        let colliders = sim.modules::<PredictedCollider>().map(|it| &*it.settings);
+        self.prepare(
+            MassDistribution::of(colliders, engine.assets()),
+            sim.delta(),
+        );
+    }
+}
+
+#[module(dynamic)]
+impl PredictedModule for PredictedCollider {
+    fn initialize(&mut self, sim: &mut Sim<'_>) {
+        PhysicsEngine::required(sim, "a collider");
+        // A clone has the contacts of its original.
+        self.contacts.0.clear();
+    }
+}
