@@ -8,8 +8,6 @@ mod data;
 mod hooks;
 mod support;
 
-pub(crate) use support::{Errors, runtime_path};
-
 use proc_macro::TokenStream;
 
 /// Makes a struct or enum the state of an identity or a module.
@@ -40,7 +38,7 @@ pub fn predicted(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_derive(PredictedState, attributes(predicted, module))]
 pub fn derive_state(item: TokenStream) -> TokenStream {
-    data::derive(data::Role::State, item.into()).into()
+    data::derive(data::DataRole::State, item.into()).into()
 }
 
 /// Makes a struct or enum a plain value: a field of a state, an event or a message.
@@ -54,17 +52,17 @@ pub fn derive_state(item: TokenStream) -> TokenStream {
 /// is refused; one that holds such a type, or is named through a generic parameter, is not checked.
 #[proc_macro_derive(Predicted, attributes(predicted, module))]
 pub fn derive_predicted(item: TokenStream) -> TokenStream {
-    data::derive(data::Role::Plain, item.into()).into()
+    data::derive(data::DataRole::Plain, item.into()).into()
 }
 
 /// Makes a struct or enum an input. It must also implement `Default`.
 ///
 /// An input is a [plain value](derive@Predicted) whose fields may also have `#[predicted(edge)]`.
-/// An edge is kept from the frame that set it until one tick takes it, and is never repeated for
-/// a missing input.
+/// An edge is kept from the render frame that set it until one tick takes it, and is never repeated
+/// for a missing input.
 #[proc_macro_derive(Input, attributes(predicted, module))]
 pub fn derive_input(item: TokenStream) -> TokenStream {
-    data::derive(data::Role::Input, item.into()).into()
+    data::derive(data::DataRole::Input, item.into()).into()
 }
 
 /// Makes a state a module. Write it above `impl PredictedModule`.
@@ -113,7 +111,7 @@ pub fn derive_input(item: TokenStream) -> TokenStream {
 /// imports nor the functions that the method calls. `SyncTest` finds those at run time.
 #[proc_macro_attribute]
 pub fn module(options: TokenStream, item: TokenStream) -> TokenStream {
-    hooks::run(hooks::Kind::Module, options.into(), item.into()).into()
+    hooks::run(hooks::ImplKind::Module, options.into(), item.into()).into()
 }
 
 /// Makes a state an identity. Write it above `impl PredictedIdentity`.
@@ -160,5 +158,5 @@ pub fn module(options: TokenStream, item: TokenStream) -> TokenStream {
 /// [`#[module]`](macro@module). A type may be both an identity and a module, with an impl for each.
 #[proc_macro_attribute]
 pub fn identity(options: TokenStream, item: TokenStream) -> TokenStream {
-    hooks::run(hooks::Kind::Identity, options.into(), item.into()).into()
+    hooks::run(hooks::ImplKind::Identity, options.into(), item.into()).into()
 }

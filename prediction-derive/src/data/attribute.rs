@@ -5,8 +5,8 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, Path, Token, parse_quote};
 
-use super::types;
-use crate::{Errors, runtime_path};
+use super::refused_types;
+use crate::support::{Errors, runtime_path};
 
 pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -22,14 +22,17 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
         );
     }
     for attribute in &mut input.attrs {
-        drop_rival_derives(attribute, &mut errors);
+        drop_conflicting_derives(attribute, &mut errors);
     }
 
     match &mut input.data {
-        Data::Struct(data) => data.fields.iter_mut().for_each(types::replace_refused),
+        Data::Struct(data) => data
+            .fields
+            .iter_mut()
+            .for_each(refused_types::replace_refused),
         Data::Enum(data) => (data.variants.iter_mut())
             .flat_map(|variant| &mut variant.fields)
-            .for_each(types::replace_refused),
+            .for_each(refused_types::replace_refused),
         Data::Union(_) => {}
     }
 
@@ -41,8 +44,9 @@ pub(crate) fn attribute(arguments: TokenStream, item: TokenStream) -> TokenStrea
     }
 }
 
-/// Their impls would conflict with the state's.
-fn drop_rival_derives(attribute: &mut Attribute, errors: &mut Errors) {
+/// Removes `Predicted` and `Input` from a derive list, since their impls would conflict with the
+/// state's.
+fn drop_conflicting_derives(attribute: &mut Attribute, errors: &mut Errors) {
     if !attribute.path().is_ident("derive") {
         return;
     }
@@ -50,18 +54,18 @@ fn drop_rival_derives(attribute: &mut Attribute, errors: &mut Errors) {
     else {
         return;
     };
-    let (rivals, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| {
+    let (conflicting, others): (Vec<_>, Vec<_>) = paths.iter().partition(|path| {
         path.segments
             .last()
             .is_some_and(|last| last.ident == "Predicted" || last.ident == "Input")
     });
-    for rival in &rivals {
+    for derive in &conflicting {
         errors.at(
-            rival,
+            derive,
             "a type is a `#[predicted]` state or a derived plain value, not both: remove one",
         );
     }
-    if !rivals.is_empty() {
+    if !conflicting.is_empty() {
         *attribute = parse_quote!(#[derive(#(#others),*)]);
     }
 }

@@ -1,31 +1,35 @@
 //! The mistakes that syntax alone shows. Each is reported, then taken out of the model.
 //!
-//! Those that depend on types or on the values of constants are left to `expand::assertions`.
+//! Mistakes that depend on types or on the values of constants are left to `expand::assertions`.
 
 use quote::quote;
 use syn::{Attribute, Data, DeriveInput, Expr};
 
-use super::model::{Field, FieldOption, Model, Number, Role, Setting};
-use super::types;
-use crate::Errors;
+use super::model::{DataModel, DataRole, Field, FieldOption, Number, OptionValue};
+use super::refused_types;
+use crate::support::Errors;
 
 pub(super) const EMPTY_RANGE: &str = "this range is empty: write the smaller end first";
 pub(super) const BAD_PRECISION: &str =
     "`precision` is the size of a step: write a positive number, such as 0.01";
 
-pub(super) fn model(model: &mut Model<'_>, input: &DeriveInput, errors: &mut Errors) {
+pub(super) fn model(model: &mut DataModel<'_>, input: &DeriveInput, errors: &mut Errors) {
     shape(model.role, input, errors);
 
     let (role, is_enum) = (model.role, model.is_enum);
-    let holder = if model.is_state { Role::State } else { role };
+    let holder = if model.is_state {
+        DataRole::State
+    } else {
+        role
+    };
     for variant in &mut model.variants {
         variant.fields.retain_mut(|field| {
             options(role, field, errors);
-            let sound = module(holder, is_enum, field, errors) & field_type(field, errors);
-            if !sound {
+            let valid = module(holder, is_enum, field, errors) & field_type(field, errors);
+            if !valid {
                 variant.rejected.push(field.member.clone());
             }
-            sound
+            valid
         });
     }
 
@@ -43,7 +47,7 @@ pub(super) fn model(model: &mut Model<'_>, input: &DeriveInput, errors: &mut Err
     }
 }
 
-fn shape(role: Role, input: &DeriveInput, errors: &mut Errors) {
+fn shape(role: DataRole, input: &DeriveInput, errors: &mut Errors) {
     let is_ours = |attribute: &&Attribute| {
         attribute.path().is_ident("predicted") || attribute.path().is_ident("module")
     };
@@ -52,7 +56,7 @@ fn shape(role: Role, input: &DeriveInput, errors: &mut Errors) {
             "`#[module]` goes on the type's `impl PredictedModule`, and on fields that hold it"
         } else if !matches!(attribute.meta, syn::Meta::Path(_)) {
             "options go on fields, not on the type"
-        } else if role == Role::State {
+        } else if role == DataRole::State {
             "`#[predicted]` is repeated: remove this one"
         } else {
             "a type is a `#[predicted]` state or a derived plain value, not both: remove one"
@@ -89,37 +93,37 @@ fn shape(role: Role, input: &DeriveInput, errors: &mut Errors) {
     }
 }
 
-fn module(role: Role, is_enum: bool, field: &Field<'_>, errors: &mut Errors) -> bool {
+fn module(role: DataRole, is_enum: bool, field: &Field<'_>, errors: &mut Errors) -> bool {
     let Some(attribute) = field.module else {
         return true;
     };
     let message = match role {
-        Role::State if !is_enum => return true,
-        Role::State => {
+        DataRole::State if !is_enum => return true,
+        DataRole::State => {
             "a static module always exists, so it can't be in an enum: move it to a struct, or add it as a dynamic module"
         }
-        Role::Plain => {
+        DataRole::Plain => {
             "plain data can't hold a module: remove `#[module]`, or write `#[predicted]` in place of `#[derive(Predicted)]`"
         }
-        Role::Input => "an input can't hold a module: move this field to the identity's state",
+        DataRole::Input => "an input can't hold a module: move this field to the identity's state",
     };
     errors.at(attribute, message);
     false
 }
 
 fn field_type(field: &Field<'_>, errors: &mut Errors) -> bool {
-    if types::is_replaced(field.ty) {
+    if refused_types::is_replaced(field.ty) {
         return false;
     }
-    let refusals = types::refusals(field.ty);
-    let sound = refusals.is_empty();
+    let refusals = refused_types::refusals(field.ty);
+    let valid = refusals.is_empty();
     refusals
         .into_iter()
         .for_each(|refusal| errors.push(refusal));
-    sound
+    valid
 }
 
-fn options(role: Role, field: &mut Field<'_>, errors: &mut Errors) {
+fn options(role: DataRole, field: &mut Field<'_>, errors: &mut Errors) {
     let mut seen: Vec<String> = Vec::new();
     let is_module = field.module.is_some();
     field.options.retain(|option| {
@@ -159,13 +163,13 @@ fn compatible(option: &FieldOption, seen: &[String]) -> syn::Result<()> {
     Err(at_name(option, message))
 }
 
-fn setting(role: Role, option: &FieldOption) -> syn::Result<()> {
+fn setting(role: DataRole, option: &FieldOption) -> syn::Result<()> {
     match &option.setting {
-        Setting::Edge if role != Role::Input => Err(at_name(
+        OptionValue::Edge if role != DataRole::Input => Err(at_name(
             option,
             "`edge` is only for the fields of a `#[derive(Input)]` type: remove it",
         )),
-        Setting::Range(min, max) => {
+        OptionValue::Range(min, max) => {
             let empty = match (number(min)?, number(max)?) {
                 (Some(Number::Integer(min)), Some(Number::Integer(max))) => min > max,
                 (Some(min), Some(max)) => min.as_float() > max.as_float(),
@@ -177,13 +181,13 @@ fn setting(role: Role, option: &FieldOption) -> syn::Result<()> {
                 Ok(())
             }
         }
-        Setting::Precision(step) => match number(step)? {
+        OptionValue::Precision(step) => match number(step)? {
             Some(value) if value.as_float() <= 0.0 => {
                 Err(syn::Error::new_spanned(step, BAD_PRECISION))
             }
             _ => Ok(()),
         },
-        Setting::MaxLen(len) => match number(len)? {
+        OptionValue::MaxLen(len) => match number(len)? {
             None | Some(Number::Integer(1..)) => Ok(()),
             Some(_) => Err(syn::Error::new_spanned(
                 len,

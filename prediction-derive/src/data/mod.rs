@@ -5,17 +5,17 @@ mod check;
 mod expand;
 mod model;
 mod parse;
-mod types;
+mod refused_types;
 
 use proc_macro2::TokenStream;
 
 pub(crate) use attribute::attribute;
-pub(crate) use model::Role;
+pub(crate) use model::DataRole;
 
-use crate::Errors;
+use crate::support::Errors;
 
 /// Reports every mistake, and still implements the traits, so that no other error follows.
-pub(crate) fn derive(role: Role, item: TokenStream) -> TokenStream {
+pub(crate) fn derive(role: DataRole, item: TokenStream) -> TokenStream {
     let input = match syn::parse2(item) {
         Ok(input) => input,
         Err(error) => return syn::Error::into_compile_error(error),

@@ -4,13 +4,13 @@ use syn::{Attribute, Expr, Generics, Ident, Member, Type};
 
 /// Which macro is at work.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum DataRole {
     State,
     Plain,
     Input,
 }
 
-impl Role {
+impl DataRole {
     pub(super) fn spelling(self) -> &'static str {
         match self {
             Self::State => "#[predicted]",
@@ -20,18 +20,18 @@ impl Role {
     }
 }
 
-pub(super) struct Model<'a> {
-    pub role: Role,
+pub(super) struct DataModel<'a> {
+    pub role: DataRole,
     /// Also true for a derive beside `#[predicted]`: that is reported, and either may be meant.
     pub is_state: bool,
     pub name: &'a Ident,
     pub generics: &'a Generics,
     pub is_enum: bool,
-    /// A struct has one, without a name. A type with none has been rejected.
+    /// A struct has one variant, without a name. A type with none has been rejected.
     pub variants: Vec<Variant<'a>>,
 }
 
-impl<'a> Model<'a> {
+impl<'a> DataModel<'a> {
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
         self.variants.iter().flat_map(|variant| &variant.fields)
     }
@@ -57,16 +57,16 @@ impl Field<'_> {
     pub fn is_edge(&self) -> bool {
         self.options
             .iter()
-            .any(|option| matches!(option.setting, Setting::Edge))
+            .any(|option| matches!(option.setting, OptionValue::Edge))
     }
 }
 
 pub(super) struct FieldOption {
     pub name: Ident,
-    pub setting: Setting,
+    pub setting: OptionValue,
 }
 
-pub(super) enum Setting {
+pub(super) enum OptionValue {
     Range(Box<Expr>, Box<Expr>),
     Precision(Box<Expr>),
     MaxLen(Box<Expr>),

@@ -4,13 +4,17 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Data, DeriveInput, Expr, Fields, Ident, Meta, RangeLimits, Token};
 
-use super::model::{Field, FieldOption, Model, Role, Setting, Variant};
-use crate::Errors;
+use super::model::{DataModel, DataRole, Field, FieldOption, OptionValue, Variant};
+use crate::support::Errors;
 
 const OPTIONS: &str =
     "`range`, `precision`, `half`, `max_len`, `angle`, `snap` and, on inputs, `edge`";
 
-pub(super) fn model<'a>(role: Role, input: &'a DeriveInput, errors: &mut Errors) -> Model<'a> {
+pub(super) fn model<'a>(
+    role: DataRole,
+    input: &'a DeriveInput,
+    errors: &mut Errors,
+) -> DataModel<'a> {
     let mut numbers = 0..;
     let mut variant = |name, fields: &'a Fields, errors: &mut Errors| Variant {
         name,
@@ -35,9 +39,9 @@ pub(super) fn model<'a>(role: Role, input: &'a DeriveInput, errors: &mut Errors)
         Data::Union(_) => Vec::new(),
     };
     let marks_state = |attribute: &Attribute| matches!(&attribute.meta, Meta::Path(path) if path.is_ident("predicted"));
-    Model {
+    DataModel {
         role,
-        is_state: role == Role::State || input.attrs.iter().any(marks_state),
+        is_state: role == DataRole::State || input.attrs.iter().any(marks_state),
         name: &input.ident,
         generics: &input.generics,
         is_enum: matches!(input.data, Data::Enum(_)),
@@ -70,7 +74,7 @@ fn options(attributes: &[Attribute], errors: &mut Errors) -> Vec<FieldOption> {
             errors.at(attribute, "every field is predicted: remove this, or give options, as in `#[predicted(snap)]`");
             continue;
         };
-        // Each is parsed alone, so that one mistake does not hide the next.
+        // Each option is parsed alone, so that one mistake does not hide the next.
         let tokens: Vec<_> = list.tokens.clone().into_iter().collect();
         let is_comma =
             |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
@@ -113,12 +117,12 @@ fn option(input: ParseStream<'_>) -> syn::Result<FieldOption> {
     };
     let setting = match name.to_string().as_str() {
         "range" => range(*value("0..=100")?)?,
-        "precision" => Setting::Precision(value("0.01")?),
-        "max_len" => Setting::MaxLen(value("16")?),
-        "half" => flag(Setting::Half)?,
-        "angle" => flag(Setting::Angle)?,
-        "snap" => flag(Setting::Snap)?,
-        "edge" => flag(Setting::Edge)?,
+        "precision" => OptionValue::Precision(value("0.01")?),
+        "max_len" => OptionValue::MaxLen(value("16")?),
+        "half" => flag(OptionValue::Half)?,
+        "angle" => flag(OptionValue::Angle)?,
+        "snap" => flag(OptionValue::Snap)?,
+        "edge" => flag(OptionValue::Edge)?,
         "module" => {
             return Err(syn::Error::new(
                 name.span(),
@@ -135,7 +139,7 @@ fn option(input: ParseStream<'_>) -> syn::Result<FieldOption> {
     Ok(FieldOption { name, setting })
 }
 
-fn range(expr: Expr) -> syn::Result<Setting> {
+fn range(expr: Expr) -> syn::Result<OptionValue> {
     match expr {
         Expr::Group(group) => range(*group.expr),
         Expr::Paren(paren) => range(*paren.expr),
@@ -144,7 +148,7 @@ fn range(expr: Expr) -> syn::Result<Setting> {
             limits: RangeLimits::Closed(_),
             end: Some(max),
             ..
-        }) => Ok(Setting::Range(min, max)),
+        }) => Ok(OptionValue::Range(min, max)),
         _ => Err(syn::Error::new_spanned(
             expr,
             "a range includes both of its ends: write `range = min..=max`",

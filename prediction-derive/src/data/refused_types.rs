@@ -9,7 +9,7 @@ use crate::support::mentions;
 
 /// One error for each offending type, outermost only.
 pub(super) fn refusals(ty: &Type) -> Vec<syn::Error> {
-    let mut finder = Finder(Vec::new());
+    let mut finder = RefusedTypeFinder(Vec::new());
     finder.visit_type(ty);
     finder.0
 }
@@ -33,9 +33,9 @@ pub(super) fn is_replaced(ty: &Type) -> bool {
     mentions(ty, &|name| name == "compile_error")
 }
 
-struct Finder(Vec<syn::Error>);
+struct RefusedTypeFinder(Vec<syn::Error>);
 
-impl Visit<'_> for Finder {
+impl Visit<'_> for RefusedTypeFinder {
     fn visit_type(&mut self, ty: &Type) {
         const OWN: &str =
             "use an owned type such as `String` or `Vec<T>`, or the id of another identity";

@@ -7,7 +7,7 @@ use syn::{
     Expr, ExprPath, ExprStruct, Ident, ImplItem, Item, Macro, Path, Token, Type, parse_quote,
 };
 
-use super::syntax::peel;
+use super::syntax::strip_parens;
 use crate::support::mentions;
 
 /// Replaces `Self::name` with `ty` throughout `item`.
@@ -60,7 +60,7 @@ impl VisitMut for Substitute<'_> {
 
     fn visit_expr_struct_mut(&mut self, expr: &mut ExprStruct) {
         visit_mut::visit_expr_struct_mut(self, expr);
-        if let (Some(rest), Type::Path(ty)) = (self.rest(&expr.path), peel(self.ty))
+        if let (Some(rest), Type::Path(ty)) = (self.rest(&expr.path), strip_parens(self.ty))
             && ty.qself.is_none()
             && ty
                 .path

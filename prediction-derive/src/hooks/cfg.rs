@@ -1,4 +1,4 @@
-//! Settles `cfg` and `cfg_attr` on the items of an impl.
+//! Resolves `cfg` and `cfg_attr` on the items of an impl.
 //!
 //! An attribute macro sees disabled items and can't evaluate a condition. So it emits the impl
 //! twice, with one condition taken as true and as false, each under the attribute again. rustc
@@ -9,12 +9,16 @@ use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, ItemImpl, Meta, Token, parse::Parser};
 
-use super::model::Kind;
+use super::model::ImplKind;
 use super::syntax::attributes;
-use crate::runtime_path;
+use crate::support::runtime_path;
 
 /// Both branches for the first condition in `block`, if it has one.
-pub(super) fn split(kind: Kind, options: &TokenStream, block: &ItemImpl) -> Option<TokenStream> {
+pub(super) fn split(
+    kind: ImplKind,
+    options: &TokenStream,
+    block: &ItemImpl,
+) -> Option<TokenStream> {
     let mut items = block.items.clone();
     let mut attrs = items.iter_mut().filter_map(attributes).flatten();
     let predicate = attrs.find_map(|attr| Condition::of(attr))?.predicate;

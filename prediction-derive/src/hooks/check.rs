@@ -9,16 +9,16 @@ use syn::{
     Visibility, parse_quote,
 };
 
-use super::model::{HOOKS, Handler, Header, Hook, Kind, Model, Role};
-use super::signature::{Shape, beside_context, context, parameters};
-use super::syntax::{ON, OPT_OUT, attributes, nearest, referent, take, text};
-use super::{aliases, scan};
-use crate::Errors;
+use super::model::{HOOKS, Handler, Hook, HookRole, ImplHeader, ImplKind, ImplModel};
+use super::signature::{ExpectedSignature, beside_context, context, parameters};
+use super::syntax::{ON, OPT_OUT, attributes, closest_name, referent, take, text};
+use super::{associated_types, forbidden_calls};
+use crate::support::Errors;
 
-pub(super) fn items(mut header: Header, errors: &mut Errors) -> Model {
+pub(super) fn items(mut header: ImplHeader, errors: &mut Errors) -> ImplModel {
     let mut items = std::mem::take(&mut header.block.items);
     let mut checker = Checker {
-        model: Model {
+        model: ImplModel {
             kind: header.kind,
             dynamic: header.dynamic,
             block: header.block,
@@ -42,7 +42,7 @@ pub(super) fn items(mut header: Header, errors: &mut Errors) -> Model {
 }
 
 struct Checker<'e> {
-    model: Model,
+    model: ImplModel,
     was_inherent: bool,
     /// The `type Input` of an identity.
     input: Option<Type>,
@@ -83,13 +83,13 @@ impl Checker<'_> {
 
     fn associated_type(&mut self, mut item: ImplItemType) {
         let name = item.ident.clone();
-        let means_input = nearest(&name.to_string(), ["Input"]).is_some();
-        if name != "Input" || self.model.kind == Kind::Module {
+        let means_input = closest_name(&name.to_string(), ["Input"]).is_some();
+        if name != "Input" || self.model.kind == ImplKind::Module {
             self.dropped_types.push((name.clone(), item.ty.clone()));
         }
         match self.model.kind {
-            Kind::Module if means_input => self.unexpected_input(&name, Some(&item.ty)),
-            Kind::Identity if name == "Input" || (means_input && self.input.is_none()) => {
+            ImplKind::Module if means_input => self.unexpected_input(&name, Some(&item.ty)),
+            ImplKind::Identity if name == "Input" || (means_input && self.input.is_none()) => {
                 if name != "Input" {
                     self.errors
                         .at(&name, format!("unknown type `{name}`: write `type Input`"));
@@ -110,16 +110,16 @@ impl Checker<'_> {
 
     fn constant(&mut self, item: ImplItemConst) {
         let name = &item.ident;
-        let means_policy = nearest(&name.to_string(), ["POLICY"]).is_some();
+        let means_policy = closest_name(&name.to_string(), ["POLICY"]).is_some();
         let message = match self.model.kind {
-            Kind::Identity if name == "POLICY" => {
+            ImplKind::Identity if name == "POLICY" => {
                 self.model.declares_policy = true;
                 return self.model.block.items.push(ImplItem::Const(item));
             }
-            Kind::Identity if means_policy => {
+            ImplKind::Identity if means_policy => {
                 format!("unknown constant `{name}`: write `const POLICY`")
             }
-            Kind::Module if means_policy => {
+            ImplKind::Module if means_policy => {
                 "a module follows its identity's policy: move `const POLICY` to the `#[identity]` impl"
                     .to_owned()
             }
@@ -141,14 +141,14 @@ impl Checker<'_> {
         let hook = Hook::named(&method.sig.ident);
         let role = match (hook, &on) {
             (Some(hook), _) => hook.role,
-            (None, Some(_)) => Role::Simulation,
+            (None, Some(_)) => HookRole::Simulation,
             (None, None) => return self.unknown_method(method),
         };
-        if matches!(role, Role::Simulation | Role::Input) && !opted_out {
-            scan::nondeterminism(&method, role, self.errors);
+        if matches!(role, HookRole::Simulation | HookRole::Input) && !opted_out {
+            forbidden_calls::nondeterminism(&method, role, self.errors);
         }
-        if matches!(role, Role::Simulation | Role::Server) && !self.model.dynamic {
-            scan::disposal(&method, self.model.kind, self.errors);
+        if matches!(role, HookRole::Simulation | HookRole::Server) && !self.model.dynamic {
+            forbidden_calls::disposal(&method, self.model.kind, self.errors);
         }
         match (hook, on) {
             (Some(hook), None) => self.hook(hook, method),
@@ -189,27 +189,27 @@ impl Checker<'_> {
 
     fn hook(&mut self, hook: &Hook, mut method: ImplItemFn) {
         let signature = &method.sig;
-        let is_identity_simulate = self.model.kind == Kind::Identity && hook.name == "simulate";
-        let takes_input = is_identity_simulate || hook.role == Role::Input;
+        let is_identity_simulate = self.model.kind == ImplKind::Identity && hook.name == "simulate";
+        let takes_input = is_identity_simulate || hook.role == HookRole::Input;
         let input = self.input.as_ref().filter(|_| takes_input);
-        let shape = Shape::of_hook(hook.role, input);
+        let expected = ExpectedSignature::of_hook(hook.role, input);
 
-        if input.is_none() && hook.role == Role::Input {
+        if input.is_none() && hook.role == HookRole::Input {
             let ty = parameters(signature)
                 .first()
                 .map(|parameter| &*parameter.ty);
             return self.unexpected_input(&signature.ident, ty);
         }
         if input.is_none()
-            && hook.role == Role::Simulation
+            && hook.role == HookRole::Simulation
             && let Some(parameter) = beside_context(signature)
         {
-            if self.input.is_none() && (takes_input || self.model.kind == Kind::Module) {
+            if self.input.is_none() && (takes_input || self.model.kind == ImplKind::Module) {
                 return self.unexpected_input(parameter, Some(&parameter.ty));
             }
             let message = format!(
                 "only `simulate` takes the input: {}, and call `sim.input::<{}>()`",
-                shape.mend(signature),
+                expected.suggestion(signature),
                 text(referent(&parameter.ty))
             );
             return self.errors.at(parameter, message);
@@ -217,11 +217,11 @@ impl Checker<'_> {
         if is_identity_simulate && input.is_some() && takes_only_context(signature) {
             let message = format!(
                 "this identity has a `type Input`, so `simulate` takes it: {}, or remove `type Input`",
-                shape.mend(signature)
+                expected.suggestion(signature)
             );
             return self.errors.at(&signature.ident, message);
         }
-        if !shape.check(&format!("`{}`", hook.name), signature, self.errors) {
+        if !expected.check(&format!("`{}`", hook.name), signature, self.errors) {
             return;
         }
 
@@ -244,10 +244,10 @@ impl Checker<'_> {
             .filter(|ty| ty != "Self::Input");
         let ty = ty.as_deref().unwrap_or("YourInput");
         let message = match self.model.kind {
-            Kind::Module => format!(
+            ImplKind::Module => format!(
                 "a module has no input of its own: remove this, and read its identity's with `sim.input::<{ty}>()`"
             ),
-            Kind::Identity => format!(
+            ImplKind::Identity => format!(
                 "this identity declares no input: write `type Input = {ty};` in the impl, or remove this"
             ),
         };
@@ -261,8 +261,12 @@ impl Checker<'_> {
             let message = format!("another `#[on]` method is called `{name}`: rename this one");
             return self.errors.at(name, message);
         }
-        let sound = Shape::of_handler(signature).check("an `#[on]` method", signature, self.errors);
-        if sound && let [signal, context] = parameters(signature)[..] {
+        let valid = ExpectedSignature::of_handler(signature).check(
+            "an `#[on]` method",
+            signature,
+            self.errors,
+        );
+        if valid && let [signal, context] = parameters(signature)[..] {
             let signal = referent(&signal.ty);
             let handlers = &mut self.model.handlers;
             if let Some(first) = handlers
@@ -289,12 +293,12 @@ impl Checker<'_> {
         let name = &method.sig.ident;
         let hooks = HOOKS
             .iter()
-            .filter(|hook| self.model.kind == Kind::Identity || hook.role != Role::Input)
+            .filter(|hook| self.model.kind == ImplKind::Identity || hook.role != HookRole::Input)
             .map(|hook| hook.name);
         let near = match name.to_string().as_str() {
             "update" | "fixed_update" | "tick" | "step" => Some("simulate"),
             "init" | "start" | "awake" | "late_awake" => Some("initialize"),
-            name => nearest(name, hooks.clone()),
+            name => closest_name(name, hooks.clone()),
         };
         let plain = self.plain_impl();
         let message = if let Some(near) = near {
@@ -318,14 +322,14 @@ impl Checker<'_> {
         format!("a plain `impl {}`", text(&self.model.block.self_ty))
     }
 
-    fn finish(self) -> Model {
+    fn finish(self) -> ImplModel {
         let mut model = self.model;
         for (name, ty) in &self.dropped_types {
             for item in model.block.items.iter_mut().chain(&mut model.hoisted) {
-                aliases::substitute(item, name, ty);
+                associated_types::substitute(item, name, ty);
             }
         }
-        if model.kind == Kind::Identity {
+        if model.kind == ImplKind::Identity {
             let input = self.input.unwrap_or_else(|| {
                 model.block.items.push(parse_quote!(
                     type Input = ();
@@ -334,11 +338,11 @@ impl Checker<'_> {
             });
             let name = parse_quote!(Input);
             for item in &mut model.hoisted {
-                aliases::substitute(item, &name, &input);
+                associated_types::substitute(item, &name, &input);
             }
             // Each `Self::Input` in a signature would repeat the error for a missing `#[predicted]`.
             for item in &mut model.block.items {
-                aliases::substitute_in_signature(item, &name, &input);
+                associated_types::substitute_in_signature(item, &name, &input);
             }
         }
         if !model.handlers.is_empty() {

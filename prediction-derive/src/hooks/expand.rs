@@ -5,11 +5,10 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{AttrStyle, Attribute, Generics, Ident, Meta, parse_quote};
 
-use super::model::{Handler, Kind, Model};
-use crate::runtime_path;
-use crate::support::{impl_attributes, mentions};
+use super::model::{Handler, ImplKind, ImplModel};
+use crate::support::{impl_attributes, mentions, runtime_path};
 
-pub(super) fn all(model: &Model) -> TokenStream {
+pub(super) fn all(model: &ImplModel) -> TokenStream {
     let runtime = runtime_path();
     let mut block = model.block.clone();
     if !model.hoisted.is_empty() {
@@ -52,7 +51,7 @@ fn lint_level(attr: &Attribute) -> Option<Attribute> {
         })
 }
 
-fn hoisted(model: &Model, lints: &[Attribute]) -> Option<TokenStream> {
+fn hoisted(model: &ImplModel, lints: &[Attribute]) -> Option<TokenStream> {
     let (generics, _, bounds) = model.block.generics.split_for_impl();
     let (ty, items) = (&model.block.self_ty, &model.hoisted);
     (!items.is_empty()).then(|| {
@@ -73,12 +72,12 @@ fn hoisted(model: &Model, lints: &[Attribute]) -> Option<TokenStream> {
     })
 }
 
-fn glue(model: &Model, runtime: &TokenStream) -> TokenStream {
+fn glue(model: &ImplModel, runtime: &TokenStream) -> TokenStream {
     let (generics, _, bounds) = model.block.generics.split_for_impl();
     let ty = &model.block.self_ty;
     let (glue, policy) = match model.kind {
-        Kind::Module => (quote!(ModuleGlue), None),
-        Kind::Identity => {
+        ImplKind::Module => (quote!(ModuleGlue), None),
+        ImplKind::Identity => {
             let declares = model.declares_policy;
             let policy = quote!(const DECLARES_POLICY: ::core::primitive::bool = #declares;);
             (quote!(IdentityGlue), Some(policy))
@@ -131,7 +130,7 @@ fn glue(model: &Model, runtime: &TokenStream) -> TokenStream {
     }
 }
 
-fn dynamic(model: &Model, runtime: &TokenStream) -> TokenStream {
+fn dynamic(model: &ImplModel, runtime: &TokenStream) -> TokenStream {
     let ty = &model.block.self_ty;
     let mut generics = model.block.generics.clone();
     // Assumed here, so that a type without `#[predicted]` fails once, at the user's impl. The
@@ -155,7 +154,7 @@ fn dynamic(model: &Model, runtime: &TokenStream) -> TokenStream {
 ///
 /// Signals that depend on the impl's parameters are left out: they may coincide for some
 /// arguments only, and then both handlers run.
-fn distinct_signals(model: &Model) -> Option<TokenStream> {
+fn distinct_signals(model: &ImplModel) -> Option<TokenStream> {
     let concrete = |handler: &&Handler| {
         let generic = |ident: &Ident| is_parameter(ident, &model.block.generics);
         !mentions(&handler.signal, &generic)

@@ -6,26 +6,26 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ImplItemFn;
 
-use super::model::{Kind, Role};
+use super::model::{HookRole, ImplKind};
 use super::syntax::OPT_OUT;
-use crate::Errors;
+use crate::support::Errors;
 
 /// Reports each direct read of something that differs between peers, or in a replay.
-pub(super) fn nondeterminism(method: &ImplItemFn, role: Role, errors: &mut Errors) {
+pub(super) fn nondeterminism(method: &ImplItemFn, role: HookRole, errors: &mut Errors) {
     for path in paths(method) {
-        let Some(source) = Source::of(&path) else {
+        let Some(source) = Nondeterminism::of(&path) else {
             continue;
         };
         let (what, instead) = match source {
-            Source::Clock => ("the wall clock", "use `sim.time()` or `sim.tick()`"),
-            Source::Random => ("an unseeded random generator", "use `sim.random()`"),
-            Source::Environment => (
+            Nondeterminism::Clock => ("the wall clock", "use `sim.time()` or `sim.tick()`"),
+            Nondeterminism::Random => ("an unseeded random generator", "use `sim.random()`"),
+            Nondeterminism::Environment => (
                 "the environment",
                 "use `sim.resource()`, with a resource filled at start-up",
             ),
         };
         let instead = match role {
-            Role::Input => {
+            HookRole::Input => {
                 &format!("work from the input alone, or move this to `simulate` and {instead}")
             }
             _ => instead,
@@ -42,7 +42,7 @@ pub(super) fn nondeterminism(method: &ImplItemFn, role: Role, errors: &mut Error
 }
 
 /// Reports each `dispose_this_module`, for an impl that is not of a dynamic module.
-pub(super) fn disposal(method: &ImplItemFn, kind: Kind, errors: &mut Errors) {
+pub(super) fn disposal(method: &ImplItemFn, kind: ImplKind, errors: &mut Errors) {
     for path in paths(method) {
         let ours = match (&path.after_dot, path.names().as_slice()) {
             (Some(receiver), ["dispose_this_module"]) => path.called && receiver != "self",
@@ -51,10 +51,10 @@ pub(super) fn disposal(method: &ImplItemFn, kind: Kind, errors: &mut Errors) {
         };
         if ours {
             let message = match kind {
-                Kind::Module => {
+                ImplKind::Module => {
                     "only a dynamic module can be disposed: write `#[module(dynamic)]` above this impl"
                 }
-                Kind::Identity => {
+                ImplKind::Identity => {
                     "an identity is not a module, and can't be disposed: write `sim.despawn(sim.id())`"
                 }
             };
@@ -63,14 +63,14 @@ pub(super) fn disposal(method: &ImplItemFn, kind: Kind, errors: &mut Errors) {
     }
 }
 
-enum Source {
+enum Nondeterminism {
     Clock,
     Random,
     Environment,
 }
 
-impl Source {
-    fn of(path: &Path) -> Option<Self> {
+impl Nondeterminism {
+    fn of(path: &NamePath) -> Option<Self> {
         let names = path.names();
         if let Some(receiver) = &path.after_dot {
             return (receiver == "UNIX_EPOCH" && names == ["elapsed"]).then_some(Self::Clock);
@@ -124,7 +124,7 @@ const ENVIRONMENT: [&str; 10] = [
 ];
 
 /// Names joined by `::`.
-struct Path {
+struct NamePath {
     names: Vec<String>,
     tokens: TokenStream,
     /// For a field or method, the name before its dot; empty after any other expression.
@@ -132,19 +132,19 @@ struct Path {
     called: bool,
 }
 
-impl Path {
+impl NamePath {
     fn names(&self) -> Vec<&str> {
         self.names.iter().map(String::as_str).collect()
     }
 }
 
-fn paths(method: &ImplItemFn) -> Vec<Path> {
+fn paths(method: &ImplItemFn) -> Vec<NamePath> {
     let mut paths = Vec::new();
     collect(method.block.to_token_stream(), &mut paths);
     paths
 }
 
-fn collect(stream: TokenStream, paths: &mut Vec<Path>) {
+fn collect(stream: TokenStream, paths: &mut Vec<NamePath>) {
     let tokens = flatten(stream);
     let mut start = 0;
     while let Some(token) = tokens.get(start) {
@@ -175,7 +175,7 @@ fn collect(stream: TokenStream, paths: &mut Vec<Path>) {
 }
 
 /// The path at the start of `rest`, and its length in tokens.
-fn path(before: &[TokenTree], rest: &[TokenTree]) -> (Path, usize) {
+fn path(before: &[TokenTree], rest: &[TokenTree]) -> (NamePath, usize) {
     let mut names = vec![rest[0].to_string()];
     let mut length = 1;
     while let [TokenTree::Punct(first), second, TokenTree::Ident(name), ..] = &rest[length..]
@@ -197,7 +197,7 @@ fn path(before: &[TokenTree], rest: &[TokenTree]) -> (Path, usize) {
     let called = matches!(rest.get(length), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
     let tokens = rest[..length].iter().cloned().collect();
     (
-        Path {
+        NamePath {
             names,
             tokens,
             after_dot,

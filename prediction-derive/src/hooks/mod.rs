@@ -1,26 +1,26 @@
 //! `#[module]` and `#[identity]`.
 //!
-//! `parse` reads the attribute and the impl's header, `cfg` settles conditional items, `check`
-//! sorts the items into a [`model::Model`], and `expand` writes the impls. Each stage repairs or
-//! drops what it reports, so that rustc has nothing to add.
+//! `parse` reads the attribute and the impl's header, `cfg` resolves conditional items, `check`
+//! sorts the items into a [`model::ImplModel`], and `expand` writes the impls. Each stage repairs
+//! or drops what it reports, so that rustc has nothing to add.
 
-mod aliases;
+mod associated_types;
 mod cfg;
 mod check;
 mod expand;
+mod forbidden_calls;
 mod model;
 mod parse;
-mod scan;
 mod signature;
 mod syntax;
 
 use proc_macro2::TokenStream;
 
-pub(crate) use model::Kind;
+pub(crate) use model::ImplKind;
 
-use crate::Errors;
+use crate::support::Errors;
 
-pub(crate) fn run(kind: Kind, options: TokenStream, item: TokenStream) -> TokenStream {
+pub(crate) fn run(kind: ImplKind, options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let mut output = match parse::item(kind, item.clone(), &mut errors) {
         Some(block) => {

@@ -7,12 +7,12 @@ use super::syntax::text;
 
 /// Which of the two attributes, and with it which trait.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ImplKind {
     Module,
     Identity,
 }
 
-impl Kind {
+impl ImplKind {
     pub(super) const ALL: [Self; 2] = [Self::Module, Self::Identity];
 
     pub(super) fn attribute(self) -> &'static str {
@@ -36,12 +36,12 @@ impl Kind {
 
 /// When a hook runs, which decides what it takes and what it may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum HookRole {
     /// Runs on every peer and in replays.
     Simulation,
     Server,
-    /// Tells that something came or went.
-    Notice,
+    /// Tells the view that something appeared or was disposed.
+    ViewLifecycle,
     UpdateView,
     Interpolate,
     /// Changes an input, on every peer.
@@ -50,27 +50,27 @@ pub(super) enum Role {
 
 pub(super) struct Hook {
     pub name: &'static str,
-    pub role: Role,
+    pub role: HookRole,
     /// Its constant in the runtime's `Hooks`, if a pass depends on it.
     pub flag: Option<&'static str>,
 }
 
-const fn hook(name: &'static str, role: Role, flag: Option<&'static str>) -> Hook {
+const fn hook(name: &'static str, role: HookRole, flag: Option<&'static str>) -> Hook {
     Hook { name, role, flag }
 }
 
 pub(super) const HOOKS: &[Hook] = &[
-    hook("initialize", Role::Simulation, Some("INITIALIZE")),
-    hook("simulate", Role::Simulation, Some("SIMULATE")),
-    hook("late_simulate", Role::Simulation, Some("LATE_SIMULATE")),
-    hook("post_simulate", Role::Simulation, Some("POST_SIMULATE")),
-    hook("server_simulate", Role::Server, Some("SERVER_SIMULATE")),
-    hook("on_appeared", Role::Notice, Some("ON_APPEARED")),
-    hook("on_disposed", Role::Notice, Some("ON_DISPOSED")),
-    hook("update_view", Role::UpdateView, Some("UPDATE_VIEW")),
-    hook("interpolate", Role::Interpolate, None),
-    hook("sanitize_input", Role::Input, None),
-    hook("modify_extrapolated_input", Role::Input, None),
+    hook("initialize", HookRole::Simulation, Some("INITIALIZE")),
+    hook("simulate", HookRole::Simulation, Some("SIMULATE")),
+    hook("late_simulate", HookRole::Simulation, Some("LATE_SIMULATE")),
+    hook("post_simulate", HookRole::Simulation, Some("POST_SIMULATE")),
+    hook("server_simulate", HookRole::Server, Some("SERVER_SIMULATE")),
+    hook("on_appeared", HookRole::ViewLifecycle, Some("ON_APPEARED")),
+    hook("on_disposed", HookRole::ViewLifecycle, Some("ON_DISPOSED")),
+    hook("update_view", HookRole::UpdateView, Some("UPDATE_VIEW")),
+    hook("interpolate", HookRole::Interpolate, None),
+    hook("sanitize_input", HookRole::Input, None),
+    hook("modify_extrapolated_input", HookRole::Input, None),
 ];
 
 impl Hook {
@@ -80,8 +80,8 @@ impl Hook {
 }
 
 /// An impl of one of the two traits, with its items still unchecked.
-pub(super) struct Header {
-    pub kind: Kind,
+pub(super) struct ImplHeader {
+    pub kind: ImplKind,
     pub dynamic: bool,
     /// Written as an inherent impl. That is reported, so its helpers are no further mistakes.
     pub was_inherent: bool,
@@ -107,8 +107,8 @@ impl Handler {
     }
 }
 
-pub(super) struct Model {
-    pub kind: Kind,
+pub(super) struct ImplModel {
+    pub kind: ImplKind,
     pub dynamic: bool,
     /// The trait impl, with only the items that belong to the trait.
     pub block: ItemImpl,

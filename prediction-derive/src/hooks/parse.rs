@@ -4,17 +4,17 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Block, Expr, ImplItem, Item, ItemImpl, Stmt, parse_quote};
 
-use super::model::{Header, Hook, Kind};
-use super::syntax::{ON, OPT_OUT, attributes, nearest, take, text};
-use crate::{Errors, runtime_path};
+use super::model::{Hook, ImplHeader, ImplKind};
+use super::syntax::{ON, OPT_OUT, attributes, closest_name, take, text};
+use crate::support::{Errors, runtime_path};
 
 pub(super) enum Parsed {
-    Hooks(Box<Header>),
+    Hooks(Box<ImplHeader>),
     /// An impl that has nothing to do with hooks, to emit as it is.
     Unrelated(TokenStream),
 }
 
-pub(super) fn item(kind: Kind, tokens: TokenStream, errors: &mut Errors) -> Option<ItemImpl> {
+pub(super) fn item(kind: ImplKind, tokens: TokenStream, errors: &mut Errors) -> Option<ItemImpl> {
     let error = match syn::parse2(tokens.clone()) {
         Ok(Item::Impl(block)) => return Some(block),
         Ok(item) => {
@@ -24,13 +24,13 @@ pub(super) fn item(kind: Kind, tokens: TokenStream, errors: &mut Errors) -> Opti
                 Item::Enum(item) => Some(&item.ident),
                 _ => None,
             };
-            let mend = match ident {
+            let suggestion = match ident {
                 Some(ident) => format!(
                     "give the type `#[predicted]`, and write `#[{attribute}] impl {name} for {ident} {{}}` below it"
                 ),
                 None => format!("write it above `impl {name} for YourState`"),
             };
-            let message = format!("`#[{attribute}]` belongs on an impl: {mend}");
+            let message = format!("`#[{attribute}]` belongs on an impl: {suggestion}");
             syn::Error::new(Span::call_site(), message)
         }
         Err(error) => match with_opaque_bodies(tokens) {
@@ -79,32 +79,32 @@ fn regroup(group: &Group, stream: TokenStream) -> Group {
 }
 
 pub(super) fn header(
-    written: Kind,
+    written: ImplKind,
     options: TokenStream,
     mut block: ItemImpl,
     errors: &mut Errors,
 ) -> Parsed {
     let dynamic = dynamic(written, options, errors);
-    let doubled = impl_attributes(&mut block, errors);
+    let has_second_attribute = impl_attributes(&mut block, errors);
     let was_inherent = block.trait_.is_none();
-    let Some(kind) = implemented_trait(written, doubled, &mut block, errors) else {
+    let Some(kind) = implemented_trait(written, has_second_attribute, &mut block, errors) else {
         for attrs in block.items.iter_mut().filter_map(attributes) {
             take(attrs, ON);
             take(attrs, OPT_OUT);
         }
         return Parsed::Unrelated(block.into_token_stream());
     };
-    Parsed::Hooks(Box::new(Header {
+    Parsed::Hooks(Box::new(ImplHeader {
         kind,
         // Where the attribute is in doubt, so is its option; dynamic allows the most.
-        dynamic: kind == Kind::Module && (dynamic || doubled || kind != written),
+        dynamic: kind == ImplKind::Module && (dynamic || has_second_attribute || kind != written),
         was_inherent,
         block,
     }))
 }
 
 /// Whether the options ask for a dynamic module. A wrong option is taken to mean that.
-fn dynamic(kind: Kind, options: TokenStream, errors: &mut Errors) -> bool {
+fn dynamic(kind: ImplKind, options: TokenStream, errors: &mut Errors) -> bool {
     let tokens: Vec<TokenTree> = options.into_iter().collect();
     let mut seen = false;
     for option in tokens.split(|token| matches!(token, TokenTree::Punct(p) if p.as_char() == ',')) {
@@ -113,23 +113,23 @@ fn dynamic(kind: Kind, options: TokenStream, errors: &mut Errors) -> bool {
         };
         let named_dynamic = first.to_string() == "dynamic";
         let message = match kind {
-            Kind::Identity if named_dynamic => {
+            ImplKind::Identity if named_dynamic => {
                 "only a module can be `dynamic`, as any identity can be spawned: write `#[identity]`"
                     .to_owned()
             }
-            Kind::Identity => "`#[identity]` takes no options: write `type Input = ...;` and \
+            ImplKind::Identity => "`#[identity]` takes no options: write `type Input = ...;` and \
                                `const POLICY: PredictionPolicy = ...;` inside the impl"
                 .to_owned(),
-            Kind::Module if !named_dynamic => {
+            ImplKind::Module if !named_dynamic => {
                 format!("unknown option `{first}`: write `#[module]` or `#[module(dynamic)]`")
             }
-            Kind::Module if std::mem::replace(&mut seen, true) => {
+            ImplKind::Module if std::mem::replace(&mut seen, true) => {
                 "`dynamic` is repeated: remove this one".to_owned()
             }
-            Kind::Module if option.len() > 1 => {
+            ImplKind::Module if option.len() > 1 => {
                 "`dynamic` takes no value: write `#[module(dynamic)]` or `#[module]`".to_owned()
             }
-            Kind::Module => continue,
+            ImplKind::Module => continue,
         };
         errors.at(option.iter().cloned().collect::<TokenStream>(), message);
     }
@@ -155,10 +155,10 @@ fn impl_attributes(block: &mut ItemImpl, errors: &mut Errors) -> bool {
             }
         }
     }
-    let mut doubled = false;
-    for kind in Kind::ALL {
+    let mut has_second_attribute = false;
+    for kind in ImplKind::ALL {
         for attr in take(&mut block.attrs, kind.attribute()) {
-            doubled = true;
+            has_second_attribute = true;
             errors.at(
                 attr,
                 "an impl takes one `#[module]` or `#[identity]`: keep the one that matches its \
@@ -166,29 +166,33 @@ fn impl_attributes(block: &mut ItemImpl, errors: &mut Errors) -> bool {
             );
         }
     }
-    doubled
+    has_second_attribute
 }
 
-/// The trait that the impl is meant to be of. Mends the header to say so.
+/// The trait that the impl is meant to be of. Corrects the header to say so.
 fn implemented_trait(
-    written: Kind,
-    doubled: bool,
+    written: ImplKind,
+    has_second_attribute: bool,
     block: &mut ItemImpl,
     errors: &mut Errors,
-) -> Option<Kind> {
+) -> Option<ImplKind> {
     let (attribute, expected) = (written.attribute(), written.trait_name());
-    let mend = format!("write `impl {expected} for {}`", text(&block.self_ty));
+    let suggestion = format!("write `impl {expected} for {}`", text(&block.self_ty));
     let meant = match &block.trait_ {
         None => {
-            let message =
-                format!("`#[{attribute}]` needs a trait impl: {mend}, or remove the attribute");
+            let message = format!(
+                "`#[{attribute}]` needs a trait impl: {suggestion}, or remove the attribute"
+            );
             errors.at(&block.self_ty, message);
             block.items.is_empty() || has_hooks(block)
         }
         Some((path, _)) => {
             let name = path.segments.last()?.ident.to_string();
-            if let Some(kind) = Kind::ALL.into_iter().find(|kind| name == kind.trait_name()) {
-                if kind != written && !doubled {
+            if let Some(kind) = ImplKind::ALL
+                .into_iter()
+                .find(|kind| name == kind.trait_name())
+            {
+                if kind != written && !has_second_attribute {
                     let other = kind.attribute();
                     let message = format!(
                         "`#[{attribute}]` is for `{expected}`: write `#[{other}]` above an impl of `{name}`"
@@ -198,10 +202,10 @@ fn implemented_trait(
                 return Some(kind);
             }
             let message = format!(
-                "`#[{attribute}]` is for `{expected}`, under that name: {mend}, or remove the attribute"
+                "`#[{attribute}]` is for `{expected}`, under that name: {suggestion}, or remove the attribute"
             );
             errors.at(path, message);
-            nearest(&name, [expected, attribute]).is_some() || has_hooks(block)
+            closest_name(&name, [expected, attribute]).is_some() || has_hooks(block)
         }
     };
     meant.then(|| {

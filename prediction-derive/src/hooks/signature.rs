@@ -6,9 +6,9 @@
 use quote::ToTokens;
 use syn::{FnArg, GenericParam, PatType, ReceiverKind, ReturnType, Safety, Signature, Type};
 
-use super::model::Role;
-use super::syntax::{peel, referent, text, type_name};
-use crate::Errors;
+use super::model::HookRole;
+use super::syntax::{referent, strip_parens, text, type_name};
+use crate::support::Errors;
 
 const CONTEXTS: [&str; 4] = ["Sim", "ServerSim", "View", "ServerWorld"];
 
@@ -45,35 +45,35 @@ impl Parameter {
 }
 
 /// The signature that a method should have.
-pub(super) struct Shape {
-    role: Role,
+pub(super) struct ExpectedSignature {
+    role: HookRole,
     receiver: Option<Access>,
     parameters: Vec<Parameter>,
 }
 
-impl Shape {
+impl ExpectedSignature {
     /// `input` is the input's type, for a hook that takes it.
-    pub(super) fn of_hook(role: Role, input: Option<&Type>) -> Self {
+    pub(super) fn of_hook(role: HookRole, input: Option<&Type>) -> Self {
         use Access::{Mutable, Shared};
         let input = |access| input.map(|ty| Parameter::new("input", Some(access), &text(ty)));
         let sim = |ty| Parameter::new("sim", Some(Mutable), ty);
         let view = Parameter::new("view", Some(Mutable), "View");
         let (receiver, parameters) = match role {
-            Role::Simulation => {
+            HookRole::Simulation => {
                 let parameters = input(Shared).into_iter().chain([sim("Sim")]);
                 (Some(Mutable), parameters.collect())
             }
-            Role::Server => (Some(Mutable), vec![sim("ServerSim")]),
-            Role::Notice => (Some(Shared), vec![view]),
-            Role::UpdateView => {
+            HookRole::Server => (Some(Mutable), vec![sim("ServerSim")]),
+            HookRole::ViewLifecycle => (Some(Shared), vec![view]),
+            HookRole::UpdateView => {
                 let verified = Parameter::new("verified", None, "Option<&Self>");
                 (Some(Shared), vec![verified, view])
             }
-            Role::Interpolate => {
+            HookRole::Interpolate => {
                 let next = Parameter::new("next", Some(Shared), "Self");
                 (Some(Shared), vec![next, Parameter::new("t", None, "f32")])
             }
-            Role::Input => (None, input(Mutable).into_iter().collect()),
+            HookRole::Input => (None, input(Mutable).into_iter().collect()),
         };
         Self {
             role,
@@ -89,14 +89,14 @@ impl Shape {
             .map(|parameter| referent(&parameter.ty))
             .find(|ty| context(ty).is_none() && may_be_signal(ty))
             .map_or_else(|| "YourSignal".to_owned(), text);
-        let mut shape = Self::of_hook(Role::Simulation, None);
+        let mut expected = Self::of_hook(HookRole::Simulation, None);
         let signal = Parameter::new("signal", Some(Access::Shared), &signal);
-        shape.parameters.insert(0, signal);
-        shape
+        expected.parameters.insert(0, signal);
+        expected
     }
 
     /// "write `fn name(..)`".
-    pub(super) fn mend(&self, signature: &Signature) -> String {
+    pub(super) fn suggestion(&self, signature: &Signature) -> String {
         let receiver = self
             .receiver
             .map(|access| format!("{}self", prefix(Some(access))));
@@ -107,7 +107,7 @@ impl Shape {
             .chain(parameters)
             .collect::<Vec<_>>()
             .join(", ");
-        let output = if self.role == Role::Interpolate {
+        let output = if self.role == HookRole::Interpolate {
             " -> Self"
         } else {
             ""
@@ -117,24 +117,27 @@ impl Shape {
 
     /// Reports how `signature` differs, calling the method `subject`. True if it doesn't.
     pub(super) fn check(&self, subject: &str, signature: &Signature, errors: &mut Errors) -> bool {
-        let faults = [
-            qualifier_fault(signature),
-            self.receiver_fault(signature),
-            self.parameter_fault(signature),
-            self.output_fault(signature),
+        let found_errors = [
+            qualifier_error(signature),
+            self.receiver_error(signature),
+            self.parameter_error(signature),
+            self.output_error(signature),
         ];
-        let mut sound = true;
-        for Fault { at, problem } in faults.into_iter().flatten() {
-            errors.at(at, format!("{subject} {problem}: {}", self.mend(signature)));
-            sound = false;
+        let mut valid = true;
+        for SignatureError { at, problem } in found_errors.into_iter().flatten() {
+            errors.at(
+                at,
+                format!("{subject} {problem}: {}", self.suggestion(signature)),
+            );
+            valid = false;
         }
-        sound
+        valid
     }
 
-    fn receiver_fault(&self, signature: &Signature) -> Option<Fault> {
+    fn receiver_error(&self, signature: &Signature) -> Option<SignatureError> {
         let Some(receiver) = signature.receiver() else {
             let expected = prefix(Some(self.receiver?));
-            return fault(&signature.ident, format!("takes `{expected}self` first"));
+            return signature_error(&signature.ident, format!("takes `{expected}self` first"));
         };
         let found = match &receiver.kind {
             ReceiverKind::Reference(_, _, None) => Some(Access::Shared),
@@ -143,30 +146,30 @@ impl Shape {
             _ => None,
         };
         match (self.receiver, found) {
-            (None, _) => fault(receiver, "sees only the input, and takes no `self`"),
+            (None, _) => signature_error(receiver, "sees only the input, and takes no `self`"),
             (expected, found) if expected == found => None,
             (Some(Access::Shared), Some(Access::Mutable)) => {
-                fault(receiver, "is a view hook, and can't change the state")
+                signature_error(receiver, "is a view hook, and can't change the state")
             }
-            (expected, _) => fault(receiver, format!("takes `{}self`", prefix(expected))),
+            (expected, _) => signature_error(receiver, format!("takes `{}self`", prefix(expected))),
         }
     }
 
-    /// The first fault only: one missing or misplaced parameter shifts all the others.
-    fn parameter_fault(&self, signature: &Signature) -> Option<Fault> {
+    /// The first error only: one missing or misplaced parameter shifts all the others.
+    fn parameter_error(&self, signature: &Signature) -> Option<SignatureError> {
         let found = parameters(signature);
         let mismatch = |(found, expected): &(&&PatType, &Parameter)| !expected.accepts(&found.ty);
         let mismatch = found.iter().zip(&self.parameters).find(mismatch);
         if found.len() < self.parameters.len() {
             let missing = mismatch.map_or(&self.parameters[found.len()], |(_, expected)| expected);
-            return fault(
+            return signature_error(
                 &signature.ident,
                 format!("lacks its `{}` parameter", missing.name),
             );
         }
         if let Some(last) = found.get(self.parameters.len()) {
             let extra = mismatch.map_or(last, |(found, _)| found);
-            return fault(extra, "has no such parameter");
+            return signature_error(extra, "has no such parameter");
         }
         if let Some((found, expected)) = mismatch {
             let reason = match (expected.ty.as_str(), context(&found.ty)) {
@@ -179,54 +182,56 @@ impl Shape {
                 _ => "",
             };
             let problem = format!("{reason}takes `{}` here", expected.written_type());
-            return fault(&found.ty, problem);
+            return signature_error(&found.ty, problem);
         }
         let (signal, _) = found
             .iter()
             .zip(&self.parameters)
             .find(|(_, p)| p.name == "signal")?;
-        match peel(&signal.ty) {
+        match strip_parens(&signal.ty) {
             Type::Reference(reference) if !may_be_signal(&reference.elem) => {
-                fault(&reference.elem, "handles one type that implements `Signal`")
+                signature_error(&reference.elem, "handles one type that implements `Signal`")
             }
             _ => None,
         }
     }
 
-    fn output_fault(&self, signature: &Signature) -> Option<Fault> {
+    fn output_error(&self, signature: &Signature) -> Option<SignatureError> {
         let returned = match &signature.output {
-            ReturnType::Type(_, ty) if text(peel(ty)) != "()" => Some(ty),
+            ReturnType::Type(_, ty) if text(strip_parens(ty)) != "()" => Some(ty),
             _ => None,
         };
         match (self.role, returned) {
-            (Role::Interpolate, None) => fault(&signature.ident, "returns the state to show"),
-            (Role::Interpolate, Some(_)) | (_, None) => None,
-            (_, Some(ty)) => fault(ty, "returns nothing"),
+            (HookRole::Interpolate, None) => {
+                signature_error(&signature.ident, "returns the state to show")
+            }
+            (HookRole::Interpolate, Some(_)) | (_, None) => None,
+            (_, Some(ty)) => signature_error(ty, "returns nothing"),
         }
     }
 }
 
-struct Fault {
+struct SignatureError {
     at: proc_macro2::TokenStream,
     problem: String,
 }
 
-fn fault(at: impl ToTokens, problem: impl Into<String>) -> Option<Fault> {
-    Some(Fault {
+fn signature_error(at: impl ToTokens, problem: impl Into<String>) -> Option<SignatureError> {
+    Some(SignatureError {
         at: at.into_token_stream(),
         problem: problem.into(),
     })
 }
 
-fn qualifier_fault(signature: &Signature) -> Option<Fault> {
+fn qualifier_error(signature: &Signature) -> Option<SignatureError> {
     let mut generics = signature.generics.params.iter();
     if let Some(token) = &signature.asyncness {
-        fault(token, "can't be `async`")
+        signature_error(token, "can't be `async`")
     } else if let Safety::Unsafe(token) = &signature.safety {
-        fault(token, "can't be `unsafe`")
+        signature_error(token, "can't be `unsafe`")
     } else {
         let parameter = generics.find(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
-        fault(parameter?, "can't be generic")
+        signature_error(parameter?, "can't be generic")
     }
 }
 
@@ -258,7 +263,7 @@ pub(super) fn context(ty: &Type) -> Option<&'static str> {
 }
 
 fn may_be_signal(ty: &Type) -> bool {
-    match peel(ty) {
+    match strip_parens(ty) {
         Type::Path(path) => !path.path.is_ident("str"),
         Type::Macro(_) | Type::Array(_) | Type::Tuple(_) => true,
         _ => false,
@@ -266,7 +271,7 @@ fn may_be_signal(ty: &Type) -> bool {
 }
 
 fn access(ty: &Type) -> Option<Access> {
-    match peel(ty) {
+    match strip_parens(ty) {
         Type::Reference(reference) if reference.mutability.is_some() => Some(Access::Mutable),
         Type::Reference(_) => Some(Access::Shared),
         _ => None,

@@ -26,17 +26,17 @@ pub(super) fn take(attrs: &mut Vec<Attribute>, name: &str) -> Vec<Attribute> {
 }
 
 /// The type without parentheses, including the invisible ones around a `macro_rules!` fragment.
-pub(super) fn peel(ty: &Type) -> &Type {
+pub(super) fn strip_parens(ty: &Type) -> &Type {
     match ty {
-        Type::Group(group) => peel(&group.elem),
-        Type::Paren(paren) => peel(&paren.elem),
+        Type::Group(group) => strip_parens(&group.elem),
+        Type::Paren(paren) => strip_parens(&paren.elem),
         _ => ty,
     }
 }
 
 /// The type behind any references.
 pub(super) fn referent(ty: &Type) -> &Type {
-    match peel(ty) {
+    match strip_parens(ty) {
         Type::Reference(reference) => referent(&reference.elem),
         ty => ty,
     }
@@ -67,21 +67,21 @@ pub(super) fn text(ty: &Type) -> String {
 }
 
 /// The candidate of which `name` may be a misspelling.
-pub(super) fn nearest<'a>(
+pub(super) fn closest_name<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let name = name.to_lowercase();
     candidates
         .into_iter()
-        .map(|candidate| (distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, candidate)| *distance <= (candidate.len() / 3).clamp(2, 3))
-        .min_by_key(|(distance, _)| *distance)
+        .map(|candidate| (edit_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|(edit_distance, candidate)| *edit_distance <= (candidate.len() / 3).clamp(2, 3))
+        .min_by_key(|(edit_distance, _)| *edit_distance)
         .map(|(_, candidate)| candidate)
 }
 
-/// Levenshtein's.
-fn distance(a: &str, b: &str) -> usize {
+/// The Levenshtein distance.
+fn edit_distance(a: &str, b: &str) -> usize {
     let mut row: Vec<usize> = (0..=b.len()).collect();
     for (i, a) in a.bytes().enumerate() {
         let mut diagonal = std::mem::replace(&mut row[0], i + 1);

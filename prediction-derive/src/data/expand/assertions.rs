@@ -4,12 +4,13 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
-use super::{Context, keys, options};
+use super::context::Context;
+use super::{map_keys, options};
 use crate::data::check::{BAD_PRECISION, EMPTY_RANGE};
-use crate::data::model::{FieldOption, Number, Setting};
+use crate::data::model::{FieldOption, Number, OptionValue};
 use crate::support::mentions;
 
-/// Those that stand alone as items, which even `cargo check` evaluates.
+/// The assertions that stand alone as items, which even `cargo check` evaluates.
 pub(super) fn standalone(cx: &Context<'_>) -> TokenStream {
     let assertions = all(cx)
         .into_iter()
@@ -17,7 +18,7 @@ pub(super) fn standalone(cx: &Context<'_>) -> TokenStream {
     quote!(#(const _: () = #assertions;)*)
 }
 
-/// Those that mention `Self` or a parameter, as statements for a method.
+/// The assertions that mention `Self` or a parameter, as statements for a method.
 pub(super) fn generic(cx: &Context<'_>) -> TokenStream {
     let assertions = all(cx)
         .into_iter()
@@ -47,7 +48,7 @@ fn all(cx: &Context<'_>) -> Vec<TokenStream> {
     let mut assertions = Vec::new();
     for field in cx.model.fields() {
         let ops = cx.ops(field);
-        assertions.extend(keys::assertions(cx, field.ty));
+        assertions.extend(map_keys::assertions(cx, field.ty));
         for option in &field.options {
             let mut require = |condition: TokenStream, message: &str| {
                 let panic = quote_spanned!(option.name.span()=> ::core::panic!(#message));
@@ -57,14 +58,14 @@ fn all(cx: &Context<'_>) -> Vec<TokenStream> {
                 require(quote!(#ops::ACCEPTS.has(#rt::Accepts::#kind)), &message);
             }
             match &option.setting {
-                Setting::Range(min, max) => {
+                OptionValue::Range(min, max) => {
                     let (min, max) = (options::float(min), options::float(max));
                     require(
                         quote!(#rt::Options::is_valid_range(#min, #max)),
                         EMPTY_RANGE,
                     );
                 }
-                Setting::Precision(step) => {
+                OptionValue::Precision(step) => {
                     let step = options::float(step);
                     require(
                         quote!(#rt::Options::is_valid_precision(#step)),
@@ -84,27 +85,27 @@ fn needed_type(option: &FieldOption) -> Option<(TokenStream, String)> {
     let is_float = |bound| matches!(Number::of(bound), Some(Number::Float(_)));
     let name = &option.name;
     Some(match &option.setting {
-        Setting::Range(min, max) if is_float(min) || is_float(max) => (
+        OptionValue::Range(min, max) if is_float(min) || is_float(max) => (
             quote!(FLOAT),
             "this `range` is for floats and their vectors: for an integer, write whole numbers"
                 .to_owned(),
         ),
-        Setting::Range(..) => (
+        OptionValue::Range(..) => (
             quote!(RANGE),
             format!("`range` is for numbers and vectors: {NESTED}"),
         ),
-        Setting::Precision(_) | Setting::Half => (
+        OptionValue::Precision(_) | OptionValue::Half => (
             quote!(ROUNDING),
             format!("`{name}` is for floats, their vectors and quaternions: {NESTED}"),
         ),
-        Setting::Angle => (
+        OptionValue::Angle => (
             quote!(FLOAT),
             format!("`angle` is for floats and their vectors: {NESTED}"),
         ),
-        Setting::MaxLen(_) => (
+        OptionValue::MaxLen(_) => (
             quote!(LENGTH),
             format!("`max_len` is for strings, lists, maps and sets: {NESTED}"),
         ),
-        Setting::Snap | Setting::Edge => return None,
+        OptionValue::Snap | OptionValue::Edge => return None,
     })
 }

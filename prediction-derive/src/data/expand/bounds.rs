@@ -4,8 +4,8 @@ use proc_macro2::TokenStream;
 use syn::visit::{self, Visit};
 use syn::{Generics, Ident, TypePath, WherePredicate, parse_quote};
 
-use super::Context;
-use crate::data::model::Role;
+use super::context::Context;
+use crate::data::model::DataRole;
 use crate::support::mentions;
 
 pub(super) fn generics(cx: &Context<'_>, runtime: &TokenStream) -> Generics {
@@ -16,7 +16,7 @@ pub(super) fn generics(cx: &Context<'_>, runtime: &TokenStream) -> Generics {
         .map(|parameter| &parameter.ident)
         .collect();
     let mut predicates: Vec<WherePredicate> = Vec::new();
-    let mut uses = Uses {
+    let mut uses = ParameterUses {
         parameters: &parameters,
         found: Vec::new(),
     };
@@ -36,7 +36,7 @@ pub(super) fn generics(cx: &Context<'_>, runtime: &TokenStream) -> Generics {
     );
 
     // A state's rejected fields have been replaced, which a derive can't do.
-    let rejected = model.role != Role::State
+    let rejected = model.role != DataRole::State
         && (model.variants.iter()).any(|variant| !variant.rejected.is_empty());
     if rejected || !model.generics.params.is_empty() {
         // The binder defers the test, so that a rejected `Rc` is not reported a second time.
@@ -54,12 +54,12 @@ pub(super) fn generics(cx: &Context<'_>, runtime: &TokenStream) -> Generics {
 }
 
 /// Finds the parameters, and their associated types, of which a field holds values.
-struct Uses<'a> {
+struct ParameterUses<'a> {
     parameters: &'a [&'a Ident],
     found: Vec<&'a TypePath>,
 }
 
-impl<'a> Visit<'a> for Uses<'a> {
+impl<'a> Visit<'a> for ParameterUses<'a> {
     fn visit_type_path(&mut self, ty: &'a TypePath) {
         let is_parameter = |name: &Ident| self.parameters.contains(&name);
         let segments = &ty.path.segments;

@@ -1,9 +1,9 @@
-//! `encode`, `decode` and `forecast`. The runtime's `layout` module owns the bits.
+//! `encode`, `decode` and `forecast`. The runtime's `struct_layout` module owns the bits.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{A, Bound, Context, path, pattern};
+use super::context::{A, BoundField, Context, path, pattern};
 use crate::data::model::{Field, Variant};
 
 pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
@@ -38,7 +38,7 @@ pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
 fn is_foreseen(cx: &Context<'_>, variant: &Variant<'_>, base: &TokenStream) -> TokenStream {
     let own = pattern(variant, A);
     let fields = variant.fields.iter().map(|field| {
-        let Bound {
+        let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
         let test = quote!(#ops::is_foreseen(#a, __part, &#options));
@@ -98,7 +98,7 @@ fn encode_fields(cx: &Context<'_>, variant: &Variant<'_>, begin: TokenStream) ->
         return quote!(false);
     }
     let fields = variant.fields.iter().enumerate().map(|(index, field)| {
-        let Bound {
+        let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
         let body = quote!(__mask.mark(#index, #ops::encode(#a, __part, &#options, __w), __w););
@@ -114,7 +114,7 @@ fn encode_fields(cx: &Context<'_>, variant: &Variant<'_>, begin: TokenStream) ->
 fn decode_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
     let (rt, count) = (&cx.rt, variant.fields.len());
     let fields = variant.fields.iter().enumerate().map(|(index, field)| {
-        let Bound {
+        let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
         let body = quote!(#ops::decode(#a, __mask.changed(#index, __r), __part, &#options, __r)?;);
@@ -128,7 +128,7 @@ fn decode_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
 
 fn forecast_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
     let fields = variant.fields.iter().map(|field| {
-        let Bound {
+        let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
         with_baselines(
@@ -168,8 +168,8 @@ fn as_variant(cx: &Context<'_>, variant: &Variant<'_>, body: TokenStream) -> Tok
 fn encode_enum(cx: &Context<'_>) -> TokenStream {
     let arm = |index, variant: &Variant<'_>| {
         let delta = encode_fields(cx, variant, quote!(begin_variant));
-        let fresh = variant.fields.iter().map(|field| {
-            let Bound {
+        let full = variant.fields.iter().map(|field| {
+            let BoundField {
                 ops, options, a, ..
             } = cx.bind(field);
             quote!(#ops::encode_full_with(#a, &#options, __w);)
@@ -179,7 +179,7 @@ fn encode_enum(cx: &Context<'_>) -> TokenStream {
                 #delta
             } else {
                 __variants.write_switch(#index, __w);
-                #(#fresh)*
+                #(#full)*
                 true
             }
         }
@@ -197,8 +197,8 @@ fn decode_enum(cx: &Context<'_>) -> TokenStream {
         .enumerate()
         .map(|(index, variant)| {
             let delta = decode_fields(cx, variant);
-            let fresh = variant.fields.iter().map(|field| {
-                let Bound {
+            let full = variant.fields.iter().map(|field| {
+                let BoundField {
                     ops, options, a, ..
                 } = cx.bind(field);
                 quote!(#ops::decode_full_with(#a, &#options, __r)?;)
@@ -206,7 +206,7 @@ fn decode_enum(cx: &Context<'_>) -> TokenStream {
             let body = as_variant(
                 cx,
                 variant,
-                quote!(if __switch.is_some() { #(#fresh)* } else { #delta }),
+                quote!(if __switch.is_some() { #(#full)* } else { #delta }),
             );
             quote!(#index => { #body })
         });

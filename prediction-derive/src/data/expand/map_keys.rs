@@ -8,16 +8,20 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{GenericArgument, PathArguments, PathSegment, Type, TypePath};
 
-use super::Context;
-use crate::data::model::Setting;
+use super::context::Context;
+use crate::data::model::OptionValue;
 
 const ROUNDED_KEY: &str = "a key can't have `precision` or `half` fields, since two keys could round to one: remove the option, or use integers";
 
 /// The inherent constant, if this type rounds.
 pub(super) fn marker(cx: &Context<'_>) -> Option<TokenStream> {
     let mut options = cx.model.fields().flat_map(|field| &field.options);
-    let rounds =
-        options.any(|option| matches!(option.setting, Setting::Precision(_) | Setting::Half));
+    let rounds = options.any(|option| {
+        matches!(
+            option.setting,
+            OptionValue::Precision(_) | OptionValue::Half
+        )
+    });
     rounds.then(|| {
         quote! {
             #[doc(hidden)]
@@ -26,10 +30,10 @@ pub(super) fn marker(cx: &Context<'_>) -> Option<TokenStream> {
     })
 }
 
-/// One for each type that is named in a key within `ty`.
+/// One assertion for each type that is named in a key within `ty`.
 pub(super) fn assertions(cx: &Context<'_>, ty: &Type) -> Vec<TokenStream> {
     let rt = &cx.rt;
-    let mut keys = Keys::default();
+    let mut keys = KeyFinder::default();
     keys.visit_type(ty);
     let assertion = |key: &&TypePath| {
         let span = Span::call_site().located_at(key.span());
@@ -43,12 +47,12 @@ pub(super) fn assertions(cx: &Context<'_>, ty: &Type) -> Vec<TokenStream> {
 }
 
 #[derive(Default)]
-struct Keys<'a> {
+struct KeyFinder<'a> {
     in_key: bool,
     found: Vec<&'a TypePath>,
 }
 
-impl<'a> Visit<'a> for Keys<'a> {
+impl<'a> Visit<'a> for KeyFinder<'a> {
     fn visit_type_path(&mut self, ty: &'a TypePath) {
         let last = ty.path.segments.last();
         if last.is_some_and(|last| last.ident == "PhantomData") {

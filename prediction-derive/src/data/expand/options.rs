@@ -4,16 +4,15 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Expr, Ident};
 
-use super::Context;
-use crate::data::model::{Field, Number, Setting};
+use crate::data::model::{DataModel, Field, Number, OptionValue};
 
 fn constant_name(field: &Field<'_>) -> Ident {
     format_ident!("__PREDICTED_OPTIONS_{}", field.number)
 }
 
 /// An expression of the type `Options`.
-pub(super) fn of(cx: &Context<'_>, field: &Field<'_>) -> TokenStream {
-    let (rt, name) = (&cx.rt, constant_name(field));
+pub(super) fn of(rt: &TokenStream, field: &Field<'_>) -> TokenStream {
+    let name = constant_name(field);
     if field.options.is_empty() {
         quote!(#rt::Options::NONE)
     } else {
@@ -21,10 +20,8 @@ pub(super) fn of(cx: &Context<'_>, field: &Field<'_>) -> TokenStream {
     }
 }
 
-pub(super) fn constants(cx: &Context<'_>) -> TokenStream {
-    let rt = &cx.rt;
-    let constants = cx
-        .model
+pub(super) fn constants(rt: &TokenStream, model: &DataModel<'_>) -> TokenStream {
+    let constants = model
         .fields()
         .filter(|field| !field.options.is_empty())
         .map(|field| {
@@ -35,21 +32,21 @@ pub(super) fn constants(cx: &Context<'_>) -> TokenStream {
     constants.collect()
 }
 
-fn call(setting: &Setting) -> TokenStream {
+fn call(setting: &OptionValue) -> TokenStream {
     match setting {
-        Setting::Range(min, max) => {
+        OptionValue::Range(min, max) => {
             let (low, high, min, max) = (integer(min), integer(max), float(min), float(max));
             quote!(.range(#min, #max).integer_range(#low, #high))
         }
-        Setting::Precision(step) => {
+        OptionValue::Precision(step) => {
             let step = float(step);
             quote!(.precision(#step))
         }
-        Setting::MaxLen(len) => quote!(.max_len((#len) as ::core::primitive::usize)),
-        Setting::Half => quote!(.half()),
-        Setting::Angle => quote!(.angle()),
-        Setting::Snap => quote!(.snap()),
-        Setting::Edge => quote!(.edge()),
+        OptionValue::MaxLen(len) => quote!(.max_len((#len) as ::core::primitive::usize)),
+        OptionValue::Half => quote!(.half()),
+        OptionValue::Angle => quote!(.angle()),
+        OptionValue::Snap => quote!(.snap()),
+        OptionValue::Edge => quote!(.edge()),
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::{Context, field_name};
+use super::context::{Context, field_name};
 
 pub(super) fn items(cx: &Context<'_>) -> TokenStream {
     let (rt, name) = (&cx.rt, cx.model.name.unraw().to_string());

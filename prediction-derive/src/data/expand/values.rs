@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Bound, Context, assertions, field_name, field_path, path, variant_name};
+use super::assertions;
+use super::context::{BoundField, Context, field_name, field_path, path, variant_name};
 use crate::data::model::{Field, Variant};
 use crate::support::mentions;
 
@@ -61,18 +62,18 @@ fn copying(cx: &Context<'_>) -> TokenStream {
     let other = [quote!(__other)];
     let copy = cx.for_fields(
         &other,
-        |Bound { ops, a, b, .. }| quote!(#ops::copy_from(#a, #b);),
+        |BoundField { ops, a, b, .. }| quote!(#ops::copy_from(#a, #b);),
         replace.clone(),
     );
     let adopt = cx.for_fields(
         &other,
-        |Bound {
+        |BoundField {
              ops, options, a, b, ..
          }| quote!(#ops::adopt(#a, #b, &#options);),
         replace,
     );
     let duplicate_field = |field: &Field<'_>| {
-        let Bound { ops, a, .. } = cx.bind(field);
+        let BoundField { ops, a, .. } = cx.bind(field);
         quote!(#ops::duplicate(#a))
     };
     let duplicate = cx.match_all(
@@ -98,16 +99,16 @@ fn copying(cx: &Context<'_>) -> TokenStream {
 /// Joined with `&`, not `&&`: values mostly agree, and then branches only cost.
 fn comparing(cx: &Context<'_>) -> TokenStream {
     let rt = &cx.rt;
-    let all = |test: fn(Bound<'_>) -> TokenStream| {
+    let all = |test: fn(BoundField<'_>) -> TokenStream| {
         let arm = |_, variant: &Variant<'_>| {
             let tests = variant.fields.iter().map(|field| test(cx.bind(field)));
             quote!(true #(& #tests)*)
         };
         cx.match_all(&[quote!(__other)], arm, quote!(false))
     };
-    let same = all(|Bound { ops, a, b, .. }| quote!(#ops::same(#a, #b)));
+    let same = all(|BoundField { ops, a, b, .. }| quote!(#ops::same(#a, #b)));
     let agrees = all(
-        |Bound {
+        |BoundField {
              ops, options, a, b, ..
          }| quote!(#ops::agrees(#a, #b, &#options)),
     );
@@ -123,7 +124,7 @@ fn comparing(cx: &Context<'_>) -> TokenStream {
 fn blending(cx: &Context<'_>) -> TokenStream {
     let rt = &cx.rt;
     let blend_field = |field: &Field<'_>| {
-        let Bound {
+        let BoundField {
             ops, options, a, b, ..
         } = cx.bind(field);
         quote!(#ops::blend(#a, #b, __t, &#options.within(__o)))
@@ -134,8 +135,8 @@ fn blending(cx: &Context<'_>) -> TokenStream {
         quote!(#rt::switch_at_once(__own, __next, __t)),
     );
     let correct = cx.for_fields(
-        &[quote!(__guessed), quote!(__verified)],
-        |Bound {
+        &[quote!(__predicted), quote!(__verified)],
+        |BoundField {
              ops,
              options,
              a,
@@ -143,14 +144,14 @@ fn blending(cx: &Context<'_>) -> TokenStream {
              c,
              ..
          }| quote!(#ops::correct(#a, #b, #c, __step, &#options.within(__o));),
-        quote!(#rt::correct_discrete(__own, __guessed, __verified, __o);),
+        quote!(#rt::correct_discrete(__own, __predicted, __verified, __o);),
     );
     quote! {
         #[inline]
         fn blend(&self, __next: &Self, __t: ::core::primitive::f32, __o: &#rt::Options) -> Self { #blend }
 
         #[inline]
-        fn correct(&mut self, __guessed: &Self, __verified: &Self, __step: #rt::Correction, __o: &#rt::Options) {
+        fn correct(&mut self, __predicted: &Self, __verified: &Self, __step: #rt::Correction, __o: &#rt::Options) {
             #correct
         }
     }
@@ -169,7 +170,7 @@ fn diff(cx: &Context<'_>) -> TokenStream {
     let arm = |_, variant: &Variant<'_>| {
         let statements = variant.fields.iter().map(|field| {
             let (
-                Bound {
+                BoundField {
                     ops, options, a, b, ..
                 },
                 name,
@@ -196,7 +197,7 @@ fn describe(cx: &Context<'_>) -> TokenStream {
         .enumerate()
         .map(|(index, variant)| {
             let fields = variant.fields.iter().map(|field| {
-                let (Bound { ops, options, .. }, name) = (cx.bind(field), field_name(field));
+                let (BoundField { ops, options, .. }, name) = (cx.bind(field), field_name(field));
                 quote!(#ops::describe(#name, &#options.within(__o), __out);)
             });
             match variant_name(variant) {
@@ -220,7 +221,7 @@ fn limits(cx: &Context<'_>) -> TokenStream {
     let arm = |_, variant: &Variant<'_>| {
         let statements = variant.fields.iter().map(|field| {
             let (
-                Bound {
+                BoundField {
                     ops, options, a, ..
                 },
                 name,
@@ -248,18 +249,18 @@ fn inputs(cx: &Context<'_>) -> TokenStream {
     let rt = &cx.rt;
     let clean = cx.for_fields(
         &[],
-        |Bound {
+        |BoundField {
              ops, options, a, ..
          }| quote!(#ops::clean(#a, &#options);),
         quote!(),
     );
-    let clear_field = |Bound { field, ops, a, .. }: Bound<'_>| {
+    let clear_field = |BoundField { field, ops, a, .. }: BoundField<'_>| {
         let is_edge = field.is_edge();
         quote!(#ops::clear_edges(#a, #is_edge);)
     };
-    let keep_field = |Bound {
+    let keep_field = |BoundField {
                           field, ops, a, b, ..
-                      }: Bound<'_>| {
+                      }: BoundField<'_>| {
         let is_edge = field.is_edge();
         quote!(#ops::keep_edges(#a, #b, #is_edge);)
     };
