@@ -28,13 +28,13 @@ impl Step {
 }
 
 /// The settings of one client's link.
-pub struct Conditions {
+pub struct LinkConditions {
     rest: Link,
     round_trip_ms: u64,
     loss: f64,
 }
 
-impl Conditions {
+impl LinkConditions {
     /// `rest` gives all other settings.
     pub fn new(rest: Link, round_trip_ms: u64, loss: f64) -> Self {
         Self {

@@ -6,6 +6,6 @@
 pub mod arena;
 pub mod conditions;
 pub mod flags;
-pub mod meter;
+pub mod net_graph;
 pub mod platformer;
 pub mod window;

@@ -11,14 +11,14 @@ use prediction::{Mismatch, Stats};
 pub const SAMPLES: usize = 100;
 const SAMPLE_TIME: Duration = Duration::from_millis(100);
 /// More ticks than a client ever leads by.
-const MAX_GUESSES: usize = 256;
+const MAX_PREDICTIONS: usize = 256;
 
-/// A tenth of a second of a client's life.
+/// A client's figures over a tenth of a second.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {
     /// The round trip that it measures.
     pub round_trip_ms: f32,
-    /// Ticks ahead of the newest frame.
+    /// Ticks ahead of the newest server frame.
     pub lead: f32,
     /// Ticks in the average replay, or zero without one.
     pub replay_depth: f32,
@@ -30,28 +30,28 @@ pub struct Sample {
     pub up: f32,
 }
 
-/// Where a player is, and in which of its lives. A respawn is no correction to measure in metres.
-pub type Place = (Vec3, u32);
+/// A player's position and its count of respawns, since a respawn must not count as a correction.
+pub type PlayerPosition = (Vec3, u32);
 
 /// The recent history of one client.
 #[derive(Default)]
-pub struct Meter {
+pub struct NetGraph {
     samples: VecDeque<Sample>,
     /// The totals at the start of the sample that is being taken.
     start: Option<Stats>,
     elapsed: Duration,
     correction: f32,
     /// The first prediction of each tick that the server has yet to verify.
-    guesses: VecDeque<(u64, Place)>,
+    predictions: VecDeque<(u64, PlayerPosition)>,
 }
 
-impl Meter {
+impl NetGraph {
     /// Call this after each update. The player is the identity of type `T` that the client owns.
     pub fn observe<T: PredictedIdentity>(
         &mut self,
         client: &PredictionManager,
         elapsed: Duration,
-        place: impl Fn(&T) -> Place,
+        position_of: impl Fn(&T) -> PlayerPosition,
     ) {
         if let Some(id) = client
             .view::<T>()
@@ -59,10 +59,10 @@ impl Meter {
             .map(|it| it.id())
         {
             if let (Some(tick), Ok(state)) = (client.verified_tick_of(id), client.verified(id)) {
-                self.verify(tick, place(state));
+                self.verify(tick, position_of(state));
             }
             if let Ok(state) = client.current(id) {
-                self.guess(client.local_tick(), place(state));
+                self.record_prediction(client.local_tick(), position_of(state));
             }
         }
         self.elapsed += elapsed;
@@ -81,16 +81,17 @@ impl Meter {
         self.start.as_ref()?.last_misprediction.as_ref()
     }
 
-    fn guess(&mut self, tick: u64, place: Place) {
-        if self.guesses.back().is_none_or(|(last, _)| *last < tick) {
-            push_within(&mut self.guesses, (tick, place), MAX_GUESSES);
+    fn record_prediction(&mut self, tick: u64, position: PlayerPosition) {
+        if self.predictions.back().is_none_or(|(last, _)| *last < tick) {
+            push_within(&mut self.predictions, (tick, position), MAX_PREDICTIONS);
         }
     }
 
-    fn verify(&mut self, tick: u64, (position, life): Place) {
-        while let Some((then, guess)) = self.guesses.pop_front_if(|(then, _)| *then <= tick) {
-            if (then, guess.1) == (tick, life) {
-                self.correction = self.correction.max(guess.0.distance(position));
+    fn verify(&mut self, tick: u64, (position, respawns): PlayerPosition) {
+        while let Some((then, predicted)) = self.predictions.pop_front_if(|(then, _)| *then <= tick)
+        {
+            if (then, predicted.1) == (tick, respawns) {
+                self.correction = self.correction.max(predicted.0.distance(position));
             }
         }
     }

@@ -17,20 +17,20 @@ pub struct Bot {
     seed: u64,
     /// By how many metres its aim may be off.
     spread: f32,
-    last_beat: u64,
+    last_shot_interval: u64,
 }
 
 impl Bot {
-    /// One that never aims badly. Bots with one seed act differently for different players.
+    /// A bot with perfect aim. Bots with one seed act differently for different players.
     pub fn new(seed: u64) -> Self {
         Self {
             seed,
             spread: 0.0,
-            last_beat: 0,
+            last_shot_interval: 0,
         }
     }
 
-    /// One that a person can beat.
+    /// A bot that a person can beat.
     pub fn sloppy(seed: u64) -> Self {
         Self {
             spread: 1.4,
@@ -38,7 +38,7 @@ impl Bot {
         }
     }
 
-    /// Sets the client's input for the coming frame.
+    /// Sets the client's input for the coming update.
     pub fn play(&mut self, client: &mut PredictionManager) {
         let own = client.view::<Ball>().find(|ball| ball.is_owner());
         let Some((ball, player)) = own.zip(client.local_player()) else {
@@ -57,11 +57,13 @@ impl Bot {
         let target = others
             .map(|other| other.position())
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        // A frame may span several ticks, so it looks for a new beat and not for the beat's tick.
-        let beat = (tick + 7 * player) / TICKS_PER_SHOT;
-        let is_due = std::mem::replace(&mut self.last_beat, beat) != beat;
+        // An update may span several ticks, so the bot looks for a new interval and not for its
+        // first tick.
+        let shot_interval = (tick + 7 * player) / TICKS_PER_SHOT;
+        let is_due =
+            std::mem::replace(&mut self.last_shot_interval, shot_interval) != shot_interval;
         if let Some(target) = target {
-            let mut random = Random::from_seed(!seed ^ beat);
+            let mut random = Random::from_seed(!seed ^ shot_interval);
             let error = in_square(&mut random) * self.spread;
             let is_near = distance(&target) < Ammo::Flame.range();
             controls.aim = target + Vec3::new(error.x, 0.0, error.y);

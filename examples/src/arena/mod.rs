@@ -4,7 +4,7 @@
 
 pub mod bot;
 pub mod game;
-pub mod hits;
+pub mod hit_counts;
 pub mod report;
 pub mod run;
 pub mod screen;

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use prediction::math::Vec3;
-use prediction::{PlayerId, PredictionManager};
+use prediction::{PlayerId, PredictionManager, Replication};
 use serde_json::{Value, json};
 
 use super::game::Ball;
-use super::hits::Hits;
+use super::hit_counts::HitCounts;
 
-/// A server without an end must not hoard its visitors, so later ones go unreported.
-const MAX_TRAILS: usize = 4096;
+/// Bounds the memory of a server that runs without end. Later players go unreported.
+const MAX_PLAYERS: usize = 4096;
 
 /// What a peer can say about the agreement of server and clients.
-pub enum Agreement {
+pub enum Convergence {
     /// Every client predicted what the server then simulated.
     Converged,
-    /// One did not. The text is the first difference.
+    /// A client did not. The text is the first difference.
     Diverged(String),
     /// A process with only one side of the game can't compare the two.
     Unchecked {
@@ -29,7 +29,7 @@ pub enum Agreement {
 /// The figures of one run.
 pub struct Report {
     /// Whether the clients agree with the server.
-    pub agreement: Agreement,
+    pub convergence: Convergence,
     /// The player of a joined process.
     pub player: Option<PlayerId>,
     /// Ticks played.
@@ -41,8 +41,8 @@ pub struct Report {
     /// Payload to the server, per client.
     pub up_bytes_per_tick: f64,
     /// The hits of the clients in this process. A server predicts none.
-    pub hits: Option<Hits>,
-    /// In deterministic mode, how often a client fell out of step.
+    pub hits: Option<HitCounts>,
+    /// In deterministic mode, how often a client's checksum differed from the server's.
     pub desyncs: Option<u64>,
     /// How far each player's ball rolled.
     pub odometer: Odometer,
@@ -60,10 +60,10 @@ impl Report {
             "up_bytes_per_tick": self.up_bytes_per_tick,
             "metres_rolled": Value::Object(rolled.collect()),
         });
-        match self.agreement {
-            Agreement::Converged => json["converged"] = json!(true),
-            Agreement::Diverged(_) => json["converged"] = json!(false),
-            Agreement::Unchecked { verified_ticks } => {
+        match self.convergence {
+            Convergence::Converged => json["converged"] = json!(true),
+            Convergence::Diverged(_) => json["converged"] = json!(false),
+            Convergence::Unchecked { verified_ticks } => {
                 json["verified_ticks"] = json!(verified_ticks);
             }
         }
@@ -103,10 +103,10 @@ impl fmt::Display for Report {
         for (player, metres) in self.odometer.metres() {
             writeln!(f, "player {:<4} rolled {metres:.1} m", player.number())?;
         }
-        match self.agreement {
-            Agreement::Converged => write!(f, "converged   yes"),
-            Agreement::Diverged(_) => write!(f, "converged   no"),
-            Agreement::Unchecked { verified_ticks } => {
+        match self.convergence {
+            Convergence::Converged => write!(f, "converged   yes"),
+            Convergence::Diverged(_) => write!(f, "converged   no"),
+            Convergence::Unchecked { verified_ticks } => {
                 write!(f, "verified    {verified_ticks} ticks")
             }
         }
@@ -116,9 +116,9 @@ impl fmt::Display for Report {
 /// Adds up how far each player's ball has rolled in the server's states, so never by prediction.
 /// Respawns don't count.
 #[derive(Default)]
-pub struct Odometer(BTreeMap<PlayerId, Trail>);
+pub struct Odometer(BTreeMap<PlayerId, Mileage>);
 
-struct Trail {
+struct Mileage {
     end: Vec3,
     respawns: u32,
     metres: f64,
@@ -129,24 +129,36 @@ impl Odometer {
     pub fn observe(&mut self, manager: &PredictionManager) {
         for id in manager.ids::<Ball>() {
             if let (Some(owner), Ok(ball)) = (manager.owner_of(id), manager.verified::<Ball>(id)) {
-                if self.0.len() >= MAX_TRAILS && !self.0.contains_key(&owner) {
+                if self.0.len() >= MAX_PLAYERS && !self.0.contains_key(&owner) {
                     continue;
                 }
                 let (end, respawns) = (ball.position(), ball.respawns());
-                let trail = self.0.entry(owner).or_insert(Trail {
+                let mileage = self.0.entry(owner).or_insert(Mileage {
                     end,
                     respawns,
                     metres: 0.0,
                 });
-                if trail.respawns == respawns {
-                    trail.metres += f64::from(trail.end.distance(end));
+                if mileage.respawns == respawns {
+                    mileage.metres += f64::from(mileage.end.distance(end));
                 }
-                (trail.end, trail.respawns) = (end, respawns);
+                (mileage.end, mileage.respawns) = (end, respawns);
             }
         }
     }
 
     fn metres(&self) -> impl Iterator<Item = (PlayerId, f64)> {
-        self.0.iter().map(|(player, trail)| (*player, trail.metres))
+        self.0
+            .iter()
+            .map(|(player, mileage)| (*player, mileage.metres))
     }
+}
+
+/// The count of desyncs, which only deterministic mode has.
+pub(super) fn desyncs(replication: Replication, count: u64) -> Option<u64> {
+    (replication == Replication::Deterministic).then_some(count)
+}
+
+/// Bytes for each tick that one client played.
+pub(super) fn per_tick(bytes: u64, client_ticks: u64) -> f64 {
+    bytes as f64 / client_ticks.max(1) as f64
 }

@@ -11,10 +11,10 @@ use prediction::testing::Link;
 use prediction::transport::{Trace, TraceError};
 use prediction_examples::arena::bot::Bot;
 use prediction_examples::arena::game::MAX_BOTS;
-use prediction_examples::arena::report::{Agreement, Report};
-use prediction_examples::arena::run::{self, Embedded, Joined, Session, Settings};
+use prediction_examples::arena::report::{Convergence, Report};
+use prediction_examples::arena::run::{self, EmbeddedMatch, JoinedMatch, Session, Settings};
 use prediction_examples::arena::screen;
-use prediction_examples::conditions::Conditions;
+use prediction_examples::conditions::LinkConditions;
 use prediction_examples::flags::{seconds, share};
 use prediction_examples::window;
 
@@ -85,7 +85,7 @@ impl Flags {
         }
     }
 
-    fn conditions(&self) -> Conditions {
+    fn conditions(&self) -> LinkConditions {
         let jitter = Duration::from_millis(self.jitter_ms);
         let mut link = Link::default().jitter(jitter).seed(self.seed);
         if let Some(trace) = &self.trace_down {
@@ -94,7 +94,7 @@ impl Flags {
         if let Some(trace) = &self.trace_up {
             link = link.trace_up(trace.clone());
         }
-        Conditions::new(link, self.rtt_ms, self.loss)
+        LinkConditions::new(link, self.rtt_ms, self.loss)
     }
 
     fn settings(&self) -> Settings {
@@ -120,7 +120,7 @@ impl Flags {
 async fn in_window(flags: Flags) -> Result<Report> {
     let session = match &flags.join {
         Some(address) => {
-            let joined = Joined::open(address, flags.seed, flags.replication())?;
+            let joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
             Session::Joined(Box::new(joined))
         }
         None => Session::embedded(flags.settings())?,
@@ -143,10 +143,10 @@ fn run(flags: &Flags) -> Result<Report> {
     flags.check_late_join(length);
     match &flags.join {
         Some(address) => {
-            let joined = Joined::open(address, flags.seed, flags.replication())?;
+            let joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
             joined.run(Bot::new(flags.seed), length)
         }
-        None => Embedded::run(flags.settings(), length),
+        None => EmbeddedMatch::run(flags.settings(), length),
     }
 }
 
@@ -157,7 +157,7 @@ fn play(flags: &Flags) -> Result<()> {
     } else {
         println!("{report}");
     }
-    if let Agreement::Diverged(why) = report.agreement {
+    if let Convergence::Diverged(why) = report.convergence {
         bail!("a client did not converge: {why}");
     }
     Ok(())

@@ -40,7 +40,7 @@ fn main() -> Result<(), prediction::Error> {
     let player = net.connect()?;
     net.run_ticks(60)?;
 
-    // Each frame: set the input, update, and draw the view.
+    // Each render frame: set the input, update, and draw the view.
     for frame in 1..=12 {
         let x = if frame <= 6 { 1.0 } else { 0.0 };
         net.client_mut(player).set_input(Stick { x });

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Parser, value_parser};
 use prediction::testing::{ClientId, Link, TestNet};
-use prediction_examples::conditions::Conditions;
+use prediction_examples::conditions::LinkConditions;
 use prediction_examples::flags::{seconds, share};
-use prediction_examples::platformer::bot::Bot;
+use prediction_examples::platformer::bot::HeroBot;
 use prediction_examples::platformer::game::{Hero, TICK_RATE, game};
 use prediction_examples::platformer::screen;
 use prediction_examples::window;
@@ -34,8 +34,8 @@ struct Flags {
     loss: f64,
 }
 
-fn start(flags: Flags) -> Result<(TestNet, ClientId, Conditions)> {
-    let conditions = Conditions::new(Link::default(), flags.rtt_ms, flags.loss);
+fn start(flags: Flags) -> Result<(TestNet, ClientId, LinkConditions)> {
+    let conditions = LinkConditions::new(Link::default(), flags.rtt_ms, flags.loss);
     let mut net = TestNet::new(game, conditions.link())?;
     let player = net.connect().context("could not connect")?;
     Ok((net, player, conditions))
@@ -54,7 +54,7 @@ fn run(flags: Flags) -> Result<TestNet> {
             Err(why) => eprintln!("{why}: running headless"),
         }
     }
-    let ((mut net, player, _), mut bot) = (start(flags)?, Bot::default());
+    let ((mut net, player, _), mut bot) = (start(flags)?, HeroBot::default());
     let length = flags.seconds.unwrap_or(DEFAULT_LENGTH);
     for _ in 0..(length * TICK_RATE).as_secs() {
         bot.play(net.client_mut(player));

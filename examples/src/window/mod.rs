@@ -15,7 +15,7 @@ use macroquad::input::{KeyCode, is_key_down, is_key_pressed, is_quit_requested, 
 use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
 use macroquad::window::next_frame;
 
-/// A manager skips the rest of a longer frame, and so does an embedded game.
+/// A manager skips the rest of a longer render frame, and so does an embedded game.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
 /// Why no window opened.
@@ -56,7 +56,7 @@ pub fn open<T: 'static>(
         slot.set(Some(game.await));
     };
 
-    // macroquad panics if the display does not answer or has no OpenGL. That is no fault to print.
+    // macroquad panics if the display does not answer or has no OpenGL. That panic is not printed.
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if OPENED.load(Ordering::Relaxed) {
@@ -88,14 +88,14 @@ fn linux_backend() -> Result<LinuxBackend, NoDisplay> {
     }
 }
 
-/// The frames of a window.
-pub struct Frames {
+/// The render frames of a window.
+pub struct RenderFrames {
     start: Instant,
     last: Instant,
     length: Option<Duration>,
 }
 
-impl Frames {
+impl RenderFrames {
     /// They end after `length`, at Escape, or when the window is closed.
     pub fn start(length: Option<Duration>) -> Self {
         let start = Instant::now();
@@ -106,7 +106,7 @@ impl Frames {
         }
     }
 
-    /// Shows what has been drawn, and gives the time since the last frame.
+    /// Shows what has been drawn, and gives the time since the last render frame.
     pub async fn next(&mut self) -> Option<Duration> {
         next_frame().await;
         let now = Instant::now();
@@ -117,15 +117,15 @@ impl Frames {
     }
 }
 
-/// Cuts a slow frame into pieces of about a tick. An embedded server shares the window's loop, and
-/// would otherwise answer only once a frame, as no real server does.
+/// Cuts a slow render frame into pieces of about a tick. An embedded server shares the window's
+/// loop, and would otherwise answer only once a render frame, as no real server does.
 pub fn in_ticks(elapsed: Duration, tick_rate: u32) -> impl Iterator<Item = Duration> {
     let elapsed = elapsed.min(LONGEST_FRAME);
     let pieces = (elapsed.as_secs_f32() * tick_rate as f32).round().max(1.0) as u32;
     (0..pieces).map(move |_| elapsed / pieces)
 }
 
-/// Whether a key is down, or was tapped since the last frame.
+/// Whether a key is down, or was tapped since the last render frame.
 pub fn is_held(key: KeyCode) -> bool {
     is_key_down(key) || is_key_pressed(key)
 }

@@ -3,9 +3,11 @@
 use macroquad::prelude::*;
 use prediction::math::Vec2;
 
-use super::paint::{self, ACCENT, AMBER, CORAL, FAINT, INK, LILAC, MARGIN, MINT, Pen, Size, fade};
-use crate::conditions::{Conditions, Step};
-use crate::meter::{Meter, SAMPLES, Sample};
+use super::paint::{
+    self, ACCENT, AMBER, CORAL, FAINT, INK, LILAC, MARGIN, MINT, Size, TextPainter, fade,
+};
+use crate::conditions::{LinkConditions, Step};
+use crate::net_graph::{NetGraph, SAMPLES, Sample};
 
 const WIDTH: f32 = 250.0;
 const PADDING: f32 = 10.0;
@@ -17,13 +19,13 @@ const CAUSE_ROWS: f32 = 5.0;
 const COLUMNS: usize = 29;
 
 /// One line of the list of keys.
-pub struct Key {
+pub struct KeyHint {
     keys: &'static str,
     action: &'static str,
     value: String,
 }
 
-impl Key {
+impl KeyHint {
     /// Keys that do something.
     pub fn action(keys: &'static str, action: &'static str) -> Self {
         Self::setting(keys, action, "")
@@ -46,7 +48,7 @@ impl Key {
 }
 
 /// Takes the keys 1 to 4, and says whether one was pressed.
-pub fn adjust_link(conditions: &mut Conditions) -> bool {
+pub fn adjust_link(conditions: &mut LinkConditions) -> bool {
     let step = |down, up| {
         let down = is_key_pressed(down).then_some(Step::Down);
         down.or(is_key_pressed(up).then_some(Step::Up))
@@ -63,17 +65,17 @@ pub fn adjust_link(conditions: &mut Conditions) -> bool {
 }
 
 /// The lines for those keys.
-pub fn link_keys(conditions: &Conditions) -> [Key; 2] {
+pub fn link_keys(conditions: &LinkConditions) -> [KeyHint; 2] {
     let latency = format!("{} ms", conditions.round_trip_ms());
     let loss = format!("{:.0}%", conditions.loss() * 100.0);
     [
-        Key::setting("1 2", "latency", latency),
-        Key::setting("3 4", "loss", loss),
+        KeyHint::setting("1 2", "latency", latency),
+        KeyHint::setting("3 4", "loss", loss),
     ]
 }
 
 /// Lists groups of keys in the bottom left corner.
-pub fn draw_keys(pen: &Pen, groups: &[Vec<Key>]) {
+pub fn draw_keys(painter: &TextPainter, groups: &[Vec<KeyHint>]) {
     let rows = groups.iter().map(Vec::len).sum::<usize>();
     let height = rows as f32 * ROW + (groups.len() + 1) as f32 * PADDING;
     let area = Rect::new(MARGIN, screen_height() - MARGIN - height, WIDTH, height);
@@ -83,9 +85,9 @@ pub fn draw_keys(pen: &Pen, groups: &[Vec<Key>]) {
         y += PADDING;
         for key in group {
             y += ROW;
-            pen.left(key.keys, left, y, Size::Small, INK);
-            pen.left(key.action, left + 66.0, y, Size::Small, FAINT);
-            pen.right(&key.value, area.right() - PADDING, y, Size::Small, ACCENT);
+            painter.left(key.keys, left, y, Size::Small, INK);
+            painter.left(key.action, left + 66.0, y, Size::Small, FAINT);
+            painter.right(&key.value, area.right() - PADDING, y, Size::Small, ACCENT);
         }
     }
 }
@@ -95,26 +97,26 @@ struct Plot {
     unit: &'static str,
     decimals: usize,
     /// The plot reaches at least this high, so that noise looks small.
-    least_top: f32,
+    min_scale: f32,
     color: Color,
     value: fn(&Sample) -> f32,
 }
 
 #[rustfmt::skip]
 const PLOTS: [Plot; 6] = [
-    Plot { name: "round trip",   unit: "ms",    decimals: 0, least_top: 200.0, color: ACCENT, value: |it| it.round_trip_ms },
-    Plot { name: "lead",         unit: "ticks", decimals: 0, least_top: 16.0,  color: MINT,   value: |it| it.lead },
-    Plot { name: "replay depth", unit: "ticks", decimals: 0, least_top: 16.0,  color: AMBER,  value: |it| it.replay_depth },
-    Plot { name: "correction",   unit: "cm",    decimals: 1, least_top: 10.0,  color: CORAL,  value: |it| it.correction_cm },
-    Plot { name: "download",     unit: "kB/s",  decimals: 1, least_top: 5.0,   color: LILAC,  value: |it| it.down },
-    Plot { name: "upload",       unit: "kB/s",  decimals: 1, least_top: 5.0,   color: LILAC,  value: |it| it.up },
+    Plot { name: "round trip",   unit: "ms",    decimals: 0, min_scale: 200.0, color: ACCENT, value: |it| it.round_trip_ms },
+    Plot { name: "lead",         unit: "ticks", decimals: 0, min_scale: 16.0,  color: MINT,   value: |it| it.lead },
+    Plot { name: "replay depth", unit: "ticks", decimals: 0, min_scale: 16.0,  color: AMBER,  value: |it| it.replay_depth },
+    Plot { name: "correction",   unit: "cm",    decimals: 1, min_scale: 10.0,  color: CORAL,  value: |it| it.correction_cm },
+    Plot { name: "download",     unit: "kB/s",  decimals: 1, min_scale: 5.0,   color: LILAC,  value: |it| it.down },
+    Plot { name: "upload",       unit: "kB/s",  decimals: 1, min_scale: 5.0,   color: LILAC,  value: |it| it.up },
 ];
 
 impl Plot {
     /// The newest sample is on the right.
-    fn draw(&self, meter: &Meter, area: Rect) {
-        let values = || meter.samples().iter().rev().map(self.value);
-        let top = values().fold(self.least_top, f32::max) * 1.1;
+    fn draw(&self, net_graph: &NetGraph, area: Rect) {
+        let values = || net_graph.samples().iter().rev().map(self.value);
+        let top = values().fold(self.min_scale, f32::max) * 1.1;
         let points = Vec::from_iter(values().enumerate().map(|(age, value)| {
             let x = area.right() - area.w * age as f32 / (SAMPLES - 1) as f32;
             Vec2::new(x, area.bottom() - area.h * value / top)
@@ -135,8 +137,8 @@ impl Plot {
 }
 
 /// Plots the last ten seconds in the top right corner, above the field last mispredicted.
-pub fn draw_plots(pen: &Pen, meter: &Meter) {
-    let last = meter.last_misprediction();
+pub fn draw_plots(painter: &TextPainter, net_graph: &NetGraph) {
+    let last = net_graph.last_misprediction();
     let cause = last.map_or_else(Vec::new, |it| {
         let (start, rest) = wrap(&it.field);
         let lines = [
@@ -154,20 +156,23 @@ pub fn draw_plots(pen: &Pen, meter: &Meter) {
 
     let (left, right) = (area.x + PADDING, area.right() - PADDING);
     let mut y = area.y + PADDING + ROW - 6.0;
-    let newest = meter.samples().back().copied().unwrap_or_default();
+    let newest = net_graph.samples().back().copied().unwrap_or_default();
     for plot in &PLOTS {
         let value = format!("{:.*} {}", plot.decimals, (plot.value)(&newest), plot.unit);
-        pen.left(plot.name, left, y, Size::Small, FAINT);
-        pen.right(&value, right, y, Size::Small, plot.color);
-        plot.draw(meter, Rect::new(left, y + 5.0, right - left, PLOT_HEIGHT));
+        painter.left(plot.name, left, y, Size::Small, FAINT);
+        painter.right(&value, right, y, Size::Small, plot.color);
+        plot.draw(
+            net_graph,
+            Rect::new(left, y + 5.0, right - left, PLOT_HEIGHT),
+        );
         y += plot_row;
     }
-    pen.left("last mispredicted", left, y, Size::Small, FAINT);
+    painter.left("last mispredicted", left, y, Size::Small, FAINT);
     let type_name = last.map_or("none", |it| it.type_name);
-    pen.right(type_name, right, y, Size::Small, INK);
+    painter.right(type_name, right, y, Size::Small, INK);
     for (text, color) in cause {
         y += ROW;
-        pen.left(&shorten(text), left, y, Size::Small, color);
+        painter.left(&shorten(text), left, y, Size::Small, color);
     }
 }
 

@@ -14,11 +14,11 @@ pub const FAINT: Color = Color::from_hex(0x9fabc2);
 pub const ACCENT: Color = Color::from_hex(0x4fd8ff);
 /// Scores and warnings.
 pub const AMBER: Color = Color::from_hex(0xffcc4d);
-/// What is well.
+/// Good news.
 pub const MINT: Color = Color::from_hex(0x6fe8a0);
-/// What hurts.
+/// Damage and corrections.
 pub const CORAL: Color = Color::from_hex(0xff6b6b);
-/// What is of the server.
+/// What comes from the server.
 pub const LILAC: Color = Color::from_hex(0xd6a2ff);
 /// Behind text.
 pub const SHADE: Color = Color::new(0.04, 0.055, 0.1, 0.86);
@@ -37,13 +37,13 @@ pub enum Size {
 }
 
 /// Draws text.
-pub struct Pen(Font);
+pub struct TextPainter(Font);
 
-impl Pen {
+impl TextPainter {
     /// Needs an open window.
     pub fn load() -> Result<Self> {
         let font = load_ttf_font_from_bytes(epaint_default_fonts::HACK_REGULAR)?;
-        // A new glyph may move the atlas under text that is already queued in that frame.
+        // A new glyph may move the atlas under text that is already queued in that render frame.
         let glyphs = Vec::from_iter((' '..='~').chain(['…']));
         for size in [Size::Small, Size::Medium, Size::Large] {
             let pixels = (f32::from(size as u16) * screen_dpi_scale()).ceil();
@@ -81,14 +81,14 @@ impl Pen {
     }
 }
 
-/// The colour with a share of its opacity.
-pub fn fade(color: Color, share: f32) -> Color {
-    color.with_alpha(color.a * share.clamp(0.0, 1.0))
+/// The colour with a fraction of its opacity.
+pub fn fade(color: Color, fraction: f32) -> Color {
+    color.with_alpha(color.a * fraction.clamp(0.0, 1.0))
 }
 
 /// A blend from `from` at 0 to `to` at 1.
-pub fn mix(from: Color, to: Color, share: f32) -> Color {
-    Color::from_vec(from.to_vec().lerp(to.to_vec(), share.clamp(0.0, 1.0)))
+pub fn mix(from: Color, to: Color, fraction: f32) -> Color {
+    Color::from_vec(from.to_vec().lerp(to.to_vec(), fraction.clamp(0.0, 1.0)))
 }
 
 /// A straight line.
@@ -130,10 +130,10 @@ pub fn panel(area: Rect) {
     rounded(area, 8.0, SHADE);
 }
 
-/// A gauge that is filled by a share from 0 to 1.
-pub fn bar(area: Rect, share: f32, color: Color) {
+/// A gauge that is filled by a fraction from 0 to 1.
+pub fn bar(area: Rect, fraction: f32, color: Color) {
     rounded(area, area.h, Color::new(0.0, 0.0, 0.0, 0.5));
-    let w = area.w * share.clamp(0.0, 1.0);
+    let w = area.w * fraction.clamp(0.0, 1.0);
     rounded(Rect { w, ..area }, area.h, color);
 }
 

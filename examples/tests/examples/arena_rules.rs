@@ -173,14 +173,14 @@ fn a_blast_scatters_crates() {
 fn ten_hits_score_once_and_the_victim_starts_afresh() {
     for mode in MODES {
         let mut duel = Duel::new(mode, 3.0);
-        let mut news = Vec::new();
+        let mut seen_knockouts = Vec::new();
         for shot in 0..10 {
             assert_eq!(duel.health(duel.target), 100 - 10 * shot);
             duel.attack(duel.target, |it| it.shoot = true);
-            news.extend(duel.watch(30, knockouts));
+            seen_knockouts.extend(duel.watch(30, knockouts));
         }
         let [winner, loser] = [duel.own, duel.target].map(|it| duel.net.server().owner_of(it));
-        assert_eq!(news, [(winner, loser)]);
+        assert_eq!(seen_knockouts, [(winner, loser)]);
         let victim = duel.ball(duel.target);
         assert_eq!((victim.respawns(), victim.score()), (1, 0));
         assert_eq!(duel.health(duel.target), 100);
@@ -235,7 +235,7 @@ fn the_server_rewinds_a_moving_target_to_where_the_shooter_saw_it() {
 }
 
 #[test]
-fn no_state_hides_from_a_rollback() {
+fn a_rollback_restores_all_state() {
     SyncTest::new(|| game(0, Replication::State))
         .players(3)
         .rollback_depth(3)

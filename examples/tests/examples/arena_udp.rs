@@ -69,7 +69,7 @@ fn two_clients_see_each_others_ball_roll() {
 }
 
 #[test]
-fn a_server_that_ends_reports_and_sends_its_client_home() {
+fn a_server_that_ends_reports_and_disconnects_its_client() {
     let mut server = Server::start("--seconds 4");
     let output = server.join(60).wait_with_output().unwrap();
     let player = report(&output)["player"].to_string();

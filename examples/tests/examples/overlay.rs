@@ -6,28 +6,28 @@ use prediction::Replication;
 use prediction::math::Vec3;
 use prediction::testing::{Link, TestNet};
 use prediction_examples::arena::game::{Ball, Controls, Crate, game};
-use prediction_examples::arena::report::Agreement;
-use prediction_examples::arena::run::{Policies, Session, Settings, Treatment};
-use prediction_examples::conditions::{Conditions, Step};
-use prediction_examples::meter::{Meter, SAMPLES, Sample};
+use prediction_examples::arena::report::Convergence;
+use prediction_examples::arena::run::{Policies, RemotePolicy, Session, Settings};
+use prediction_examples::conditions::{LinkConditions, Step};
+use prediction_examples::net_graph::{NetGraph, SAMPLES, Sample};
 use prediction_physics::PredictedRigidbody;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 
 #[test]
-fn the_meter_follows_the_link_and_sizes_a_correction() {
-    let mut conditions = Conditions::new(Link::default(), 100, 0.0);
+fn the_net_graph_follows_the_link_and_measures_a_correction() {
+    let mut conditions = LinkConditions::new(Link::default(), 100, 0.0);
     let mut net = TestNet::new(|| game(0, Replication::State), conditions.link()).unwrap();
-    let (client, mut meter) = (net.connect().unwrap(), Meter::default());
-    let run = |net: &mut TestNet, meter: &mut Meter, frames| {
+    let (client, mut net_graph) = (net.connect().unwrap(), NetGraph::default());
+    let run = |net: &mut TestNet, net_graph: &mut NetGraph, frames| {
         for _ in 0..frames {
             net.run_frame(FRAME).unwrap();
-            meter.observe(net.client(client), FRAME, |it: &Ball| (it.position(), 0));
+            net_graph.observe(net.client(client), FRAME, |it: &Ball| (it.position(), 0));
         }
-        *meter.samples().back().unwrap()
+        *net_graph.samples().back().unwrap()
     };
-    let most = |meter: &Meter, value: fn(&Sample) -> f32| {
-        meter
+    let most = |net_graph: &NetGraph, value: fn(&Sample) -> f32| {
+        net_graph
             .samples()
             .iter()
             .rev()
@@ -36,7 +36,7 @@ fn the_meter_follows_the_link_and_sizes_a_correction() {
             .fold(0.0, f32::max)
     };
 
-    let calm = run(&mut net, &mut meter, 240);
+    let calm = run(&mut net, &mut net_graph, 240);
     assert!((100.0..140.0).contains(&calm.round_trip_ms), "{calm:?}");
     assert!(calm.down > 0.0 && calm.up > 0.0, "{calm:?}");
     assert!(
@@ -50,22 +50,22 @@ fn the_meter_follows_the_link_and_sizes_a_correction() {
         body.set_position(body.position() + Vec3::X * 0.5);
     });
     shove.unwrap();
-    run(&mut net, &mut meter, 18);
-    assert!((most(&meter, |it| it.correction_cm) - 50.0).abs() < 1.0);
-    assert!((most(&meter, |it| it.replay_depth) - calm.lead).abs() <= 2.0);
-    assert_eq!(meter.last_misprediction().unwrap().identity, ball);
+    run(&mut net, &mut net_graph, 18);
+    assert!((most(&net_graph, |it| it.correction_cm) - 50.0).abs() < 1.0);
+    assert!((most(&net_graph, |it| it.replay_depth) - calm.lead).abs() <= 2.0);
+    assert_eq!(net_graph.last_misprediction().unwrap().identity, ball);
 
     (0..3).for_each(|_| conditions.step_round_trip(Step::Up));
     net.set_link(client, conditions.link()).unwrap();
-    let far = run(&mut net, &mut meter, 420);
+    let far = run(&mut net, &mut net_graph, 420);
     assert!((300.0..340.0).contains(&far.round_trip_ms), "{far:?}");
     assert!(far.lead > calm.lead + 10.0, "{far:?}");
-    assert_eq!(meter.samples().len(), SAMPLES);
+    assert_eq!(net_graph.samples().len(), SAMPLES);
 }
 
 #[test]
 fn conditions_step_from_any_value_and_stop_at_the_ends() {
-    let mut conditions = Conditions::new(Link::default(), 120, 0.9);
+    let mut conditions = LinkConditions::new(Link::default(), 120, 0.9);
     conditions.step_round_trip(Step::Down);
     conditions.step_loss(Step::Up);
     assert_eq!((conditions.round_trip_ms(), conditions.loss()), (100, 0.9));
@@ -74,8 +74,12 @@ fn conditions_step_from_any_value_and_stop_at_the_ends() {
 }
 
 #[test]
-fn each_treatment_takes_effect_and_converges() {
-    for treatment in [Treatment::Predicted, Treatment::Soft, Treatment::Relayed] {
+fn each_remote_policy_takes_effect_and_converges() {
+    for remote_policy in [
+        RemotePolicy::Predicted,
+        RemotePolicy::Soft,
+        RemotePolicy::Relayed,
+    ] {
         let mut session = Session::embedded(Settings {
             bots: 1,
             // It must get the policy too, though it joins after the change.
@@ -88,10 +92,10 @@ fn each_treatment_takes_effect_and_converges() {
         let Session::Embedded(embedded, _) = &mut session else {
             unreachable!()
         };
-        let (crates, others) = (treatment, treatment);
+        let (crates, others) = (remote_policy, remote_policy);
         embedded.set_policies(Policies { crates, others }).unwrap();
 
-        // Only what a client simulates gets ahead of the server's frames.
+        // Only what a client simulates gets ahead of the server frames.
         let (mut crate_led, mut ball_led) = (false, false);
         for frame in 0..180 {
             session.client().set_input(Controls {
@@ -115,10 +119,10 @@ fn each_treatment_takes_effect_and_converges() {
                 ball_led |= leads(now, verified);
             }
         }
-        let simulated = treatment != Treatment::Relayed;
-        assert_eq!([crate_led, ball_led], [simulated; 2], "{treatment:?}");
-        if let Agreement::Diverged(why) = session.finish().unwrap().agreement {
-            panic!("{treatment:?}: {why}");
+        let simulated = remote_policy != RemotePolicy::Relayed;
+        assert_eq!([crate_led, ball_led], [simulated; 2], "{remote_policy:?}");
+        if let Convergence::Diverged(why) = session.finish().unwrap().convergence {
+            panic!("{remote_policy:?}: {why}");
         }
     }
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 use prediction::math::{Vec2, vec2};
 use prediction::prelude::*;
 use prediction::testing::{ClientId, Link, TestNet};
-use prediction_examples::platformer::bot::Bot;
+use prediction_examples::platformer::bot::HeroBot;
 use prediction_examples::platformer::game::{
-    COINS, Coin, Collected, Controls, Crate, Ferry, Hero, game,
+    COINS, Coin, Collected, Ferry, Hero, HeroControls, PushableCrate, game,
 };
 use prediction_physics::PredictedCharacter2D;
 
@@ -38,7 +38,7 @@ impl Course {
 
     fn press(&mut self, run: f32, jump: bool, ticks: u64) {
         let client = self.net.client_mut(self.player);
-        client.set_input(Controls { run, jump });
+        client.set_input(HeroControls { run, jump });
         self.net.run_ticks(ticks).unwrap();
     }
 
@@ -103,7 +103,7 @@ fn a_hero_pushes_a_crate_to_the_cliff() {
     let mut course = Course::new(Link::default());
     course.put(course.id, vec2(8.0, 0.6));
     course.press(1.0, false, 240);
-    let pushed = course.net.server().view::<Crate>().next().unwrap();
+    let pushed = course.net.server().view::<PushableCrate>().next().unwrap();
     assert!(
         (13.3..13.5).contains(&pushed.position().x),
         "{}",
@@ -119,14 +119,14 @@ fn the_ferry_carries_a_hero_without_a_replay() {
     let ferry = course.net.server().view::<Ferry>().next().unwrap();
     course.put(course.id, ferry.position() + Vec2::Y * 0.8);
     course.press(0.0, false, 30);
-    let (rollbacks, mut places) = (course.client().stats().rollbacks, Vec::new());
+    let (rollbacks, mut positions) = (course.client().stats().rollbacks, Vec::new());
     for _ in 0..12 {
         course.press(0.0, false, 30);
         assert_eq!(course.hero().ground(), Some(ferry.id()));
-        places.push(course.hero().position().x);
+        positions.push(course.hero().position().x);
     }
-    places.sort_by(f32::total_cmp);
-    assert!(places[11] - places[0] > 6.5, "{places:?}");
+    positions.sort_by(f32::total_cmp);
+    assert!(positions[11] - positions[0] > 6.5, "{positions:?}");
     assert_eq!(course.client().stats().rollbacks, rollbacks);
 }
 
@@ -143,7 +143,7 @@ fn a_fall_into_the_pit_leads_back_to_the_start() {
 #[test]
 fn every_coin_can_be_reached_on_a_bad_link_and_then_they_come_back() {
     let link = Link::default().rtt(Duration::from_millis(200)).loss(0.1);
-    let (mut course, mut bot) = (Course::new(link), Bot::default());
+    let (mut course, mut bot) = (Course::new(link), HeroBot::default());
     for _ in 0..40 * 60 {
         if course.net.server().ids::<Coin>().is_empty() {
             break;

@@ -7,7 +7,7 @@ use prediction_physics::prelude::*;
 
 use super::grenade::Grenade;
 use super::health::{Burn, Health, Ignite};
-use super::level::{self, Knock};
+use super::level::{self, Knockback};
 use super::weapon::{Ammo, Weapon};
 
 const MASS: f32 = 10.0;
@@ -78,7 +78,7 @@ pub struct Ball {
 #[identity]
 impl PredictedIdentity for Ball {
     type Input = Controls;
-    /// Other players are drawn where they really were, rather than guessed at.
+    /// Other players are drawn where they really were, rather than predicted.
     const POLICY: PredictionPolicy = PredictionPolicy::PredictedIfOwned;
 
     fn sanitize_input(input: &mut Controls) {
@@ -91,10 +91,10 @@ impl PredictedIdentity for Ball {
 
         let centre = self.position();
         if input.shoot {
-            self.gun.fire(centre, input.aim, sim);
+            self.gun.fire::<Self>(centre, input.aim, sim);
         }
         if input.ignite {
-            self.torch.fire(centre, input.aim, sim);
+            self.torch.fire::<Self>(centre, input.aim, sim);
         }
         if input.throw && !self.next_grenade.is_running() {
             self.next_grenade.start(SECONDS_PER_GRENADE);
@@ -119,8 +119,8 @@ impl PredictedIdentity for Ball {
     }
 
     #[on]
-    fn knocked(&mut self, knock: &Knock, _sim: &mut Sim) {
-        self.body.add_force(knock.impulse, ForceMode::Impulse);
+    fn knocked(&mut self, knockback: &Knockback, _sim: &mut Sim) {
+        self.body.add_force(knockback.impulse, ForceMode::Impulse);
     }
 
     #[on]
@@ -141,10 +141,10 @@ impl Ball {
     pub const RADIUS: f32 = 0.5;
 
     /// A ball at rest on the floor, at this x and z.
-    pub fn at(place: Vec2) -> Self {
+    pub fn at(position: Vec2) -> Self {
         Self {
             body: PredictedRigidbody::dynamic()
-                .at(Vec3::new(place.x, Self::RADIUS, place.y))
+                .at(Vec3::new(position.x, Self::RADIUS, position.y))
                 .with_mass(MASS)
                 .with_linear_damping(DAMPING)
                 .with_angular_damping(DAMPING)
@@ -166,7 +166,7 @@ impl Ball {
         sim.dispose_module::<Burn>();
         self.body.set_position(level::drop_point(sim));
         self.body.set_velocity(Vec3::ZERO);
-        // No peer draws the way there, and no shot can hit it on the way.
+        // A teleport: no peer interpolates it, and no shot can hit the ball in between.
         sim.reset_interpolation();
     }
 

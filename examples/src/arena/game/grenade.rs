@@ -5,7 +5,7 @@ use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
 use super::health::Damage;
-use super::level::Knock;
+use super::level::Knockback;
 
 const RANGE: f32 = 12.0;
 const FLIGHT_SECONDS: f32 = 1.0;
@@ -45,10 +45,10 @@ impl PredictedIdentity for Grenade {
                 continue;
             };
             let away = pose.position - at;
-            let share = (1.0 - away.length() / Self::BLAST_RADIUS).max(0.0);
-            let impulse = (away.normalize_or_zero() + Vec3::Y) * IMPULSE * share;
-            sim.signal(caught.identity, Knock { impulse });
-            let (points, by) = ((DAMAGE * share) as u32, self.thrower);
+            let fraction = (1.0 - away.length() / Self::BLAST_RADIUS).max(0.0);
+            let impulse = (away.normalize_or_zero() + Vec3::Y) * IMPULSE * fraction;
+            sim.signal(caught.identity, Knockback { impulse });
+            let (points, by) = ((DAMAGE * fraction) as u32, self.thrower);
             sim.signal(caught.identity, Damage { points, by });
         }
         sim.emit(Explosion { at });
@@ -62,10 +62,10 @@ impl Grenade {
     /// How far its blast reaches.
     pub const BLAST_RADIUS: f32 = 4.0;
 
-    /// One that the running identity lobs, to come down at `target` if that is in range.
+    /// A grenade that the running identity lobs, to come down at `target` if that is in range.
     pub(super) fn thrown(from: Vec3, target: Vec3, sim: &Sim) -> Self {
-        let way = (target - from).clamp_length_max(RANGE);
-        let velocity = way / FLIGHT_SECONDS - sim.physics().gravity() * FLIGHT_SECONDS / 2.0;
+        let offset = (target - from).clamp_length_max(RANGE);
+        let velocity = offset / FLIGHT_SECONDS - sim.physics().gravity() * FLIGHT_SECONDS / 2.0;
         Self {
             projectile: PredictedProjectile::new(from, velocity)
                 .with_radius(Self::RADIUS)

@@ -5,7 +5,8 @@ use prediction::math::{Vec2, Vec3, Vec3Swizzles};
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
-use super::HALF_WIDTH;
+/// Metres from the centre to each wall.
+pub const HALF_WIDTH: f32 = 12.0;
 
 /// The walls carry a lid, so that no blast throws anything out.
 const WALL_HEIGHT: f32 = 10.0;
@@ -15,12 +16,12 @@ const CRATE_MASS: f32 = 4.0;
 const CRATE_LINES: [f32; 4] = [-4.5, -1.5, 1.5, 4.5];
 
 /// The signal that pushes a ball or a crate.
-pub struct Knock {
+pub struct Knockback {
     /// In N·s.
     pub impulse: Vec3,
 }
 
-impl Signal for Knock {}
+impl Signal for Knockback {}
 
 /// The floor, a wall or the lid. A collider with a transform and no body never moves.
 #[predicted]
@@ -57,8 +58,8 @@ pub struct Crate {
 #[identity]
 impl PredictedIdentity for Crate {
     #[on]
-    fn knocked(&mut self, knock: &Knock, _sim: &mut Sim) {
-        self.body.add_force(knock.impulse, ForceMode::Impulse);
+    fn knocked(&mut self, knockback: &Knockback, _sim: &mut Sim) {
+        self.body.add_force(knockback.impulse, ForceMode::Impulse);
     }
 }
 

@@ -17,7 +17,7 @@ mod weapon;
 pub use ball::{Ball, Controls, Knockout};
 pub use grenade::{Explosion, Grenade};
 pub use health::{Burn, Health};
-pub use level::{Block, Crate};
+pub use level::{Block, Crate, HALF_WIDTH};
 use prediction::Replication;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
@@ -25,9 +25,6 @@ pub use weapon::{Ammo, Hit, Rewound, Shot};
 
 /// Ticks a second.
 pub const TICK_RATE: u32 = 60;
-
-/// Metres from the centre to each wall.
-pub const HALF_WIDTH: f32 = 12.0;
 
 /// The most bots in a match. There is room for one more player.
 pub const MAX_BOTS: u16 = 128;

@@ -5,9 +5,8 @@ use prediction::math::Vec3;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
-use super::ball::Ball;
 use super::health::{Damage, Ignite};
-use super::level::Knock;
+use super::level::Knockback;
 
 const BULLET_DAMAGE: u32 = 10;
 /// In N·s.
@@ -95,8 +94,8 @@ impl Weapon {
         1.0 - self.reload.remaining() / self.ammo.reload_seconds()
     }
 
-    /// Shoots, unless it is reloading.
-    pub fn fire(&mut self, muzzle: Vec3, aim: Vec3, sim: &Sim) {
+    /// Shoots, unless it is reloading. After a miss, [`Rewound`] shows the nearest `Target`.
+    pub fn fire<Target: PredictedIdentity>(&mut self, muzzle: Vec3, aim: Vec3, sim: &Sim) {
         if self.reload.is_running() {
             return;
         }
@@ -116,7 +115,7 @@ impl Weapon {
         if let Some(target) = target {
             self.strike(target, ray.direction(), sim);
         }
-        if let Some((player, rewound)) = sim.owner().zip(rewound(target, aim, sim)) {
+        if let Some((player, rewound)) = sim.owner().zip(rewound::<Target>(target, aim, sim)) {
             sim.emit_to(player, rewound);
         }
     }
@@ -126,7 +125,7 @@ impl Weapon {
         match self.ammo {
             Ammo::Bullet => {
                 let (impulse, points) = (direction * BULLET_IMPULSE, BULLET_DAMAGE);
-                sim.signal(target, Knock { impulse });
+                sim.signal(target, Knockback { impulse });
                 sim.signal(target, Damage { points, by });
             }
             Ammo::Flame => sim.signal(target, Ignite { by }),
@@ -143,7 +142,11 @@ impl Weapon {
 }
 
 /// Only for showing lag compensation at work. A game does not need it.
-fn rewound(hit: Option<IdentityId>, aim: Vec3, sim: &Sim) -> Option<Rewound> {
+fn rewound<Target: PredictedIdentity>(
+    hit: Option<IdentityId>,
+    aim: Vec3,
+    sim: &Sim,
+) -> Option<Rewound> {
     let scene = sim
         .lag_compensation()
         .try_resolve(sim.lag_compensation_tick())?;
@@ -152,7 +155,7 @@ fn rewound(hit: Option<IdentityId>, aim: Vec3, sim: &Sim) -> Option<Rewound> {
         Some(Rewound { tick, target, pose })
     };
     hit.and_then(find).or_else(|| {
-        let others = sim.ids::<Ball>().into_iter().filter(|id| *id != sim.id());
+        let others = sim.ids::<Target>().into_iter().filter(|id| *id != sim.id());
         let miss = |it: &Rewound| it.pose.position.distance(aim);
         others
             .filter_map(find)

@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use prediction::testing::{ClientId, Link, TestNet};
 use prediction::{Error, JoinRequest, Replication};
 
-use super::{Policies, desyncs, per_tick};
+use super::policies::Policies;
 use crate::arena::bot::Bot;
 use crate::arena::game::{Ball, Controls, TICK_RATE, game};
-use crate::arena::hits::Hits;
-use crate::arena::report::{Agreement, Odometer, Report};
+use crate::arena::hit_counts::HitCounts;
+use crate::arena::report::{Convergence, Odometer, Report, desyncs, per_tick};
 
-/// Rounded up, so that every frame of this length holds a tick.
+/// Rounded up, so that every update of this length holds a tick.
 const TICK: Duration = Duration::from_nanos(1_000_000_000u64.div_ceil(TICK_RATE as u64));
 /// Time for the last shot to arrive, and for the fire that it lit to burn out.
 const IDLE_TICKS: u64 = 4 * TICK_RATE as u64;
@@ -33,22 +33,22 @@ pub struct Settings {
 }
 
 /// A match in progress.
-pub struct Embedded {
+pub struct EmbeddedMatch {
     settings: Settings,
     net: TestNet,
     clients: Vec<ClientId>,
     bots: Vec<(ClientId, Bot)>,
     /// The bot that has yet to join, and after how many ticks it does.
-    latecomer: Option<(u64, Bot)>,
+    late_joiner: Option<(u64, Bot)>,
     policies: Policies,
     ticks: u64,
     client_ticks: u64,
     before: Totals,
-    hits: Hits,
+    hits: HitCounts,
     odometer: Odometer,
 }
 
-impl Embedded {
+impl EmbeddedMatch {
     /// Has bots play for `length`, as fast as they can.
     pub fn run(settings: Settings, length: Duration) -> Result<Report> {
         let mut embedded = Self::start(settings, Bot::new)?;
@@ -61,25 +61,25 @@ impl Embedded {
     /// Starts the server, and connects the bots that `bot` makes from the seed.
     pub fn start(settings: Settings, bot: fn(u64) -> Bot) -> Result<Self> {
         let (seed, replication) = (settings.seed, settings.replication);
-        let punctual = settings
+        let initial_bots = settings
             .bots
             .saturating_sub(settings.late_join.is_some().into());
         let mut embedded = Self {
             net: TestNet::new(move || game(seed, replication), settings.link.clone())?,
             clients: Vec::new(),
             bots: Vec::new(),
-            latecomer: settings
+            late_joiner: settings
                 .late_join
                 .map(|time| (in_ticks(time) - 1, bot(seed))),
             policies: Policies::default(),
             ticks: 0,
             client_ticks: 0,
             before: Totals::default(),
-            hits: Hits::default(),
+            hits: HitCounts::default(),
             odometer: Odometer::default(),
             settings,
         };
-        for n in 1..=punctual {
+        for n in 1..=initial_bots {
             let client = embedded.admit();
             let client = client.with_context(|| format!("bot {n} could not connect"))?;
             embedded.bots.push((client, bot(seed)));
@@ -105,16 +105,16 @@ impl Embedded {
         self.policies
     }
 
-    /// Changes them for everything in the match, and for whoever joins it.
+    /// Changes the policies for everything in the match, and for whoever joins it.
     pub fn set_policies(&mut self, policies: Policies) -> Result<()> {
         self.policies = policies;
         let server = self.net.server_mut();
         Ok(server.with_world(|world| policies.apply(world))?)
     }
 
-    /// Lets the bots act, and updates every peer by one frame.
+    /// Lets the bots act, and updates every peer once.
     pub fn advance(&mut self, elapsed: Duration) -> Result<()> {
-        if let Some((_, bot)) = self.latecomer.take_if(|(due, _)| *due <= self.ticks) {
+        if let Some((_, bot)) = self.late_joiner.take_if(|(due, _)| *due <= self.ticks) {
             let game = game(self.settings.seed, self.settings.replication);
             let client = self.net.start_connecting(game, JoinRequest::default())?;
             self.clients.push(client);
@@ -147,16 +147,16 @@ impl Embedded {
             self.run_frame(TICK)?;
         }
         self.net.settle()?;
-        let agreement = match self.net.check_converged() {
-            Ok(()) => Agreement::Converged,
+        let convergence = match self.net.check_converged() {
+            Ok(()) => Convergence::Converged,
             Err(why @ (Error::Mismatch(_) | Error::Disconnected(_))) => {
-                Agreement::Diverged(why.to_string())
+                Convergence::Diverged(why.to_string())
             }
             Err(error) => return Err(error.into()),
         };
         let (before, end) = (self.before, Totals::of(&self.net, &self.clients));
         Ok(Report {
-            agreement,
+            convergence,
             player: None,
             ticks: self.ticks,
             rollbacks: after.rollbacks - before.rollbacks,

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use crate::arena::game::TICK_RATE;
 
-/// Spaces frames a tick apart.
-pub(super) struct Pace {
+/// Spaces updates a tick apart.
+pub(super) struct FrameLimiter {
     last: Instant,
     due: Instant,
 }
 
-impl Pace {
+impl FrameLimiter {
     pub fn start() -> Self {
         let now = Instant::now();
         Self {
@@ -20,9 +20,9 @@ impl Pace {
         }
     }
 
-    /// Sleeps until the next frame, and gives the time since the last.
+    /// Sleeps until the next update, and gives the time since the last.
     pub fn next_frame(&mut self) -> Duration {
-        // After a stall, go on from now rather than rush through the missed frames.
+        // After a stall, go on from now rather than rush through the missed updates.
         self.due = (self.due + Duration::from_secs(1) / TICK_RATE).max(Instant::now());
         thread::sleep(self.due.saturating_duration_since(Instant::now()));
         let now = Instant::now();

@@ -6,17 +6,17 @@ use crate::arena::game::{Ball, Crate};
 
 /// What a client does with something that it does not own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Treatment {
+pub enum RemotePolicy {
     /// Simulates and replays it.
     Predicted,
     /// Simulates it once, and steers it toward the server's state.
     Soft,
-    /// Draws it from the server's frames.
+    /// Draws it from server frames.
     Relayed,
 }
 
-impl Treatment {
-    /// The one after it, in a circle.
+impl RemotePolicy {
+    /// The next policy, wrapping around.
     pub fn next(self) -> Self {
         match self {
             Self::Predicted => Self::Soft,
@@ -44,20 +44,20 @@ impl Treatment {
     }
 }
 
-/// The treatment of each kind of body. The default is that of the game's own rules.
+/// The policy for each kind of body. The default is that of the game's own rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policies {
     /// Of the crates.
-    pub crates: Treatment,
+    pub crates: RemotePolicy,
     /// Of the other players' balls.
-    pub others: Treatment,
+    pub others: RemotePolicy,
 }
 
 impl Default for Policies {
     fn default() -> Self {
         Self {
-            crates: Treatment::Predicted,
-            others: Treatment::Relayed,
+            crates: RemotePolicy::Predicted,
+            others: RemotePolicy::Relayed,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A person's place in a match, wherever its server is.
+//! A person's client in a match, wherever its server is.
 
 use std::time::Duration;
 
@@ -6,22 +6,23 @@ use anyhow::{Context, Result};
 use prediction::PredictionManager;
 use prediction::testing::ClientId;
 
-use super::{Embedded, Joined, Settings};
+use super::embedded::{EmbeddedMatch, Settings};
+use super::udp::JoinedMatch;
 use crate::arena::bot::Bot;
 use crate::arena::report::Report;
 
 /// What the window plays.
 pub enum Session {
     /// A client of a server in this process.
-    Embedded(Box<Embedded>, ClientId),
+    Embedded(Box<EmbeddedMatch>, ClientId),
     /// A client of a server on the network.
-    Joined(Box<Joined>),
+    Joined(Box<JoinedMatch>),
 }
 
 impl Session {
     /// Starts a server and its bots, and joins them.
     pub fn embedded(settings: Settings) -> Result<Self> {
-        let mut embedded = Embedded::start(settings, Bot::sloppy)?;
+        let mut embedded = EmbeddedMatch::start(settings, Bot::sloppy)?;
         let client = embedded.admit().context("you could not connect")?;
         Ok(Self::Embedded(Box::new(embedded), client))
     }
@@ -34,7 +35,7 @@ impl Session {
         }
     }
 
-    /// Runs one frame, and says whether the match goes on.
+    /// Runs one update, and says whether the match goes on.
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
         match self {
             Self::Embedded(embedded, _) => embedded.advance(elapsed).map(|()| true),

@@ -9,12 +9,11 @@ use prediction::prelude::*;
 use prediction::{DisconnectReason, Replication, Stats};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::pace::Pace;
-use super::{desyncs, per_tick};
+use super::frame_limiter::FrameLimiter;
 use crate::arena::bot::Bot;
 use crate::arena::game::{Ball, game};
-use crate::arena::hits::Hits;
-use crate::arena::report::{Agreement, Odometer, Report};
+use crate::arena::hit_counts::HitCounts;
+use crate::arena::report::{Convergence, Odometer, Report, desyncs, per_tick};
 
 /// Runs a dedicated server until SIGTERM, SIGINT or the end of `length`, and then tells its clients.
 /// Its first line gives its address.
@@ -32,18 +31,18 @@ pub fn serve(
     println!("listening on {}", socket.local_addr());
     let mut server = PredictionManager::server(game(seed, replication), socket)?;
 
-    let (start, mut pace) = (Instant::now(), Pace::start());
+    let (start, mut frame_limiter) = (Instant::now(), FrameLimiter::start());
     let (mut odometer, mut client_ticks) = (Odometer::default(), 0);
     while !stop.load(Ordering::Relaxed) && length.is_none_or(|length| start.elapsed() < length) {
         let before = server.local_tick();
-        server.update(pace.next_frame())?;
+        server.update(frame_limiter.next_frame())?;
         client_ticks += (server.local_tick() - before) * server.ids::<Ball>().len() as u64;
         odometer.observe(&server);
     }
     let stats = server.stats();
     server.disconnect();
     Ok(Report {
-        agreement: Agreement::Unchecked {
+        convergence: Convergence::Unchecked {
             verified_ticks: stats.ticks,
         },
         player: None,
@@ -58,17 +57,17 @@ pub fn serve(
 }
 
 /// A client of a UDP server.
-pub struct Joined {
+pub struct JoinedMatch {
     address: String,
     replication: Replication,
     client: PredictionManager,
     /// Its player and its figures when it had joined.
     start: Option<(PlayerId, Stats)>,
     odometer: Odometer,
-    hits: Hits,
+    hits: HitCounts,
 }
 
-impl Joined {
+impl JoinedMatch {
     /// Begins to connect. It joins as it is advanced.
     pub fn open(address: &str, seed: u64, replication: Replication) -> Result<Self> {
         let socket = UdpClient::connect(address);
@@ -79,21 +78,21 @@ impl Joined {
             client: PredictionManager::client(game(seed, replication), socket)?,
             start: None,
             odometer: Odometer::default(),
-            hits: Hits::default(),
+            hits: HitCounts::default(),
         })
     }
 
     /// Has a bot play, for `length` or until the server shuts down.
     pub fn run(mut self, mut bot: Bot, length: Duration) -> Result<Report> {
-        let mut pace = Pace::start();
+        let mut frame_limiter = FrameLimiter::start();
         // The client gives up by itself if the server stays silent.
         while self.start.is_none() {
-            self.advance(pace.next_frame())?;
+            self.advance(frame_limiter.next_frame())?;
         }
         let start = Instant::now();
         while start.elapsed() < length {
             bot.play(&mut self.client);
-            if !self.advance(pace.next_frame())? {
+            if !self.advance(frame_limiter.next_frame())? {
                 break;
             }
         }
@@ -105,7 +104,7 @@ impl Joined {
         &mut self.client
     }
 
-    /// Runs one frame, and says whether the server is still there.
+    /// Runs one update, and says whether the server is still there.
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
         let (client, address) = (&mut self.client, &self.address);
         client.update(elapsed)?;
@@ -138,7 +137,7 @@ impl Joined {
         self.client.disconnect();
         let ticks = after.ticks - before.ticks;
         Ok(Report {
-            agreement: Agreement::Unchecked {
+            convergence: Convergence::Unchecked {
                 verified_ticks: after.verified_ticks - before.verified_ticks,
             },
             player: Some(player),

@@ -1,5 +1,5 @@
-//! Mouse look. It is no part of the simulation: it turns in every frame, at any frame rate, and no
-//! rollback can jerk it. Only the directions that it gives end up in the input.
+//! Mouse look. It is no part of the simulation: it turns in every render frame, at any frame rate,
+//! and no rollback can jerk it. Only the directions that it gives end up in the input.
 
 use std::f32::consts::TAU;
 
@@ -27,28 +27,28 @@ const RADIANS_PER_SECOND: f32 = 2.0;
 const FOLLOW_RATE: f32 = 10.0;
 
 /// A camera that circles the local player's ball.
-pub struct Orbit {
+pub struct OrbitCamera {
     yaw: f32,
     pitch: f32,
     focus: Vec3,
     /// The ball's count of respawns, when it was last seen.
-    life: Option<u32>,
+    respawns: Option<u32>,
     last_cursor: Vec2,
 }
 
-impl Default for Orbit {
+impl Default for OrbitCamera {
     fn default() -> Self {
         Self {
             yaw: 0.0,
             pitch: 0.55,
             focus: Vec3::ZERO,
-            life: None,
+            respawns: None,
             last_cursor: Vec2::ZERO,
         }
     }
 }
 
-impl Orbit {
+impl OrbitCamera {
     /// Turns with the mouse and the arrow keys, and follows the ball where it is drawn.
     pub fn update(&mut self, client: &PredictionManager, seconds: f32) {
         let cursor = Vec2::from(mouse_position());
@@ -67,12 +67,12 @@ impl Orbit {
         let Some(ball) = client.view::<Ball>().find(|ball| ball.is_owner()) else {
             return;
         };
-        let place = ball.position().with_y(Ball::RADIUS);
-        if self.life.replace(ball.respawns()) == Some(ball.respawns()) {
-            self.focus = place.lerp(self.focus, (-FOLLOW_RATE * seconds).exp());
+        let position = ball.position().with_y(Ball::RADIUS);
+        if self.respawns.replace(ball.respawns()) == Some(ball.respawns()) {
+            self.focus = position.lerp(self.focus, (-FOLLOW_RATE * seconds).exp());
         } else {
-            // A new life starts facing the centre.
-            (self.focus, self.yaw) = (place, place.x.atan2(place.z));
+            // After a respawn, the camera faces the centre.
+            (self.focus, self.yaw) = (position, position.x.atan2(position.z));
         }
     }
 
@@ -82,13 +82,13 @@ impl Orbit {
     }
 
     /// How the world is seen now.
-    pub fn lens(&self) -> Lens {
+    pub fn camera_view(&self) -> CameraView {
         let heading = Quat::from_rotation_y(self.yaw);
         let rotation = heading * Quat::from_rotation_x(-self.pitch);
         let eye = self.focus + heading * Vec3::NEG_Z * LOOK_AHEAD + rotation * Vec3::Z * DISTANCE;
         let size = Vec2::new(screen_width(), screen_height()).max(Vec2::ONE);
         let projection = opengl::perspective(FIELD_OF_VIEW, size.x / size.y, NEAR, 100.0);
-        Lens {
+        CameraView {
             eye,
             size,
             matrix: projection * Mat4::from_rotation_translation(rotation, eye).inverse(),
@@ -99,14 +99,14 @@ impl Orbit {
 
 /// Maps between the world and the window.
 #[derive(Clone, Copy)]
-pub struct Lens {
+pub struct CameraView {
     pub eye: Vec3,
     size: Vec2,
     matrix: Mat4,
     tests_depth: bool,
 }
 
-impl Lens {
+impl CameraView {
     /// For layers that lie in one plane, and cover each other in the order of drawing.
     pub fn without_depth(self) -> Self {
         Self {
@@ -153,7 +153,7 @@ impl Lens {
     }
 }
 
-impl Camera for Lens {
+impl Camera for CameraView {
     fn matrix(&self) -> macroquad::math::Mat4 {
         // macroquad has another version of glam.
         macroquad::math::Mat4::from_cols_array(&self.matrix.to_cols_array())

@@ -7,15 +7,15 @@ use macroquad::prelude::{Color, KeyCode, is_key_pressed};
 use prediction::math::{Quat, Vec3};
 use prediction::{IdentityId, Pose, PredictionManager};
 
-use super::camera::Lens;
+use super::camera::CameraView;
 use crate::arena::game::{Ball, Crate, Rewound};
-use crate::window::overlay::Key;
-use crate::window::paint::{self, INK, LILAC, MINT, Pen, Size, fade};
+use crate::window::overlay::KeyHint;
+use crate::window::paint::{self, INK, LILAC, MINT, Size, TextPainter, fade};
 
 const HITBOX_SECONDS: f32 = 0.8;
 const MAX_HITBOXES: usize = 16;
 /// A ghost nearer than this to its body, in metres, would only blur it.
-const LEAST_GAP: f32 = 0.03;
+const MIN_GHOST_GAP: f32 = 0.03;
 
 struct Hitbox {
     tick: u64,
@@ -25,13 +25,13 @@ struct Hitbox {
     age: f32,
 }
 
-pub struct Probes {
+pub struct DebugDraw {
     shows_ghosts: bool,
     shows_hitboxes: bool,
     hitboxes: VecDeque<Hitbox>,
 }
 
-impl Default for Probes {
+impl Default for DebugDraw {
     fn default() -> Self {
         Self {
             shows_ghosts: true,
@@ -41,12 +41,12 @@ impl Default for Probes {
     }
 }
 
-impl Probes {
+impl DebugDraw {
     /// The lines for the list of keys.
-    pub fn keys(&self) -> Vec<Key> {
+    pub fn keys(&self) -> Vec<KeyHint> {
         vec![
-            Key::switch("7", "verified ghost", self.shows_ghosts),
-            Key::switch("8", "rewound hitbox", self.shows_hitboxes),
+            KeyHint::switch("7", "verified ghost", self.shows_ghosts),
+            KeyHint::switch("8", "rewound hitbox", self.shows_hitboxes),
         ]
     }
 
@@ -78,16 +78,26 @@ impl Probes {
         }
     }
 
-    pub fn draw(&self, client: &PredictionManager, lens: &Lens, pen: &Pen) {
+    pub fn draw(
+        &self,
+        client: &PredictionManager,
+        camera_view: &CameraView,
+        painter: &TextPainter,
+    ) {
         if self.shows_ghosts {
-            draw_ghosts(client, lens);
+            draw_ghosts(client, camera_view);
         }
         if self.shows_hitboxes {
-            self.draw_hitboxes(client, lens, pen);
+            self.draw_hitboxes(client, camera_view, painter);
         }
     }
 
-    fn draw_hitboxes(&self, client: &PredictionManager, lens: &Lens, pen: &Pen) {
+    fn draw_hitboxes(
+        &self,
+        client: &PredictionManager,
+        camera_view: &CameraView,
+        painter: &TextPainter,
+    ) {
         let color_of = |hitbox: &Hitbox| {
             let color = if hitbox.is_verified { LILAC } else { MINT };
             fade(color, 2.0 * (1.0 - hitbox.age / HITBOX_SECONDS))
@@ -96,44 +106,44 @@ impl Probes {
             // The two should coincide, so the second is thinner.
             let width = if hitbox.is_verified { 1.5 } else { 3.5 };
             if client.view_of::<Crate>(hitbox.target).is_ok() {
-                wire_crate(lens, hitbox.pose, width, color_of(hitbox));
+                wire_crate(camera_view, hitbox.pose, width, color_of(hitbox));
             } else {
-                wire_ball(lens, hitbox.pose.position, width, color_of(hitbox));
+                wire_ball(camera_view, hitbox.pose.position, width, color_of(hitbox));
             }
         }
         // Labels on two different shots would look like a disagreement about one.
         let newest = self.hitboxes.iter().map(|it| it.tick).max();
         for hitbox in self.hitboxes.iter().filter(|it| Some(it.tick) == newest) {
-            if let Some((pixel, scale)) = lens.project(hitbox.pose.position) {
+            if let Some((pixel, scale)) = camera_view.project(hitbox.pose.position) {
                 let (label, below) = if hitbox.is_verified {
                     ("server", 30.0)
                 } else {
                     ("you saw", 16.0)
                 };
                 let y = pixel.y + 0.65 * scale + below;
-                pen.centred(label, pixel.x, y, Size::Small, color_of(hitbox));
+                painter.centred(label, pixel.x, y, Size::Small, color_of(hitbox));
             }
         }
     }
 }
 
 /// The view is what the player sees, and `verified` is the newest state that the server has sent.
-fn draw_ghosts(client: &PredictionManager, lens: &Lens) {
-    let color = |drawn: Pose, truth: Pose| {
-        let gap = drawn.position.distance(truth.position);
-        (gap > LEAST_GAP).then(|| fade(INK, (gap * 3.0).min(0.6)))
+fn draw_ghosts(client: &PredictionManager, camera_view: &CameraView) {
+    let color = |drawn: Pose, verified: Pose| {
+        let gap = drawn.position.distance(verified.position);
+        (gap > MIN_GHOST_GAP).then(|| fade(INK, (gap * 3.0).min(0.6)))
     };
     for drawn in client.view::<Crate>() {
-        if let Ok(truth) = client.verified::<Crate>(drawn.id())
-            && let Some(color) = color(drawn.pose(), truth.pose())
+        if let Ok(verified) = client.verified::<Crate>(drawn.id())
+            && let Some(color) = color(drawn.pose(), verified.pose())
         {
-            wire_crate(lens, truth.pose(), 1.5, color);
+            wire_crate(camera_view, verified.pose(), 1.5, color);
         }
     }
     for drawn in client.view::<Ball>() {
-        if let Ok(truth) = client.verified::<Ball>(drawn.id())
-            && let Some(color) = color(drawn.pose(), truth.pose())
-            && let Some((pixel, scale)) = lens.project(truth.position())
+        if let Ok(verified) = client.verified::<Ball>(drawn.id())
+            && let Some(color) = color(drawn.pose(), verified.pose())
+            && let Some((pixel, scale)) = camera_view.project(verified.position())
         {
             paint::disc(
                 pixel,
@@ -141,29 +151,30 @@ fn draw_ghosts(client: &PredictionManager, lens: &Lens) {
                 fade(color, 0.05),
                 fade(color, 0.4),
             );
-            outline(lens, truth.position(), 1.5, color);
+            outline(camera_view, verified.position(), 1.5, color);
         }
     }
 }
 
-fn outline(lens: &Lens, centre: Vec3, width: f32, color: Color) {
-    let facing = Quat::from_rotation_arc(Vec3::Y, (lens.eye - centre).normalize_or(Vec3::Y));
-    lens.ring((centre, facing), Ball::RADIUS, width, color);
+fn outline(camera_view: &CameraView, centre: Vec3, width: f32, color: Color) {
+    let facing = Quat::from_rotation_arc(Vec3::Y, (camera_view.eye - centre).normalize_or(Vec3::Y));
+    camera_view.ring((centre, facing), Ball::RADIUS, width, color);
 }
 
-fn wire_ball(lens: &Lens, centre: Vec3, width: f32, color: Color) {
-    outline(lens, centre, width, color);
+fn wire_ball(camera_view: &CameraView, centre: Vec3, width: f32, color: Color) {
+    outline(camera_view, centre, width, color);
     for rotation in [Quat::IDENTITY, Quat::from_rotation_x(FRAC_PI_2)] {
-        lens.ring((centre, rotation), Ball::RADIUS, width / 2.0, color);
+        camera_view.ring((centre, rotation), Ball::RADIUS, width / 2.0, color);
     }
 }
 
-fn wire_crate(lens: &Lens, pose: Pose, width: f32, color: Color) {
+fn wire_crate(camera_view: &CameraView, pose: Pose, width: f32, color: Color) {
     for axis in 0..3 {
         let [along, u, v] = [0, 1, 2].map(|n| Vec3::AXES[(axis + n) % 3]);
         for corner in [u + v, u - v, -u - v, v - u] {
-            let end = |way: Vec3| pose.transform_point((corner + way) * Crate::HALF_SIZE);
-            lens.line(end(along), end(-along), width, color);
+            let end =
+                |direction: Vec3| pose.transform_point((corner + direction) * Crate::HALF_SIZE);
+            camera_view.line(end(along), end(-along), width, color);
         }
     }
 }

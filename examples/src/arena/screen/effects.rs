@@ -6,8 +6,8 @@ use macroquad::prelude::Color;
 use prediction::math::{Quat, Vec3};
 use prediction::{PredictionManager, Random};
 
-use super::camera::Lens;
-use super::color_of;
+use super::camera::CameraView;
+use super::players::color_of;
 use crate::arena::game::{Ammo, Ball, Burn, Explosion, Grenade, Knockout, Shot};
 use crate::window::paint::{self, INK, fade, mix};
 
@@ -39,14 +39,14 @@ struct Effect {
     /// At its start and at its end.
     colors: [Color; 2],
     age: f32,
-    life: f32,
+    lifetime: f32,
 }
 
 pub struct Effects {
     live: VecDeque<Effect>,
     /// Its own numbers: nothing here may touch the simulation's.
     random: Random,
-    /// Flames due to each fire, which carries a fraction over to the next frame.
+    /// Flames due to each fire, which carries a fraction over to the next update.
     flames_due: f32,
 }
 
@@ -65,7 +65,7 @@ impl Effects {
     pub fn update(&mut self, client: &PredictionManager, seconds: f32) {
         self.live.retain_mut(|effect| {
             effect.age += seconds;
-            effect.age < effect.life
+            effect.age < effect.lifetime
         });
 
         let local = client.local_player();
@@ -100,23 +100,23 @@ impl Effects {
         }
     }
 
-    pub fn draw(&self, lens: &Lens) {
+    pub fn draw(&self, camera_view: &CameraView) {
         for effect in &self.live {
-            let (at, progress) = (effect.at, effect.age / effect.life);
+            let (at, progress) = (effect.at, effect.age / effect.lifetime);
             let color = mix(effect.colors[0], effect.colors[1], progress * 1.3);
             let color = fade(color, 1.0 - progress * progress);
             match effect.shape {
                 Shape::Tracer { to } => {
-                    lens.line(at, to, 7.0, fade(color, 0.3));
-                    lens.line(at, to, 2.0, color);
+                    camera_view.line(at, to, 7.0, fade(color, 0.3));
+                    camera_view.line(at, to, 2.0, color);
                 }
                 Shape::Wave { radius } => {
-                    lens.ring((at, Quat::IDENTITY), radius * progress.sqrt(), 4.0, color);
+                    camera_view.ring((at, Quat::IDENTITY), radius * progress.sqrt(), 4.0, color);
                 }
                 Shape::Puff { velocity, radius } => {
                     let slowing = 1.0 - progress / 2.0;
                     let at = at + velocity * effect.age * slowing;
-                    if let Some((pixel, scale)) = lens.project(at) {
+                    if let Some((pixel, scale)) = camera_view.project(at) {
                         paint::glow(pixel, radius * slowing * scale, color);
                     }
                 }
@@ -134,9 +134,9 @@ impl Effects {
             }
             Ammo::Flame => {
                 for step in 0..40u8 {
-                    let share = f32::from(step) / 40.0;
-                    let (at, size) = (muzzle.lerp(shot.end, share), 0.2 + 0.4 * share);
-                    self.burst(at, 1, (1.8, size), FIRE, 0.3 + 0.3 * share);
+                    let fraction = f32::from(step) / 40.0;
+                    let (at, size) = (muzzle.lerp(shot.end, fraction), 0.2 + 0.4 * fraction);
+                    self.burst(at, 1, (1.8, size), FIRE, 0.3 + 0.3 * fraction);
                 }
             }
         }
@@ -159,12 +159,12 @@ impl Effects {
         count: u32,
         (speed, radius): (f32, f32),
         colors: [Color; 2],
-        life: f32,
+        lifetime: f32,
     ) {
         for _ in 0..count {
             let velocity = self.direction() * speed * self.random.range(0.3..1.0);
-            let life = life * self.random.range(0.5..1.2);
-            self.add(Shape::Puff { velocity, radius }, at, colors, life);
+            let lifetime = lifetime * self.random.range(0.5..1.2);
+            self.add(Shape::Puff { velocity, radius }, at, colors, lifetime);
         }
     }
 
@@ -174,7 +174,7 @@ impl Effects {
         Vec3::new(x, y, z).normalize_or(Vec3::Y)
     }
 
-    fn add(&mut self, shape: Shape, at: Vec3, colors: [Color; 2], life: f32) {
+    fn add(&mut self, shape: Shape, at: Vec3, colors: [Color; 2], lifetime: f32) {
         if self.live.len() == MAX_EFFECTS {
             self.live.pop_front();
         }
@@ -183,7 +183,7 @@ impl Effects {
             at,
             colors,
             age: 0.0,
-            life,
+            lifetime,
         });
     }
 }

@@ -7,29 +7,29 @@ use macroquad::prelude::{
 use prediction::PredictionManager;
 use prediction::math::{Vec2, Vec3};
 
-use super::camera::Orbit;
+use super::camera::OrbitCamera;
 use crate::arena::game::{Ball, Controls, Crate};
-use crate::window::overlay::Key;
+use crate::window::overlay::KeyHint;
 use crate::window::{axis, is_held};
 
 /// How near to a target's centre the cursor must be to lock on, in metres.
 const LOCK_RADIUS: f32 = 0.65;
 /// The aim is this far from the eye if the cursor is on the sky.
-const FARTHEST: f32 = 28.0;
+const MAX_AIM_DISTANCE: f32 = 28.0;
 
 /// The lines for the list of keys.
-pub fn keys() -> Vec<Key> {
+pub fn keys() -> Vec<KeyHint> {
     vec![
-        Key::action("W A S D", "roll"),
-        Key::action("Click", "shoot (or Space)"),
-        Key::action("F", "set on fire"),
-        Key::action("G", "throw a grenade"),
-        Key::action("Arrows", "look (or right drag)"),
+        KeyHint::action("W A S D", "roll"),
+        KeyHint::action("Click", "shoot (or Space)"),
+        KeyHint::action("F", "set on fire"),
+        KeyHint::action("G", "throw a grenade"),
+        KeyHint::action("Arrows", "look (or right drag)"),
     ]
 }
 
-/// What the player asks for in this frame.
-pub fn read(client: &PredictionManager, orbit: &Orbit) -> Controls {
+/// What the player asks for in this render frame.
+pub fn read(client: &PredictionManager, orbit: &OrbitCamera) -> Controls {
     let push = Vec2::new(
         axis(&[KeyCode::A], &[KeyCode::D]),
         axis(&[KeyCode::S], &[KeyCode::W]),
@@ -46,8 +46,8 @@ pub fn read(client: &PredictionManager, orbit: &Orbit) -> Controls {
 }
 
 /// The centre of what is drawn under the cursor, or else the point there at the height of a ball.
-fn aim(client: &PredictionManager, orbit: &Orbit) -> Vec3 {
-    let ray = orbit.lens().ray(mouse_position().into());
+fn aim(client: &PredictionManager, orbit: &OrbitCamera) -> Vec3 {
+    let ray = orbit.camera_view().ray(mouse_position().into());
     let (eye, along) = (ray.origin(), ray.direction());
 
     let balls = client.view::<Ball>().filter(|ball| !ball.is_owner());
@@ -60,6 +60,6 @@ fn aim(client: &PredictionManager, orbit: &Orbit) -> Vec3 {
 
     locked.unwrap_or_else(|| {
         let distance = (eye.y - Ball::RADIUS) / (-along.y).max(f32::EPSILON);
-        (eye + along * distance.min(FARTHEST)).with_y(Ball::RADIUS)
+        (eye + along * distance.min(MAX_AIM_DISTANCE)).with_y(Ball::RADIUS)
     })
 }

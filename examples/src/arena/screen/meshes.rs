@@ -11,7 +11,7 @@ use macroquad::prelude::{
 use prediction::Pose;
 use prediction::math::{Quat, Vec3};
 
-use super::camera::Lens;
+use super::camera::CameraView;
 
 /// Toward the light.
 const SUN: Vec3 = Vec3::new(0.45, 0.8, 0.3);
@@ -52,9 +52,9 @@ void main() {
 }";
 
 /// The lighting.
-pub struct Solids(Material);
+pub struct Lighting(Material);
 
-impl Solids {
+impl Lighting {
     /// Needs an open window.
     pub fn load() -> Result<Self> {
         let source = ShaderSource::Glsl {
@@ -74,10 +74,10 @@ impl Solids {
     }
 
     /// Lights whatever `draw` draws.
-    pub fn lit(&self, lens: &Lens, draw: impl FnOnce()) {
-        set_camera(lens);
+    pub fn lit(&self, camera_view: &CameraView, draw: impl FnOnce()) {
+        set_camera(camera_view);
         gl_use_material(&self.0);
-        self.0.set_uniform("Eye", lens.eye.to_array());
+        self.0.set_uniform("Eye", camera_view.eye.to_array());
         self.0.set_uniform("Sun", SUN.normalize().to_array());
         draw();
         gl_use_default_material();
@@ -86,9 +86,9 @@ impl Solids {
 
 /// Four-cornered faces, drawn together.
 #[derive(Default)]
-pub struct Faces(Vec<Vertex>);
+pub struct Quads(Vec<Vertex>);
 
-impl Faces {
+impl Quads {
     /// An unlit face, with a colour for each corner.
     pub fn flat(&mut self, corners: [Vec3; 4], colors: [Color; 4]) {
         for (corner, color) in corners.into_iter().zip(colors) {

@@ -1,52 +1,53 @@
 //! The arena in a window. It reads the client's view and events, and sets its input.
 
 mod camera;
+mod debug_draw;
 mod effects;
-mod hands;
 mod hud;
-mod probes;
+mod input;
+mod meshes;
+mod players;
 mod scene;
-mod solids;
 
 use std::time::Duration;
 
 use anyhow::Result;
-use macroquad::prelude::{Color, KeyCode, is_key_pressed, show_mouse};
-use prediction::PlayerId;
+use macroquad::prelude::{KeyCode, is_key_pressed, show_mouse};
 
-use self::camera::Orbit;
+use self::camera::OrbitCamera;
+use self::debug_draw::DebugDraw;
 use self::effects::Effects;
 use self::hud::Hud;
-use self::probes::Probes;
-use self::solids::Solids;
+use self::meshes::Lighting;
 use super::game::{Ball, TICK_RATE};
 use super::report::Report;
 use super::run::Session;
-use crate::conditions::Conditions;
-use crate::meter::Meter;
-use crate::window::overlay::{self, Key};
-use crate::window::paint::{ACCENT, Pen};
-use crate::window::{Frames, in_ticks};
+use crate::conditions::LinkConditions;
+use crate::net_graph::NetGraph;
+use crate::window::overlay::{self, KeyHint};
+use crate::window::paint::TextPainter;
+use crate::window::{RenderFrames, in_ticks};
 
 /// Plays until the player leaves, the server shuts down or `length` is over. It needs an open window.
 pub async fn play(
     mut session: Session,
-    mut conditions: Conditions,
+    mut conditions: LinkConditions,
     length: Option<Duration>,
 ) -> Result<Report> {
-    let (pen, solids) = (Pen::load()?, Solids::load()?);
-    let (mut orbit, mut effects) = (Orbit::default(), Effects::default());
-    let (mut hud, mut probes) = (Hud::default(), Probes::default());
-    let (mut meter, mut plots) = (Meter::default(), true);
+    let (painter, lighting) = (TextPainter::load()?, Lighting::load()?);
+    let (mut orbit, mut effects) = (OrbitCamera::default(), Effects::default());
+    let (mut hud, mut debug_draw) = (Hud::default(), DebugDraw::default());
+    let (mut net_graph, mut plots) = (NetGraph::default(), true);
     show_mouse(false);
 
-    let mut frames = Frames::start(length);
+    let mut frames = RenderFrames::start(length);
     'frames: while let Some(elapsed) = frames.next().await {
-        // The aim comes from the frame that is on screen, which is what lag compensation rewinds to.
-        let controls = hands::read(session.client(), &orbit);
+        // The aim comes from the render frame that is on screen, which is what lag compensation
+        // rewinds to.
+        let controls = input::read(session.client(), &orbit);
         session.client().set_input(controls);
         let network_keys = adjust_network(&mut session, &mut conditions)?;
-        probes.take_keys();
+        debug_draw.take_keys();
         plots ^= is_key_pressed(KeyCode::Tab);
 
         let updates = match session {
@@ -59,26 +60,26 @@ pub async fn play(
             }
             let (client, seconds) = (&*session.client(), elapsed.as_secs_f32());
             effects.update(client, seconds);
-            probes.update(client, seconds);
+            debug_draw.update(client, seconds);
             hud.update(client, seconds);
-            meter.observe(client, elapsed, |it: &Ball| (it.position(), it.respawns()));
+            net_graph.observe(client, elapsed, |it: &Ball| (it.position(), it.respawns()));
         }
 
         let client = &*session.client();
         orbit.update(client, elapsed.as_secs_f32());
-        let lens = orbit.lens();
-        scene::draw(client, &lens, &solids);
-        effects.draw(&lens);
-        probes.draw(client, &lens, &pen);
-        hud.draw(client, &lens, &pen);
-        let mut view_keys = probes.keys();
+        let camera_view = orbit.camera_view();
+        scene::draw(client, &camera_view, &lighting);
+        effects.draw(&camera_view);
+        debug_draw.draw(client, &camera_view, &painter);
+        hud.draw(client, &camera_view, &painter);
+        let mut view_keys = debug_draw.keys();
         view_keys.extend([
-            Key::switch("Tab", "plots", plots),
-            Key::action("Esc", "quit"),
+            KeyHint::switch("Tab", "plots", plots),
+            KeyHint::action("Esc", "quit"),
         ]);
-        overlay::draw_keys(&pen, &[hands::keys(), network_keys, view_keys]);
+        overlay::draw_keys(&painter, &[input::keys(), network_keys, view_keys]);
         if plots {
-            overlay::draw_plots(&pen, &meter);
+            overlay::draw_plots(&painter, &net_graph);
         }
         hud.draw_crosshair();
     }
@@ -86,9 +87,9 @@ pub async fn play(
 }
 
 /// Takes the keys for the link and the policies, and gives their lines for the list.
-fn adjust_network(session: &mut Session, conditions: &mut Conditions) -> Result<Vec<Key>> {
+fn adjust_network(session: &mut Session, conditions: &mut LinkConditions) -> Result<Vec<KeyHint>> {
     let Session::Embedded(embedded, client) = session else {
-        return Ok(vec![Key::action("1 to 6", "not with --join")]);
+        return Ok(vec![KeyHint::action("1 to 6", "not with --join")]);
     };
     if overlay::adjust_link(conditions) {
         embedded.net().set_link(*client, conditions.link())?;
@@ -104,27 +105,7 @@ fn adjust_network(session: &mut Session, conditions: &mut Conditions) -> Result<
         embedded.set_policies(policies)?;
     }
     let mut keys = Vec::from(overlay::link_keys(conditions));
-    keys.push(Key::setting("5", "crates", policies.crates.name()));
-    keys.push(Key::setting("6", "players", policies.others.name()));
+    keys.push(KeyHint::setting("5", "crates", policies.crates.name()));
+    keys.push(KeyHint::setting("6", "players", policies.others.name()));
     Ok(keys)
-}
-
-/// The colour of a player, as the local player sees it.
-fn color_of(player: Option<PlayerId>, local: Option<PlayerId>) -> Color {
-    const OTHERS: [u32; 6] = [0xff8fc7, 0xff5d5d, 0x7ee05a, 0xffd23f, 0xa98bff, 0xff9440];
-    match player {
-        Some(player) if Some(player) != local => {
-            Color::from_hex(OTHERS[player.number() as usize % OTHERS.len()])
-        }
-        _ => ACCENT,
-    }
-}
-
-/// The name of a player, as the local player sees it.
-fn name_of(player: Option<PlayerId>, local: Option<PlayerId>) -> String {
-    match player {
-        Some(_) if player == local => "You".into(),
-        Some(player) => format!("Player {}", player.number()),
-        None => "Someone".into(),
-    }
 }

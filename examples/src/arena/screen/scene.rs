@@ -6,9 +6,9 @@ use macroquad::prelude::{Color, set_camera, set_default_camera};
 use prediction::math::{Quat, Vec3};
 use prediction::{Pose, PredictionManager};
 
-use super::camera::Lens;
-use super::color_of;
-use super::solids::{Faces, Solids};
+use super::camera::CameraView;
+use super::meshes::{Lighting, Quads};
+use super::players::color_of;
 use crate::arena::game::{Ball, Crate, Grenade, HALF_WIDTH};
 use crate::window::paint::{self, ACCENT, CORAL, INK, fade};
 
@@ -23,41 +23,41 @@ const IRON: Color = Color::from_hex(0x23262e);
 const RAIL_HEIGHT: f32 = 0.6;
 const TILE: f32 = 2.0;
 
-pub fn draw(client: &PredictionManager, lens: &Lens, solids: &Solids) {
+pub fn draw(client: &PredictionManager, camera_view: &CameraView, lighting: &Lighting) {
     paint::sky(SKY[0], SKY[1]);
 
-    set_camera(&lens.without_depth());
-    let mut floor = Faces::default();
+    set_camera(&camera_view.without_depth());
+    let mut floor = Quads::default();
     floor.flat(square(Vec3::ZERO, HALF_WIDTH), [FLOOR; 4]);
     floor.draw();
-    let shadows = bodies(client, Faces::plain_crate);
+    let shadows = bodies(client, Quads::plain_crate);
     shadows.into_shadow(HALF_WIDTH, SHADOW).draw();
     markings().draw();
 
-    solids.lit(lens, || {
+    lighting.lit(camera_view, || {
         rails().draw();
-        bodies(client, Faces::wooden_crate).draw();
+        bodies(client, Quads::wooden_crate).draw();
     });
     glass().draw();
     set_default_camera();
 }
 
-fn bodies(client: &PredictionManager, add_crate: fn(&mut Faces, Pose)) -> Faces {
-    let mut faces = Faces::default();
+fn bodies(client: &PredictionManager, add_crate: fn(&mut Quads, Pose)) -> Quads {
+    let mut quads = Quads::default();
     for it in client.view::<Crate>() {
-        add_crate(&mut faces, it.pose());
+        add_crate(&mut quads, it.pose());
     }
     for ball in client.view::<Ball>() {
         let color = color_of(ball.owner(), client.local_player());
-        faces.ball(ball.pose(), Ball::RADIUS, color, INK);
+        quads.ball(ball.pose(), Ball::RADIUS, color, INK);
     }
     for grenade in client.view::<Grenade>() {
-        faces.ball(at(grenade.position()), Grenade::RADIUS, IRON, CORAL);
+        quads.ball(at(grenade.position()), Grenade::RADIUS, IRON, CORAL);
     }
-    faces
+    quads
 }
 
-impl Faces {
+impl Quads {
     fn plain_crate(&mut self, pose: Pose) {
         self.cuboid(pose, Vec3::splat(Crate::HALF_SIZE), PLANKS);
     }
@@ -95,46 +95,46 @@ fn sides() -> [Quat; 4] {
 }
 
 /// They are translucent, so the shadows under them show.
-fn markings() -> Faces {
-    let mut faces = Faces::default();
+fn markings() -> Quads {
+    let mut quads = Quads::default();
     let tiles = (2.0 * HALF_WIDTH / TILE) as u8;
     for (row, column) in (0..tiles).flat_map(|row| (0..tiles).map(move |column| (row, column))) {
         let [x, z] = [row, column].map(|n| (f32::from(n) + 0.5) * TILE - HALF_WIDTH);
         let strength = if (row + column) % 2 == 0 { 0.11 } else { 0.08 };
         let corners = square(Vec3::new(x, 0.0, z), TILE / 2.0 - 0.025);
         let light = |corner: Vec3| fade(INK, strength * (1.5 - corner.length() / HALF_WIDTH));
-        faces.flat(corners, corners.map(light));
+        quads.flat(corners, corners.map(light));
     }
     for step in 0..64u8 {
         let [from, to] = [step, step + 1].map(|n| Quat::from_rotation_y(f32::from(n) / 64.0 * TAU));
         let [inner, outer] = [6.9, 7.0].map(|radius| Vec3::X * radius);
         let corners = [from * inner, from * outer, to * outer, to * inner];
-        faces.flat(corners, [fade(ACCENT, 0.3); 4]);
+        quads.flat(corners, [fade(ACCENT, 0.3); 4]);
     }
-    faces
+    quads
 }
 
-fn rails() -> Faces {
-    let mut faces = Faces::default();
+fn rails() -> Quads {
+    let mut quads = Quads::default();
     for side in sides().map(|turn| Pose::new(Vec3::ZERO, turn)) {
         let centre = Vec3::new(HALF_WIDTH + 0.25, RAIL_HEIGHT / 2.0, 0.0);
         let half = Vec3::new(0.25, RAIL_HEIGHT / 2.0, HALF_WIDTH + 0.5);
-        faces.cuboid(side * at(centre), half, WALL);
+        quads.cuboid(side * at(centre), half, WALL);
         let light = Vec3::new(HALF_WIDTH + 0.03, RAIL_HEIGHT, 0.0);
         let half = Vec3::new(0.04, 0.03, HALF_WIDTH + 0.07);
-        faces.cuboid(side * at(light), half, ACCENT);
+        quads.cuboid(side * at(light), half, ACCENT);
     }
-    faces
+    quads
 }
 
 /// A hint that the walls go on above their rails.
-fn glass() -> Faces {
-    let mut faces = Faces::default();
+fn glass() -> Quads {
+    let mut quads = Quads::default();
     let (low, high) = (fade(ACCENT, 0.14), fade(ACCENT, 0.0));
     for turn in sides() {
         let corners = [(-1.0, 0.0), (1.0, 0.0), (1.0, 1.2), (-1.0, 1.2)];
         let place = |(z, y)| turn * Vec3::new(HALF_WIDTH, RAIL_HEIGHT + y, z * HALF_WIDTH);
-        faces.flat(corners.map(place), [low, low, high, high]);
+        quads.flat(corners.map(place), [low, low, high, high]);
     }
-    faces
+    quads
 }

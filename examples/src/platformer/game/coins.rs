@@ -57,16 +57,16 @@ impl Coin {
     }
 }
 
-/// Lays the coins out, and again a while after the last has gone. An identity needs no place.
+/// Lays the coins out, and again a while after the last has gone. An identity needs no transform.
 #[predicted]
 #[derive(Default)]
-pub struct Referee {
+pub struct CoinSpawner {
     #[module]
     pause: TimerModule,
 }
 
 #[identity]
-impl PredictedIdentity for Referee {
+impl PredictedIdentity for CoinSpawner {
     fn initialize(&mut self, sim: &mut Sim) {
         lay_out(sim);
     }
@@ -80,7 +80,7 @@ impl PredictedIdentity for Referee {
     }
 }
 
-impl Referee {
+impl CoinSpawner {
     /// Between rounds, the seconds until the next.
     pub fn next_round(&self) -> Option<f32> {
         self.pause.is_running().then(|| self.pause.remaining())

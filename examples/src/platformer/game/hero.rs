@@ -4,18 +4,18 @@ use prediction::math::Vec2;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
-use super::level::{ABYSS, START};
+use super::level::{KILL_HEIGHT, START};
 
 /// In metres and seconds.
 const RUN_SPEED: f32 = 6.0;
 const ACCELERATION: f32 = 60.0;
 const JUMP_SPEED: f32 = 11.0;
 /// A jump still counts this long after the ground has ended.
-const GRACE_SECONDS: f32 = 0.1;
+const COYOTE_SECONDS: f32 = 0.1;
 
 /// What a player sends each tick.
 #[derive(Input, Default)]
-pub struct Controls {
+pub struct HeroControls {
     /// From full speed to the left, to full speed to the right.
     #[predicted(precision = 0.1, range = -1.0..=1.0)]
     pub run: f32,
@@ -35,7 +35,7 @@ pub struct Hero {
     #[module]
     character: PredictedCharacter2D,
     #[module]
-    grace: TimerModule,
+    coyote_time: TimerModule,
     velocity: Vec2,
     coins: u32,
     falls: u32,
@@ -43,16 +43,16 @@ pub struct Hero {
 
 #[identity]
 impl PredictedIdentity for Hero {
-    type Input = Controls;
+    type Input = HeroControls;
 
-    fn simulate(&mut self, input: &Controls, sim: &mut Sim) {
+    fn simulate(&mut self, input: &HeroControls, sim: &mut Sim) {
         if self.character.is_grounded() {
             self.velocity.y = 0.0;
-            self.grace.start(GRACE_SECONDS);
+            self.coyote_time.start(COYOTE_SECONDS);
         }
-        if input.jump && self.grace.is_running() {
+        if input.jump && self.coyote_time.is_running() {
             self.velocity.y = JUMP_SPEED;
-            self.grace.stop_silently();
+            self.coyote_time.stop_silently();
         }
         let most = ACCELERATION * sim.delta();
         self.velocity.x += (input.run * RUN_SPEED - self.velocity.x).clamp(-most, most);
@@ -63,7 +63,7 @@ impl PredictedIdentity for Hero {
             self.velocity.y = self.velocity.y.min(0.0); // a ceiling
         }
 
-        if self.position().y < ABYSS {
+        if self.position().y < KILL_HEIGHT {
             self.falls += 1;
             self.velocity = Vec2::ZERO;
             self.character.set_position(START);
@@ -81,13 +81,13 @@ impl Hero {
     /// Half its width and height, in metres.
     pub const HALF_SIZE: Vec2 = Vec2::new(0.35, 0.5);
 
-    /// One with its centre here.
+    /// A hero with its centre here.
     pub fn at(position: Vec2) -> Self {
         let half = Self::HALF_SIZE;
         let capsule = PredictedCollider2D::capsule(half.y - half.x, half.x);
         Self {
             character: PredictedCharacter2D::new(capsule).at(position),
-            grace: TimerModule::new(),
+            coyote_time: TimerModule::new(),
             velocity: Vec2::ZERO,
             coins: 0,
             falls: 0,

@@ -6,13 +6,10 @@ use prediction::math::{Vec2, vec2};
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
-use super::TICK_RATE;
-use super::coins::Referee;
-
 /// Where heroes start.
 pub(super) const START: Vec2 = vec2(-2.0, 0.6);
 /// Whatever falls below this height goes back to its start.
-pub(super) const ABYSS: f32 = -8.0;
+pub(super) const KILL_HEIGHT: f32 = -8.0;
 /// The stretch without ground, which is too wide to jump.
 pub const PIT: Range<f32> = 22.0..32.0;
 /// The height of the ground on either side of it: too high to jump to without a crate.
@@ -81,7 +78,8 @@ impl Ground {
     }
 }
 
-/// A platform that crosses the pit. Its place follows from the tick, so it is never mispredicted.
+/// A platform that crosses the pit. Its position follows from the tick, so it is never
+/// mispredicted.
 #[predicted]
 pub struct Ferry {
     #[module]
@@ -94,7 +92,7 @@ pub struct Ferry {
 impl PredictedIdentity for Ferry {
     fn simulate(&mut self, sim: &mut Sim) {
         // Unlike `set_position`, this carries what stands on it.
-        self.body.move_position(Self::place_at(sim.tick()));
+        self.body.move_position(Self::position_at(sim.tick()));
     }
 }
 
@@ -104,16 +102,17 @@ impl Ferry {
 
     fn new() -> Self {
         Self {
-            body: PredictedRigidbody2D::kinematic().at(Self::place_at(0)),
+            body: PredictedRigidbody2D::kinematic().at(Self::position_at(0)),
             collider: PredictedCollider2D::cuboid(Self::HALF_SIZE),
         }
     }
 
     /// It eases in and out without `cos`, whose last bit differs between platforms.
-    fn place_at(tick: u64) -> Vec2 {
-        const CROSSING: u64 = 3 * TICK_RATE as u64;
-        let share = (tick % (2 * CROSSING)).abs_diff(CROSSING) as f32 / CROSSING as f32;
-        let eased = share * share * (3.0 - 2.0 * share);
+    fn position_at(tick: u64) -> Vec2 {
+        const CROSSING_TICKS: u64 = 180;
+        let fraction =
+            (tick % (2 * CROSSING_TICKS)).abs_diff(CROSSING_TICKS) as f32 / CROSSING_TICKS as f32;
+        let eased = fraction * fraction * (3.0 - 2.0 * fraction);
         let (margin, y) = (Self::HALF_SIZE.x + 0.05, PLATEAU - Self::HALF_SIZE.y);
         vec2(PIT.end - margin, y).lerp(vec2(PIT.start + margin, y), eased)
     }
@@ -126,7 +125,7 @@ impl Ferry {
 
 /// A box to push and to climb.
 #[predicted]
-pub struct Crate {
+pub struct PushableCrate {
     #[module]
     body: PredictedRigidbody2D,
     #[module]
@@ -135,9 +134,9 @@ pub struct Crate {
 }
 
 #[identity]
-impl PredictedIdentity for Crate {
+impl PredictedIdentity for PushableCrate {
     fn simulate(&mut self, sim: &mut Sim) {
-        if self.position().y < ABYSS {
+        if self.position().y < KILL_HEIGHT {
             self.body.set_position(self.home + Vec2::Y * 4.0);
             self.body.set_velocity(Vec2::ZERO);
             sim.reset_interpolation();
@@ -145,7 +144,7 @@ impl PredictedIdentity for Crate {
     }
 }
 
-impl Crate {
+impl PushableCrate {
     /// Half the length of an edge, in metres.
     pub const HALF_SIZE: f32 = 0.55;
 
@@ -173,8 +172,7 @@ pub(super) fn build(world: &mut ServerWorld) {
         world.spawn(Ground::between(low, high));
     }
     for home in CRATES {
-        world.spawn(Crate::at(home));
+        world.spawn(PushableCrate::at(home));
     }
     world.spawn(Ferry::new());
-    world.spawn(Referee::default());
 }

@@ -4,9 +4,9 @@ mod coins;
 mod hero;
 mod level;
 
-pub use coins::{Coin, Collected, Referee};
-pub use hero::{Controls, Hero};
-pub use level::{COINS, Crate, Ferry, Ground, PIT};
+pub use coins::{Coin, CoinSpawner, Collected};
+pub use hero::{Hero, HeroControls};
+pub use level::{COINS, Ferry, Ground, PIT, PushableCrate};
 use prediction::math::Vec2;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
@@ -24,12 +24,15 @@ pub fn game() -> Game {
         .plugin(Physics2d::default().gravity(GRAVITY))
         .identity::<Ground>()
         .identity::<Ferry>()
-        .identity::<Crate>()
+        .identity::<PushableCrate>()
         .identity::<Coin>()
         .identity::<Hero>()
-        .identity::<Referee>()
+        .identity::<CoinSpawner>()
         .event::<Collected>()
-        .on_start(level::build)
+        .on_start(|world| {
+            level::build(world);
+            world.spawn(CoinSpawner::default());
+        })
         .on_join(|world, join| {
             world.spawn(Hero::at(level::START)).owner(join.player());
         })

@@ -6,7 +6,7 @@ use macroquad::prelude::{Color, Rect, draw_ellipse, screen_height, screen_width}
 use prediction::PredictionManager;
 use prediction::math::{Vec2, vec2};
 
-use crate::platformer::game::{Coin, Collected, Crate, Ferry, Ground, Hero};
+use crate::platformer::game::{Coin, Collected, Ferry, Ground, Hero, PushableCrate};
 use crate::window::paint::{self, AMBER, CORAL, INK, fade, mix};
 
 const METRES_HIGH: f32 = 13.0;
@@ -58,7 +58,7 @@ impl Scene {
 
     pub fn draw(&self, client: &PredictionManager, ghosts: bool) {
         let canvas = Canvas::around(self.centre.unwrap_or_default());
-        draw_distance(&canvas);
+        draw_background(&canvas);
         for ground in client.view::<Ground>() {
             draw_ground(&canvas, ground.corners());
         }
@@ -72,7 +72,7 @@ impl Scene {
                 canvas.block(at + Vec2::X * light, vec2(0.16, 0.05), 0.05, AMBER);
             }
         }
-        for it in client.view::<Crate>() {
+        for it in client.view::<PushableCrate>() {
             draw_crate(&canvas, &it);
         }
         for coin in client.view::<Coin>() {
@@ -163,7 +163,7 @@ impl Canvas {
 }
 
 /// The sky, clouds and hills, which pass more slowly the farther away they are.
-fn draw_distance(canvas: &Canvas) {
+fn draw_background(canvas: &Canvas) {
     paint::sky(SKY[0], SKY[1]);
     let far = Canvas::around(canvas.centre * 0.1);
     for (x, y) in [
@@ -219,8 +219,8 @@ fn draw_ground(canvas: &Canvas, (low, high): (Vec2, Vec2)) {
     canvas.block(top - Vec2::Y * 0.13, vec2(half.x + 0.05, 0.14), 0.1, GRASS);
 }
 
-fn draw_crate(canvas: &Canvas, it: &Crate) {
-    let (at, degrees, half) = (it.position(), it.rotation(), Crate::HALF_SIZE);
+fn draw_crate(canvas: &Canvas, it: &PushableCrate) {
+    let (at, degrees, half) = (it.position(), it.rotation(), PushableCrate::HALF_SIZE);
     canvas.turned(at, Vec2::splat(half), degrees, BEAMS);
     canvas.turned(at, Vec2::splat(half - 0.11), degrees, PLANKS);
     for slant in [-45.0, 45.0] {
@@ -236,11 +236,11 @@ fn draw_ghosts(client: &PredictionManager, canvas: &Canvas) {
             canvas.block(ferry.position(), Ferry::HALF_SIZE, 0.12, color);
         }
     }
-    for id in client.ids::<Crate>() {
-        if let Ok(it) = client.verified::<Crate>(id) {
+    for id in client.ids::<PushableCrate>() {
+        if let Ok(it) = client.verified::<PushableCrate>(id) {
             canvas.turned(
                 it.position(),
-                Vec2::splat(Crate::HALF_SIZE),
+                Vec2::splat(PushableCrate::HALF_SIZE),
                 it.rotation(),
                 color,
             );
