@@ -2,5 +2,5 @@
 
 #[cfg(any(test, doctest))]
 mod manual;
-pub mod modes;
+pub mod support;
 pub mod workloads;

@@ -1,8 +1,8 @@
 #![no_main]
 
-#[path = "../../tests/untrusted/script.rs"]
-mod script;
+#[path = "../../tests/server/fuzzed_match.rs"]
+mod fuzzed_match;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    script::run(bytes);
+    fuzzed_match::run(bytes);
 });

@@ -8,7 +8,7 @@ mod dim3;
 #[test]
 fn the_same_holds_in_deterministic_mode() {
     // There, view offsets are inputs, which every client gets.
-    prediction_tests::modes::run_again_deterministic(&[
+    prediction_tests::support::modes::run_again_deterministic(&[
         "forwarding_costs",
         "each_frame_carries",
         "without_forwarding",

@@ -6,7 +6,7 @@ use prediction::AccessError;
 use prediction::prelude::*;
 use prediction::testing::Link;
 
-use crate::stage::*;
+use crate::game::*;
 
 #[test]
 fn another_identity_and_its_modules_can_be_read_and_changed() {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use prediction::Random;
 use prediction::math::Vec3;
 use prediction::prelude::*;
+use prediction_tests::support::{logs, modes};
 
 /// The ticks in which anything happens.
 pub const ACTIVE: Range<u64> = 100..500;
@@ -256,8 +257,8 @@ impl PredictedModule for Charm {
 }
 
 pub fn game(seed: u64, mix: Mix) -> Game {
-    crate::logs::listen();
-    prediction_tests::modes::game("churn")
+    logs::listen();
+    modes::game("churn")
         .seed(seed)
         .resource(mix)
         .view_resource(Census::default())

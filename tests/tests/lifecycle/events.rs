@@ -6,7 +6,7 @@ use prediction::prelude::*;
 use prediction::testing::Link;
 use prediction::{Error, Replay};
 
-use crate::stage::*;
+use crate::game::*;
 
 fn bang(actor: &mut Actor, sim: &mut Sim) {
     sim.emit(Bang(actor.value));

@@ -1,26 +1,27 @@
 //! The life cycle of identities, modules, signals and events.
 
 mod access;
+mod appearance;
 mod churn;
 mod churn_game;
-mod debugging;
-mod denials;
-mod ends;
+mod dynamic_modules;
 mod events;
-mod ids;
-mod logs;
+mod game;
+mod ids_and_random;
+mod match_start_and_end;
 mod messages;
-mod modules;
-mod notices;
-mod order;
+mod mispredictions;
 mod signals;
 mod spawning;
-mod stage;
 mod static_modules;
+mod stats;
+mod sync_test;
+mod tick_order;
+mod timer;
 
 #[test]
 fn the_same_holds_in_deterministic_mode() {
-    prediction_tests::modes::run_again_deterministic(&[
+    prediction_tests::support::modes::run_again_deterministic(&[
         // No state is sent, and nothing can be hidden.
         "stats_count_bytes_by_identity_type",
         "every_coming_and_going_has_its_reason",

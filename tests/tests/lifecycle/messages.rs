@@ -4,7 +4,7 @@ use prediction::Error;
 use prediction::prelude::*;
 use prediction::testing::Link;
 
-use crate::stage::*;
+use crate::game::*;
 
 #[test]
 fn messages_arrive_once_and_in_order_as_signals_on_the_server_alone() {

@@ -3,7 +3,7 @@
 use prediction::Error;
 use prediction::prelude::*;
 
-use crate::stage::*;
+use crate::game::*;
 
 #[test]
 fn a_signal_is_predicted() {

@@ -2,9 +2,9 @@
 
 use prediction::Error;
 use prediction::prelude::*;
+use prediction_tests::support::logs::take_errors;
 
-use crate::logs::take_errors;
-use crate::stage::*;
+use crate::game::*;
 
 #[test]
 fn a_spawn_is_predicted_with_the_servers_id_and_no_rollback() {

@@ -4,9 +4,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
 use prediction::prelude::*;
+use prediction_tests::support::logs::take_errors;
 
-use crate::logs::take_errors;
-use crate::stage::*;
+use crate::game::*;
 
 /// Runs in the hook of the `Meter`.
 struct InMeter(fn(&mut Sim));

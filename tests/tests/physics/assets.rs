@@ -10,7 +10,7 @@ use crate::{dim2, dim3};
 /// Drops a hull on each kind of ground, whose top at x = 6 is at the given height.
 macro_rules! hulls_rest_on {
     ($dim:ident, $physics:expr, $grounds:expr) => {{
-        use $dim::both::game::{self, v};
+        use $dim::shared::game::{self, v};
         for (key, height) in $grounds {
             let physics = $physics.clone();
             let mut net =
@@ -78,7 +78,7 @@ fn hulls_rest_on_meshes_and_height_fields_in_2d() {
 
 #[test]
 fn a_client_with_other_settings_or_assets_is_refused_with_the_cause() {
-    use dim3::both::game::{game_with, link};
+    use dim3::shared::game::{game_with, link};
     let hill = |top| ColliderAsset::height_field(&[0.0, 0.0, 0.0, top], 2, Vec3::ONE);
     let physics = move |top| Physics3d::default().asset("hill", hill(top));
     for (other, cause) in [
@@ -95,7 +95,7 @@ fn a_client_with_other_settings_or_assets_is_refused_with_the_cause() {
 
 #[test]
 fn bad_data_and_unknown_keys_are_errors_that_name_the_asset() {
-    use dim3::both::game::{game_with, link, net, spawn, wall};
+    use dim3::shared::game::{game_with, link, net, spawn, wall};
     for (asset, cause) in [
         (
             ColliderAsset::mesh(&Vec3::AXES, &[[0, 1, 3]]),

@@ -1,4 +1,4 @@
-//! The 3D names for the tests in `both/`.
+//! The 3D names for the tests in `shared/`.
 
 use prediction::SimWorld;
 pub use prediction::math::Vec3 as Vector;
@@ -10,8 +10,8 @@ pub use prediction_physics::prelude::{
 
 use crate::dim3 as dim;
 
-#[path = "both/mod.rs"]
-pub mod both;
+#[path = "shared/mod.rs"]
+pub mod shared;
 
 pub fn v(x: f32, y: f32) -> Vector {
     Vector::new(x, y, 0.0)

@@ -6,7 +6,7 @@
 use prediction::math::{Vec2, vec2};
 use prediction_physics::ForceMode::{Acceleration, Force, Impulse, VelocityChange};
 
-use crate::dim2::both::game::*;
+use crate::dim2::shared::game::*;
 
 const ROOT_3: f32 = 1.732_050_8;
 const CENTER: Vec2 = vec2(10.0 + ROOT_3, 21.0);

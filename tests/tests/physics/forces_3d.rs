@@ -10,7 +10,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 use prediction::math::{Vec3, vec3};
 use prediction_physics::ForceMode::{Acceleration, Force, Impulse, VelocityChange};
 
-use crate::dim3::both::game::*;
+use crate::dim3::shared::game::*;
 
 const CENTER: Vec3 = vec3(11.0, 21.0, 30.0);
 const TICK: f32 = 1.0 / 60.0;

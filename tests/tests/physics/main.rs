@@ -1,4 +1,4 @@
-//! Bodies, colliders, signals and queries. The tests in `both/` run once in each dimension.
+//! Bodies, colliders, signals and queries. The tests in `shared/` run once in each dimension.
 
 #![allow(clippy::duplicate_mod)]
 
@@ -12,7 +12,7 @@ mod traffic;
 #[test]
 fn the_same_holds_in_deterministic_mode() {
     // There, policies change only what is shown, no state is sent, and nothing is hidden.
-    prediction_tests::modes::run_again_deterministic(&[
+    prediction_tests::support::modes::run_again_deterministic(&[
         "a_change_of_owner_turns_a_relayed_body",
         "a_relayed_body_is_a_wall",
         "a_relayed_body_takes_no_write",

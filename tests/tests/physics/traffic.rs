@@ -4,7 +4,7 @@ use prediction::math::{Vec3, vec3};
 use prediction::prelude::*;
 use prediction::testing::TestNet;
 
-use crate::dim3::both::game::*;
+use crate::dim3::shared::game::*;
 
 /// The bytes of state that a client is sent while ten boxes slide into each other.
 fn bytes_of_a_pile_up(events: ContactEvents) -> u64 {

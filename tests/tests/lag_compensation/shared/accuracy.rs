@@ -3,7 +3,7 @@
 use prediction::prelude::*;
 
 use super::game::{HALF_WIDTH, LANE, STRIDE, Target};
-use super::range::{POLICIES, Range, jittery, link};
+use super::shooting_range::{POLICIES, Range, jittery, link};
 
 const ROUND_TRIPS: [u64; 4] = [0, 50, 150, 300];
 const FRAME_RATES: [u32; 3] = [30, 60, 144];

@@ -6,7 +6,7 @@ use prediction::JoinRequest;
 use prediction::testing::TestNet;
 
 use super::game::{Log, Trigger, game};
-use super::range::{POLICIES, Range, Tweak, delays, link};
+use super::shooting_range::{POLICIES, Range, Tweak, delays, link};
 
 #[test]
 fn a_client_with_other_settings_is_refused_with_the_cause() {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::game::{STRIDE, Target};
-use super::range::{POLICIES, Range, Tweak, delays, link};
+use super::shooting_range::{POLICIES, Range, Tweak, delays, link};
 
 const FIVE_SECONDS: [f64; 2] = [300.0, 300.0];
 

@@ -3,7 +3,7 @@
 use prediction::prelude::*;
 
 use super::game::{Shot, Trigger};
-use super::range::{Range, Tweak, jittery, link};
+use super::shooting_range::{Range, Tweak, jittery, link};
 
 const ON: Tweak = |game| game;
 const OFF: Tweak = |game| game.forward_view_offsets(false);

@@ -6,6 +6,7 @@ use prediction::math::{Quat, Vec3};
 use prediction::prelude::*;
 use prediction::{Pose, ViewTick};
 use prediction_physics::{ColliderRollback, QueryFilter};
+use prediction_tests::support::modes;
 
 use super::dim::{
     Asset, Body, Collider, Enter, Hit, Physics, Ray, corners, half_extents, live, past, v,
@@ -226,7 +227,7 @@ impl PredictedIdentity for Shooter {
 
 pub fn game(log: &Log) -> Game {
     let hull = Asset::convex_hull(&corners(HALF_WIDTH, 0.5));
-    prediction_tests::modes::game("range")
+    modes::game("range")
         .plugin(Physics::default().gravity(v(0.0, 0.0)).asset("hull", hull))
         .resource(log.clone())
         .identity::<Target>()

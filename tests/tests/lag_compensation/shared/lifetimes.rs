@@ -4,7 +4,7 @@ use prediction::prelude::*;
 
 use super::dim::past;
 use super::game::{LANE, LEAP, Prop, STRIDE, Shooter, Target, Trigger, any, plate, up_from};
-use super::range::{POLICIES, Range, link};
+use super::shooting_range::{POLICIES, Range, link};
 
 const HOLD: Trigger = Trigger {
     target: None,

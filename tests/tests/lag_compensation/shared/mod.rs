@@ -7,6 +7,6 @@ mod forwarding;
 mod game;
 mod lifetimes;
 mod queries;
-mod range;
 mod shooters;
+mod shooting_range;
 mod timelines;

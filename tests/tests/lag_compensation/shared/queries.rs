@@ -9,7 +9,7 @@ use super::dim::{Collider, Physics, Ray, Shape, half_extents, live, past, v};
 use super::game::{
     HALF_WIDTH, LANE, Log, Prop, STRIDE, Shooter, Target, Trigger, any, plate, up_from,
 };
-use super::range::{POLICIES, Range, link};
+use super::shooting_range::{POLICIES, Range, link};
 
 /// How many ticks the host's view is behind the newest poses.
 const BEHIND: f32 = 5.5;

@@ -5,7 +5,7 @@ use prediction::prelude::*;
 use prediction::testing::SyncTest;
 
 use super::game::{LANE, Log, Shooter, Target, Trigger, game};
-use super::range::{POLICIES, Range, delays, jittery, link};
+use super::shooting_range::{POLICIES, Range, delays, jittery, link};
 
 #[test]
 fn the_shooter_sees_its_hit_at_once() {

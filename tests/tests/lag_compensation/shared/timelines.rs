@@ -4,7 +4,7 @@ use prediction::prelude::*;
 
 use super::dim::past;
 use super::game::{LANE, Prop, STRIDE, Trigger, any, plate, up_from};
-use super::range::{POLICIES, Range, link};
+use super::shooting_range::{POLICIES, Range, link};
 
 #[test]
 fn a_passenger_is_hit_where_it_is_drawn_whatever_the_two_policies() {

@@ -1,0 +1,8 @@
+//! Helpers that are tied to no game. Each test binary keeps its own game beside its tests.
+
+pub mod heap;
+pub mod logs;
+pub mod loopback;
+pub mod modes;
+pub mod net;
+pub mod tap;

@@ -1,0 +1,9 @@
+use super::dim;
+
+mod bad_values;
+mod contacts;
+pub mod game;
+mod platforms;
+mod projectiles;
+mod replication;
+mod walking;

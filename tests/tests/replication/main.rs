@@ -1,0 +1,58 @@
+//! A server and its clients: ticks, inputs, server frames, clocks, players and bad packets, in both
+//! replication modes.
+
+mod bad_packets;
+mod clock;
+mod compatibility;
+mod convergence_check;
+mod deterministic;
+mod game;
+mod hidden_and_relayed;
+mod inputs;
+mod interpolation;
+mod large_states;
+mod lossy_links;
+mod memory;
+mod messages;
+mod misuse;
+mod players;
+mod precision;
+mod reconciliation;
+mod rejected_joins;
+mod replay_modes;
+mod settings;
+mod tick_order;
+mod visibility;
+
+use prediction_tests::support::heap::{CountingAllocator, HEAP};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = HEAP;
+
+#[test]
+fn the_same_holds_in_deterministic_mode() {
+    prediction_tests::support::modes::run_again_deterministic(&[
+        // There, no state is sent, nothing is hidden, and a client runs each tick twice.
+        "large_states::",
+        "most_of_a_ten_packet_frame",
+        "the_server_never_rounds",
+        "visibility::",
+        "a_host_neither_draws",
+        "what_comes_and_goes_within_a_tick",
+        "a_glimpse_ends",
+        "a_hidden_spawn",
+        "each_kind_of_surprise",
+        "hooks_run_by_phase",
+        // These choose their mode themselves.
+        "deterministic::",
+        // Too long to run twice.
+        "memory::",
+        "replay_modes::",
+        "bad_packets::",
+        "drifting_clocks",
+        // Steps are repeated until acknowledged, a client must run them all, and repairs are rationed.
+        "a_list_over_its_max_len_holds_up",
+        "a_client_that_stops_acknowledging",
+        "an_outage_short_of_the_timeout",
+    ]);
+}

@@ -1,0 +1,31 @@
+//! The benchmark's exact figures keep to their targets. Times vary, so they are not tested.
+
+use prediction_tests::support::heap::take_turn;
+use prediction_tests::workloads::figures;
+
+fn assert_within_target(key: &str) {
+    let _turn = take_turn();
+    let figure = figures().find(|it| it.key == key).unwrap();
+    let (value, target) = ((figure.measure)().unwrap(), figure.target.unwrap());
+    assert!(value <= target, "{key} is {value}, over its {target}");
+}
+
+macro_rules! budgets {
+    ($($key:ident,)*) => {$(
+        #[test]
+        fn $key() {
+            assert_within_target(stringify!($key));
+        }
+    )*};
+}
+
+budgets! {
+    movers_bytes,
+    movers_bytes_jitter,
+    movers_allocations,
+    movers_heap_mb,
+    idle_bytes,
+    arena_bytes,
+    arena_client_extra_steps,
+    arena_deterministic_bytes,
+}

@@ -1,0 +1,9 @@
+//! How values are compared, blended and packed into bits.
+
+mod allocation;
+mod fixtures;
+mod limits;
+mod macros;
+mod round_trip;
+mod size;
+mod values;
