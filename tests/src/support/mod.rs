@@ -6,3 +6,4 @@ pub mod loopback;
 pub mod modes;
 pub mod net;
 pub mod tap;
+pub mod view_delay;

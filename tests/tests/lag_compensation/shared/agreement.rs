@@ -29,7 +29,7 @@ fn a_client_with_other_settings_is_refused_with_the_cause() {
 
 #[test]
 fn a_wrong_guess_of_a_shooters_view_is_replayed_though_no_state_differs() {
-    let mut range = Range::new(link(100), 60);
+    let mut range = Range::tapped(link(100), |game| game);
     let (watcher, log) = range.join();
     range.launch(POLICIES[0]);
     let miss = Trigger {
@@ -38,13 +38,13 @@ fn a_wrong_guess_of_a_shooters_view_is_replayed_though_no_state_differs() {
         ..Trigger::default()
     };
     range.shooter().set_input(miss);
-    range.shooter().__claim_view_delay([2.0, 8.0]);
+    range.claim([2.0, 8.0]);
     range.run_seconds(2);
     let before = range.net.client(watcher).stats().rollbacks;
     range.run_seconds(1);
     assert_eq!(range.net.client(watcher).stats().rollbacks, before);
 
-    range.shooter().__claim_view_delay([5.0, 11.0]);
+    range.claim([5.0, 11.0]);
     range.run_seconds(1);
     assert_eq!(range.net.client(watcher).stats().rollbacks, before + 1);
     let (shots, runs) = (range.server_log.all(), log.all());

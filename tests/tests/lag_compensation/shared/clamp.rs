@@ -9,9 +9,9 @@ const FIVE_SECONDS: [f64; 2] = [300.0, 300.0];
 
 /// The delays that the server grants, checked against where it puts a target on each timeline.
 fn granted(rtt: u64, tweak: Tweak, claim: [f64; 2]) -> [f64; 2] {
-    let mut range = Range::with(link(rtt), 60, tweak);
+    let mut range = Range::tapped(link(rtt), tweak);
     let targets = POLICIES.map(|policy| range.launch(policy));
-    range.shooter().__claim_view_delay(claim);
+    range.claim(claim);
     range.run_seconds(1);
     [0, 1].map(|timeline| {
         let shot = range.volley(targets[timeline], 1, 0.0)[0];

@@ -43,9 +43,9 @@ fn a_target_that_did_not_exist_yet_is_not_hit() {
 
 #[test]
 fn a_predicted_target_can_be_hit_from_the_frame_that_first_draws_it() {
-    let mut range = Range::hosted(60);
-    range.shooter().__claim_view_delay([4.5; 2]);
+    let mut range = Range::with_view_delay(4.5);
     range.shooter().set_input(HOLD);
+    range.run_seconds(1);
     let target = range.spawn(standing(), PredictionPolicy::FullPrediction);
     let born = range.net.server().local_tick() + 1;
     range.run_seconds(1);
@@ -129,8 +129,7 @@ fn nor_across_the_reset_of_a_parent() {
 
 #[test]
 fn a_dynamic_rollback_never_leaves_a_collider_in_two_places() {
-    let mut range = Range::hosted(60);
-    range.shooter().__claim_view_delay([6.0; 2]);
+    let mut range = Range::with_view_delay(6.0);
     let prop = range.spawn(
         Prop {
             stride: STRIDE,
@@ -161,11 +160,11 @@ fn a_dynamic_rollback_never_leaves_a_collider_in_two_places() {
 
 #[test]
 fn colliders_are_as_they_were_then() {
-    let mut range = Range::hosted(60);
-    range.shooter().__claim_view_delay([6.0; 2]);
+    let mut range = Range::with_view_delay(6.0);
     let target = range.spawn(standing().with(plate().with_tag(1)), POLICIES[0]);
-    range.run_seconds(1);
     range.shooter().set_input(HOLD);
+    range.run_seconds(1);
+    let before = range.server_log.all().len();
     range.world(|world| world.get_mut::<Target>(target).unwrap().collider.set_tag(2));
     range.frame();
     range.world(|world| {
@@ -180,6 +179,7 @@ fn colliders_are_as_they_were_then() {
         .server_log
         .all()
         .into_iter()
+        .skip(before)
         .map(|it| it.hit.map_or(0, |hit| hit.tag));
     assert_eq!(tags.collect::<Vec<_>>(), [1, 1, 1, 1, 1, 1, 2, 0, 0]);
 }

@@ -6,6 +6,7 @@ mod clamp;
 mod forwarding;
 mod game;
 mod lifetimes;
+mod nets;
 mod queries;
 mod shooters;
 mod shooting_range;

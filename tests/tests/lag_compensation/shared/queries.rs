@@ -9,24 +9,21 @@ use super::dim::{Collider, Physics, Ray, Shape, half_extents, live, past, v};
 use super::game::{
     HALF_WIDTH, LANE, Log, Prop, STRIDE, Shooter, Target, Trigger, any, plate, up_from,
 };
+use super::nets::TappedNet;
 use super::shooting_range::{POLICIES, Range, link};
 
-/// How many ticks the host's view is behind the newest poses.
+/// How many ticks the shooter's view is behind the newest poses.
 const BEHIND: f32 = 5.5;
 
-fn range() -> Range {
-    let mut range = Range::hosted(60);
-    range
-        .shooter()
-        .__claim_view_delay([f64::from(BEHIND) + 1.0; 2]);
-    range
+fn range() -> Range<TappedNet> {
+    Range::with_view_delay(f64::from(BEHIND) + 1.0)
 }
 
-fn add<T: PredictedIdentity>(range: &mut Range, state: T) -> IdentityId {
+fn add<T: PredictedIdentity>(range: &mut Range<TappedNet>, state: T) -> IdentityId {
     range.spawn(state, PredictionPolicy::FullPrediction)
 }
 
-fn look<R>(range: &mut Range, query: impl FnOnce(&ServerWorld<'_>, ViewTick) -> R) -> R {
+fn look<R>(range: &mut Range<TappedNet>, query: impl FnOnce(&ServerWorld<'_>, ViewTick) -> R) -> R {
     let player = range.player();
     range.world(|world| {
         query(
@@ -228,8 +225,7 @@ fn a_spinning_target_is_hit_at_the_tip_of_its_arc() {
 
 #[test]
 fn among_a_crowd_the_past_answers_as_the_live_world_did() {
-    let mut range = Range::hosted(60);
-    range.shooter().__claim_view_delay([6.0; 2]);
+    let mut range = Range::with_view_delay(6.0);
     for i in 0..300_u16 {
         let collider = [plate(), Collider::ball(0.4), Collider::capsule(0.5, 0.2)];
         let collider = collider[usize::from(i % 3)]

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use prediction::ViewTick;
 use prediction::prelude::*;
-use prediction::testing::{ClientId, Link, TestNet};
-use prediction::{JoinRequest, ViewTick};
+use prediction::testing::{Link, TestNet};
+use prediction_tests::support::view_delay;
 
 use super::game::{LANE, Log, Prop, Shot, Target, Trigger, game};
+use super::nets::{Net, TappedNet};
 
 pub const POLICIES: [PredictionPolicy; 2] = [
     PredictionPolicy::FullPrediction,
@@ -30,10 +32,10 @@ pub fn delays(seen: ViewTick, tick: u64) -> [f64; 2] {
     [seen.predicted(), seen.relayed()].map(|time| tick as f64 - time)
 }
 
-pub struct Range {
-    pub net: TestNet,
+pub struct Range<N: Net = TestNet> {
+    pub net: N,
     /// None if the host shoots.
-    pub client: Option<ClientId>,
+    pub client: Option<N::Client>,
     pub server_log: Log,
     pub shooter_log: Log,
     fps: u32,
@@ -50,19 +52,8 @@ impl Range {
     pub fn with(link: Link, fps: u32, tweak: Tweak) -> Self {
         let log = Log::default();
         let server_log = log.clone();
-        let mut range = Self {
-            net: TestNet::new(move || tweak(game(&log)), link).unwrap(),
-            client: None,
-            server_log,
-            shooter_log: Log::default(),
-            fps,
-            pace: 1.0,
-            tweak,
-        };
-        let (client, log) = range.join();
-        (range.client, range.shooter_log) = (Some(client), log);
-        range.run_seconds(2);
-        range
+        let net = TestNet::new(move || tweak(game(&log)), link).unwrap();
+        Self::with_a_client(net, server_log, fps, tweak)
     }
 
     pub fn hosted(fps: u32) -> Self {
@@ -80,6 +71,46 @@ impl Range {
         range.run_seconds(1);
         range
     }
+}
+
+impl Range<TappedNet> {
+    /// At 60 render frames a second, with a shooter that can lie about its view.
+    pub fn tapped(link: Link, tweak: Tweak) -> Self {
+        let log = Log::default();
+        Self::with_a_client(TappedNet::new(tweak(game(&log)), link), log, 60, tweak)
+    }
+
+    /// The server already takes the shooter to look this many ticks back, on both timelines.
+    pub fn with_view_delay(ticks: f64) -> Self {
+        let mut range = Self::tapped(link(100), |game| game);
+        range.claim([ticks; 2]);
+        range.run_seconds(1);
+        range
+    }
+
+    /// From now on the shooter's packets claim these delays of the predicted and the relayed view.
+    pub fn claim(&mut self, ticks: [f64; 2]) {
+        let tap = self.net.tap(self.client.unwrap());
+        tap.filter_sent(move |packet| vec![view_delay::forge::<Trigger>(packet, ticks)]);
+    }
+}
+
+impl<N: Net> Range<N> {
+    fn with_a_client(net: N, server_log: Log, fps: u32, tweak: Tweak) -> Self {
+        let mut range = Self {
+            net,
+            client: None,
+            server_log,
+            shooter_log: Log::default(),
+            fps,
+            pace: 1.0,
+            tweak,
+        };
+        let (client, log) = range.join();
+        (range.client, range.shooter_log) = (Some(client), log);
+        range.run_seconds(2);
+        range
+    }
 
     /// Lengthens the frames a little, so that they fall on every fraction of a tick in turn. A
     /// slower drift would drown in the clock's own corrections.
@@ -90,20 +121,14 @@ impl Range {
         }
     }
 
-    pub fn join(&mut self) -> (ClientId, Log) {
+    pub fn join(&mut self) -> (N::Client, Log) {
         let log = Log::default();
         let game = (self.tweak)(game(&log));
-        (
-            self.net.connect_with(game, JoinRequest::default()).unwrap(),
-            log,
-        )
+        (self.net.join(game), log)
     }
 
     pub fn shooter(&mut self) -> &mut PredictionManager {
-        match self.client {
-            Some(client) => self.net.client_mut(client),
-            None => self.net.server_mut(),
-        }
+        self.net.peer(self.client)
     }
 
     pub fn player(&mut self) -> PlayerId {
@@ -111,7 +136,7 @@ impl Range {
     }
 
     pub fn world<R>(&mut self, action: impl FnOnce(&mut ServerWorld<'_>) -> R) -> R {
-        self.net.server_mut().with_world(action).unwrap()
+        self.net.peer(None).with_world(action).unwrap()
     }
 
     pub fn spawn<T: PredictedIdentity>(
@@ -132,8 +157,7 @@ impl Range {
     pub fn frame(&mut self) {
         let nanos = 1_000_000_000_u64.div_ceil(self.fps.into());
         self.net
-            .run_frame(Duration::from_nanos(nanos).mul_f64(self.pace))
-            .unwrap();
+            .update(Duration::from_nanos(nanos).mul_f64(self.pace));
     }
 
     pub fn run_seconds(&mut self, seconds: u32) {
