@@ -96,12 +96,6 @@ impl PredictionManager {
         Some(ViewTick::new(tick, delay?, Some(player)))
     }
 
-    /// Makes this client lie about how many ticks back it looks, to test the server's clamp.
-    #[doc(hidden)]
-    pub fn __claim_view_delay(&mut self, predicted_and_relayed: [f64; 2]) {
-        self.core.world.context.delays.forged = Some(predicted_and_relayed);
-    }
-
     /// The newest tick of which a frame has arrived. On a server, the local tick.
     #[must_use]
     #[doc(alias = "verifiedServerTick")]

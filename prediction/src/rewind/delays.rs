@@ -61,8 +61,6 @@ pub(crate) struct Delays {
     pub drawn: [f64; 2],
     /// The same when an input was last set, until a tick takes it.
     pub when_set: Option<[f64; 2]>,
-    /// A delay to send in place of the true one, for tests of the server's clamp.
-    pub forged: Option<[f64; 2]>,
 }
 
 impl Delays {
@@ -127,8 +125,7 @@ impl World {
             .unwrap_or(context.delays.drawn);
         let delay = Delay::from_ticks(times.map(|time| context.tick.as_f64() - time));
         // A client keeps to the caps that it knows, so that it predicts what the server allows.
-        let honest = delay.clamped(&context.rules.settings, f64::INFINITY);
-        let claim = context.delays.forged.map_or(honest, Delay::from_ticks);
+        let claim = delay.clamped(&context.rules.settings, f64::INFINITY);
         self.set_input(&claim);
     }
 
