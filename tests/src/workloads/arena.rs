@@ -3,7 +3,7 @@
 use prediction::Replication;
 
 use super::Figure;
-use super::bodies::{Body, Outcome, Ratios, Scene, Shape, Shared, play, time};
+use super::bodies::{Body, Cached, Outcome, Ratios, Scene, Shape, play, time};
 
 const ARENA: Scene = Scene {
     walls: Some(12.0),
@@ -34,10 +34,10 @@ const LARGE_ARENA: Scene = Scene {
     ..ARENA
 };
 
-static COUNTED: Shared<Outcome> = Shared::new(|| play(ARENA, Replication::State));
-static TIMED: Shared<Ratios> = Shared::new(|| time(ARENA, COUNTED.get()?));
-static DETERMINISTIC: Shared<Outcome> = Shared::new(|| play(ARENA, Replication::Deterministic));
-static LARGE: Shared<Outcome> = Shared::new(|| play(LARGE_ARENA, Replication::Deterministic));
+static COUNTED: Cached<Outcome> = Cached::new(|| play(ARENA, Replication::State));
+static TIMED: Cached<Ratios> = Cached::new(|| time(ARENA, COUNTED.get()?));
+static DETERMINISTIC: Cached<Outcome> = Cached::new(|| play(ARENA, Replication::Deterministic));
+static LARGE: Cached<Outcome> = Cached::new(|| play(LARGE_ARENA, Replication::Deterministic));
 
 pub const FIGURES: &[Figure] = &[
     Figure {
@@ -66,7 +66,7 @@ pub const FIGURES: &[Figure] = &[
     },
     Figure {
         key: "arena_client_lead",
-        what: "ticks by which a client is ahead of its newest frame",
+        what: "ticks by which a client is ahead of its newest server frame",
         target: None,
         measure: || Ok(COUNTED.get()?.lead),
     },

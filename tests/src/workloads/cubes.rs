@@ -3,7 +3,7 @@
 use prediction::Replication;
 
 use super::Figure;
-use super::bodies::{Body, Outcome, Scene, Shape, Shared, play, time};
+use super::bodies::{Body, Cached, Outcome, Scene, Shape, play, time};
 
 const CUBES: Scene = Scene {
     walls: None,
@@ -27,7 +27,7 @@ const CUBES: Scene = Scene {
     torque: 300.0,
 };
 
-static COUNTED: Shared<Outcome> = Shared::new(|| play(CUBES, Replication::State));
+static COUNTED: Cached<Outcome> = Cached::new(|| play(CUBES, Replication::State));
 
 pub const FIGURES: &[Figure] = &[
     Figure {

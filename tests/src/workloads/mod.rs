@@ -9,8 +9,8 @@ mod idle;
 mod lagcomp;
 mod memory;
 mod movers;
+mod packet_log;
 mod rig;
-mod tape;
 mod world;
 
 use anyhow::Result;

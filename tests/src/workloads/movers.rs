@@ -229,13 +229,13 @@ fn client_micros(form: Form) -> Result<f64> {
 
 fn rollback_vs_floor() -> Result<f64> {
     let mut rig = Rig::start(Movers::new(COUNT, Form::Rollback), &[100], identity)?;
-    let mut floor = Floor::new();
-    let [ours, floor] = best_of(|| {
+    let mut bound = LowerBound::new();
+    let [ours, bound] = best_of(|| {
         let sample = sample(&mut rig, Form::Rollback, ROUND_FRAMES)?;
-        Ok([sample.client_time, floor.time(&sample)].map(|it| sample.micros_per_tick(it)))
+        Ok([sample.client_time, bound.time(&sample)].map(|it| sample.micros_per_tick(it)))
     })?;
     rig.check_converged()?;
-    Ok(ours / floor)
+    Ok(ours / bound)
 }
 
 fn scale() -> Result<f64> {
@@ -267,14 +267,14 @@ fn heap_mb() -> Result<f64> {
 }
 
 /// The least that a rollback can cost: the same states and steps in a plain `Vec`, with no network.
-struct Floor {
+struct LowerBound {
     movers: Vec<Mover>,
     /// A ring, by tick, just long enough for the deepest replay.
     history: Vec<Vec<Mover>>,
     tick: u64,
 }
 
-impl Floor {
+impl LowerBound {
     fn new() -> Self {
         Self {
             movers: (0..COUNT).map(Mover::new).collect(),

@@ -10,7 +10,7 @@ use prediction::prelude::*;
 use prediction::transport::{ConnectionId, Link, LinkNetwork, LinkServer, Transport};
 
 use super::memory::HeapMeter;
-use super::tape::Tape;
+use super::packet_log::PacketLog;
 
 /// Rounded up, so that the server runs one tick in every frame.
 pub const FRAME: Duration = Duration::from_nanos(1_000_000_000_u64.div_ceil(60));
@@ -105,20 +105,20 @@ impl<W: Workload> Rig<W> {
         round_frames: u64,
         play: impl FnOnce(&mut Self, u64) -> Result<Sample>,
     ) -> Result<f64> {
-        let (tape, game) = (Tape::default(), workload.game());
-        let mut rig = Self::start_with(workload, rtts_ms, |link| link, |it| tape.record(it))?;
+        let (packet_log, game) = (PacketLog::default(), workload.game());
+        let mut rig = Self::start_with(workload, rtts_ms, |link| link, |it| packet_log.record(it))?;
         let (first, frames) = (rig.server.local_tick(), ROUNDS as u64 * round_frames);
         play(&mut rig, frames)?;
         rig.check_converged()?;
 
-        let mut server = PredictionManager::server(game, tape.play())?;
+        let mut server = PredictionManager::server(game, packet_log.play())?;
         (0..first).try_for_each(|_| server.update(FRAME))?;
         let [best] = best_of(|| {
             let start = ThreadTime::now();
             (0..round_frames).try_for_each(|_| server.update(FRAME))?;
             Ok([start.elapsed().as_secs_f64() * 1e6 / round_frames as f64])
         })?;
-        let alike = tape.matched(first..first + frames);
+        let alike = packet_log.matched(first..first + frames);
         ensure!(alike, "alone, the server did not send what it sent before");
         Ok(best)
     }

@@ -10,8 +10,8 @@ fn the_same_holds_in_deterministic_mode() {
     // There, view offsets are inputs, which every client gets.
     prediction_tests::support::modes::run_again_deterministic(&[
         "forwarding_costs",
-        "each_frame_carries",
+        "each_server_frame_carries",
         "without_forwarding",
-        "a_wrong_guess_of_a_shooters_view",
+        "a_misprediction_of_a_shooters_view",
     ]);
 }

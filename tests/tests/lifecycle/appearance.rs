@@ -23,32 +23,44 @@ fn tagged(stage: &mut Stage, policy: PredictionPolicy) -> IdentityId {
 }
 
 #[test]
-fn every_coming_and_going_has_its_reason() {
+fn every_appearance_and_disappearance_has_its_reason() {
     for policy in [
         PredictionPolicy::FullPrediction,
         PredictionPolicy::ServerRelay,
     ] {
         let mut stage = Stage::new(|_, _| {});
         let (id, player) = (tagged(&mut stage, policy), stage.player(0));
-        assert_eq!(stage.notices(0), ["+prop 1 Spawned", "+tag 2 Spawned"]);
+        assert_eq!(
+            stage.view_hook_calls(0),
+            ["+prop 1 Spawned", "+tag 2 Spawned"]
+        );
         let late = stage.join();
-        assert_eq!(stage.notices(late), ["+prop 1 Shown", "+tag 2 Shown"]);
+        assert_eq!(
+            stage.view_hook_calls(late),
+            ["+prop 1 Shown", "+tag 2 Shown"]
+        );
 
         stage.world(|world| world.hide_from(id, player));
         stage.run(30);
-        assert_eq!(stage.notices(0), ["-prop 1 Hidden", "-tag 2 Hidden"]);
+        assert_eq!(
+            stage.view_hook_calls(0),
+            ["-prop 1 Hidden", "-tag 2 Hidden"]
+        );
         stage.world(|world| world.show_to(id, player));
         stage.run(30);
-        assert_eq!(stage.notices(0), ["+prop 1 Shown", "+tag 2 Shown"]);
+        assert_eq!(stage.view_hook_calls(0), ["+prop 1 Shown", "+tag 2 Shown"]);
 
         stage.client_mut(late).disconnect();
         assert_eq!(
-            stage.notices(late),
+            stage.view_hook_calls(late),
             ["-prop 1 Disconnected", "-tag 2 Disconnected"]
         );
         stage.world(|world| world.despawn(id));
         stage.run(30);
-        assert_eq!(stage.notices(0), ["-prop 1 Disposed", "-tag 2 Disposed"]);
+        assert_eq!(
+            stage.view_hook_calls(0),
+            ["-prop 1 Disposed", "-tag 2 Disposed"]
+        );
 
         assert_eq!(
             reasons(&stage.seen[0].appeared, id),
@@ -64,7 +76,7 @@ fn every_coming_and_going_has_its_reason() {
             "-prop 1 Disposed",
             "-tag 2 Disposed",
         ];
-        assert_eq!(take_notices(stage.net.server_mut()), on_server);
+        assert_eq!(take_view_hook_calls(stage.net.server_mut()), on_server);
     }
 }
 
@@ -73,7 +85,10 @@ fn a_denied_spawn_is_rolled_back() {
     let mut stage = Stage::new(|_, sim| _ = sim.spawn(prop(1)));
     stage.deny(0, true);
     stage.play();
-    assert_eq!(stage.notices(0), ["+prop 1 Spawned", "-prop 1 RolledBack"]);
+    assert_eq!(
+        stage.view_hook_calls(0),
+        ["+prop 1 Spawned", "-prop 1 RolledBack"]
+    );
 }
 
 #[test]
@@ -84,7 +99,10 @@ fn on_disposed_gets_the_last_state() {
     });
     stage.befriend(PredictionPolicy::FullPrediction);
     stage.play();
-    assert_eq!(stage.notices(0), ["+prop 0 Spawned", "-prop 9 Disposed"]);
+    assert_eq!(
+        stage.view_hook_calls(0),
+        ["+prop 0 Spawned", "-prop 9 Disposed"]
+    );
 }
 
 #[predicted]
@@ -114,6 +132,6 @@ fn modules_that_the_server_gives_a_softly_corrected_identity_are_announced() {
     for (poke, expected) in [(0, "+tag 1 Spawned"), (1, "-tag 1 Disposed")] {
         stage.world(|world| world.signal(id, Poke(poke)));
         stage.run(60);
-        assert_eq!(stage.notices(0), [expected]);
+        assert_eq!(stage.view_hook_calls(0), [expected]);
     }
 }

@@ -40,7 +40,7 @@ impl Audience {
     }
 }
 
-/// A client's prediction at one frame.
+/// A client's prediction at one render frame.
 #[derive(Debug, PartialEq)]
 struct Head {
     tick: u64,
@@ -72,7 +72,7 @@ struct Run {
 }
 
 impl Run {
-    fn frame(&mut self, millis: u64) {
+    fn render_frame(&mut self, millis: u64) {
         self.net.run_frame(Duration::from_millis(millis)).unwrap();
         self.server.watch(self.net.server());
         for (client, audience) in &mut self.clients {
@@ -153,12 +153,12 @@ fn play(seed: u64, mix: Mix, replay: Replay) -> Vec<Head> {
             run.clients.push((client.unwrap(), Audience::default()));
         }
         run.act(random);
-        run.frame(random.range(2..30));
+        run.render_frame(random.range(2..30));
     }
     for (client, _) in &run.clients {
         run.net.set_link(*client, Link::default()).unwrap();
     }
-    (0..200).for_each(|_| run.frame(16));
+    (0..200).for_each(|_| run.render_frame(16));
     run.check()
 }
 
@@ -173,7 +173,7 @@ fn holds_and_matches_the_oracle(mix: Mix) {
 }
 
 #[test]
-fn predicted_identities_converge_and_every_notice_and_event_comes_once() {
+fn predicted_identities_converge_and_every_view_hook_and_event_comes_once() {
     holds_and_matches_the_oracle(Mix::Predicted);
 }
 

@@ -51,7 +51,7 @@ fn look_ups_follow_additions_and_disposals_at_once() {
         assert_eq!(listed, [("Tag", Some(ids[2]))]);
     });
     assert_eq!(stage.play(), ["tag 113 initialized"]);
-    assert_eq!(stage.notices(0), ["+tag 113 Spawned"]);
+    assert_eq!(stage.view_hook_calls(0), ["+tag 113 Spawned"]);
 }
 
 #[test]
@@ -87,7 +87,7 @@ impl PredictedModule for Fuse {
     }
 
     fn on_disposed(&self, view: &mut View) {
-        notice(view, format!("-fuse at {}", self.timer.remaining()));
+        record_view_hook(view, format!("-fuse at {}", self.timer.remaining()));
     }
 }
 
@@ -101,11 +101,11 @@ fn a_module_that_disposes_itself_is_torn_down_on_every_peer_with_its_last_state(
     stage.join();
     stage.play();
     assert_eq!(
-        take_notices(stage.net.server_mut()),
+        take_view_hook_calls(stage.net.server_mut()),
         ["-fuse at 0 Disposed"]
     );
     for player in 0..2 {
-        assert_eq!(stage.notices(player), ["-fuse at 0 Disposed"]);
+        assert_eq!(stage.view_hook_calls(player), ["-fuse at 0 Disposed"]);
         assert_eq!(stage.seen[player].events(), [&[1][..], &[1], &[]]);
     }
 }
@@ -116,7 +116,7 @@ fn a_replay_that_recreates_a_module_fires_no_view_hook() {
     let mut stage = Stage::with(always, |_, sim| _ = sim.add_module(tag(1)));
     stage.play();
     assert!(take_log(stage.client(0)).len() > 3, "it was recreated");
-    assert_eq!(stage.notices(0), ["+tag 1 Spawned"]);
+    assert_eq!(stage.view_hook_calls(0), ["+tag 1 Spawned"]);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn a_denied_addition_and_a_denied_disposal_are_rolled_back() {
             stage.run(30);
         }
         stage.play();
-        assert_eq!(stage.notices(0), expected);
+        assert_eq!(stage.view_hook_calls(0), expected);
     }
     assert_eq!(tags(stage.client(0)), [1]);
 }

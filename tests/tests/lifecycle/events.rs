@@ -103,7 +103,7 @@ fn rapid_fire_shows_each_event_once_though_replays_start_before_confirmed_ones()
             }
             sim.emit(Bang(actor.cues));
         });
-        // Frames of several packets, some of which are late.
+        // Server frames of several packets, some of which are late.
         stage.world(|world| (0..400).for_each(|_| _ = world.spawn(Ballast(0))));
         let link = Link::default().rtt(Duration::from_millis(20)).seed(seed);
         stage.set_link(0, link.reordering(0.2).loss_down(0.2));

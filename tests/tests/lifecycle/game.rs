@@ -21,15 +21,15 @@ pub fn take_log(peer: &PredictionManager) -> Vec<String> {
 
 /// The calls of `on_appeared` and `on_disposed` on one peer.
 #[derive(Default)]
-pub struct Notices(Vec<String>);
+pub struct ViewHookCalls(Vec<String>);
 
-pub fn notice(view: &mut View, what: String) {
+pub fn record_view_hook(view: &mut View, what: String) {
     let line = format!("{what} {:?}", view.reason());
-    view.resource_mut::<Notices>().0.push(line);
+    view.resource_mut::<ViewHookCalls>().0.push(line);
 }
 
-pub fn take_notices(peer: &mut PredictionManager) -> Vec<String> {
-    std::mem::take(&mut peer.view_resource_mut::<Notices>().0)
+pub fn take_view_hook_calls(peer: &mut PredictionManager) -> Vec<String> {
+    std::mem::take(&mut peer.view_resource_mut::<ViewHookCalls>().0)
 }
 
 #[derive(Input, Default)]
@@ -130,11 +130,11 @@ impl PredictedIdentity for Prop {
     }
 
     fn on_appeared(&self, view: &mut View) {
-        notice(view, format!("+prop {}", self.name));
+        record_view_hook(view, format!("+prop {}", self.name));
     }
 
     fn on_disposed(&self, view: &mut View) {
-        notice(view, format!("-prop {}", self.name));
+        record_view_hook(view, format!("-prop {}", self.name));
     }
 }
 
@@ -167,11 +167,11 @@ impl PredictedModule for Tag {
     }
 
     fn on_appeared(&self, view: &mut View) {
-        notice(view, format!("+tag {}", self.name));
+        record_view_hook(view, format!("+tag {}", self.name));
     }
 
     fn on_disposed(&self, view: &mut View) {
-        notice(view, format!("-tag {}", self.name));
+        record_view_hook(view, format!("-tag {}", self.name));
     }
 }
 
@@ -186,19 +186,19 @@ pub fn props(peer: &PredictionManager) -> Vec<i32> {
     peer.ids::<Prop>().into_iter().map(name).collect()
 }
 
-/// A game with a log, notices and no types.
+/// A game with a log, a record of view hooks and no types.
 pub fn blank_game() -> Game {
     logs::listen();
     let log = Log::default();
     modes::game("stage")
         .resource(log.clone())
         .view_resource(log)
-        .view_resource(Notices::default())
+        .view_resource(ViewHookCalls::default())
 }
 
 /// The streams of one peer, gathered over many updates.
 #[derive(Default)]
-pub struct Seen {
+pub struct ViewStreams {
     pub shown: Vec<i32>,
     pub verified: Vec<i32>,
     pub cancelled: Vec<i32>,
@@ -206,7 +206,7 @@ pub struct Seen {
     pub disappeared: Vec<ViewChange>,
 }
 
-impl Seen {
+impl ViewStreams {
     fn gather(&mut self, peer: &PredictionManager) {
         self.shown.extend(peer.events::<Bang>().map(|it| it.0));
         self.verified
@@ -227,8 +227,8 @@ impl Seen {
 pub struct Stage {
     pub net: TestNet,
     pub clients: Vec<ClientId>,
-    pub seen: Vec<Seen>,
-    pub seen_by_server: Seen,
+    pub seen: Vec<ViewStreams>,
+    pub seen_by_server: ViewStreams,
     game: Arc<dyn Fn() -> Game + Send + Sync>,
 }
 
@@ -260,7 +260,7 @@ impl Stage {
             net: TestNet::new(game.clone(), Link::default()).unwrap(),
             clients: Vec::new(),
             seen: Vec::new(),
-            seen_by_server: Seen::default(),
+            seen_by_server: ViewStreams::default(),
             game: Arc::new(game),
         };
         stage.join();
@@ -273,7 +273,7 @@ impl Stage {
             .net
             .start_connecting((self.game)(), JoinRequest::default());
         self.clients.push(client.unwrap());
-        self.seen.push(Seen::default());
+        self.seen.push(ViewStreams::default());
         self.run(90);
         self.clients.len() - 1
     }
@@ -355,8 +355,8 @@ impl Stage {
         self.net.client_mut(self.clients[player])
     }
 
-    pub fn notices(&mut self, player: usize) -> Vec<String> {
-        take_notices(self.client_mut(player))
+    pub fn view_hook_calls(&mut self, player: usize) -> Vec<String> {
+        take_view_hook_calls(self.client_mut(player))
     }
 
     pub fn set_link(&mut self, player: usize, link: Link) {

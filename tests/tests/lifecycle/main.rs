@@ -24,10 +24,10 @@ fn the_same_holds_in_deterministic_mode() {
     prediction_tests::support::modes::run_again_deterministic(&[
         // No state is sent, and nothing can be hidden.
         "stats_count_bytes_by_identity_type",
-        "every_coming_and_going_has_its_reason",
+        "every_appearance_and_disappearance_has_its_reason",
         // A client simulates everything, and each tick twice.
         "a_client_drops_writes_and_signals_to_a_relayed_identity",
         "each_pass_covers_types_then_ids",
-        "initialize_does_not_run_on_what_is_rebuilt_from_a_frame",
+        "initialize_does_not_run_on_what_is_rebuilt_from_a_server_frame",
     ]);
 }

@@ -29,8 +29,8 @@ fn what_on_start_does_is_read_once_even_by_a_loop_that_reads_first() {
 
 #[test]
 fn events_of_the_shutdown_reach_the_server_once() {
-    let farewell = |game: Game| game.on_leave(|world, _| world.emit(Bang(2)));
-    let mut stage = Stage::with(farewell, |_, _| {});
+    let emitting_on_leave = |game: Game| game.on_leave(|world, _| world.emit(Bang(2)));
+    let mut stage = Stage::with(emitting_on_leave, |_, _| {});
     stage.world(|world| world.emit(Bang(1)));
     stage.net.server_mut().disconnect();
     assert_eq!(bangs(stage.server()), [1, 2]);

@@ -30,7 +30,7 @@ fn messages_arrive_once_and_in_order_as_signals_on_the_server_alone() {
 }
 
 #[test]
-fn only_the_owner_is_heard() {
+fn only_the_owners_messages_arrive() {
     let mut stage = Stage::new(|_, _| {});
     let (actor, other) = (stage.actor(0), stage.join());
     assert!(matches!(

@@ -15,7 +15,7 @@ fn replace_friend(friend: IdentityId, world: &prediction::SimWorld) {
 }
 
 #[test]
-fn a_despawn_and_a_spawn_in_one_tick_give_one_notice_each_and_disturb_nobody() {
+fn a_despawn_and_a_spawn_in_one_tick_call_one_view_hook_each_and_affect_nobody_else() {
     for predicted in [false, true] {
         let mut stage = Stage::new(|actor, sim| replace_friend(actor.friend.unwrap(), sim));
         stage.world(|world| _ = world.spawn(prop(5)));
@@ -29,7 +29,7 @@ fn a_despawn_and_a_spawn_in_one_tick_give_one_notice_each_and_disturb_nobody() {
             }));
         });
         stage.run(30);
-        stage.notices(0);
+        stage.view_hook_calls(0);
         assert!(stage.client(0).lead() >= 6);
 
         if predicted {
@@ -48,7 +48,7 @@ fn a_despawn_and_a_spawn_in_one_tick_give_one_notice_each_and_disturb_nobody() {
         let gone =
             ["prop 0", "tag 1", "tag 2", "tag 3", "tag 4"].map(|it| format!("-{it} Disposed"));
         assert_eq!(
-            stage.notices(0),
+            stage.view_hook_calls(0),
             [&gone[..], &["+prop 9 Spawned".into()]].concat()
         );
         stage.finish();
@@ -65,17 +65,17 @@ fn a_denied_kill_brings_the_victim_back_with_its_id_state_modules_and_children()
         world.spawn(prop(1)).parent(victim);
     });
     stage.run(30);
-    stage.notices(0);
+    stage.view_hook_calls(0);
     stage.deny(0, true);
     stage.cue(0);
     assert_eq!(props(stage.client(0)), []);
     assert_eq!(
-        stage.notices(0),
+        stage.view_hook_calls(0),
         ["-prop 0 Disposed", "-tag 3 Disposed", "-prop 1 Disposed"]
     );
     stage.finish();
     assert_eq!(
-        stage.notices(0),
+        stage.view_hook_calls(0),
         [
             "+prop 0 RolledBack",
             "+tag 3 RolledBack",

@@ -77,7 +77,7 @@ impl PredictedIdentity for Martyr {
 }
 
 #[test]
-fn a_despawned_family_gets_no_signal_but_despawned() {
+fn a_despawned_hierarchy_gets_no_signal_but_despawned() {
     let mut stage = Stage::with(Game::identity::<Martyr>, |_, sim| {
         sim.despawn(sim.ids::<Martyr>()[0])
     });

@@ -41,7 +41,7 @@ fn commands_take_effect_in_order_when_the_hook_returns() {
         "prop 1 despawned",
     ];
     assert_eq!(stage.play(), expected);
-    assert_eq!(stage.notices(0), NOTHING);
+    assert_eq!(stage.view_hook_calls(0), NOTHING);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_new_identity_first_simulates_in_the_next_tick() {
 }
 
 #[test]
-fn initialize_does_not_run_on_what_is_rebuilt_from_a_frame() {
+fn initialize_does_not_run_on_what_is_rebuilt_from_a_server_frame() {
     let mut stage = Stage::new(|_, sim| {
         sim.spawn(prop(1));
         sim.add_module(tag(2));
@@ -159,7 +159,10 @@ fn an_identity_that_despawns_itself_runs_no_further_hook() {
     stage.play();
     assert_eq!(stage.play(), NOTHING);
     assert_eq!(stage.server().ids::<Actor>(), []);
-    assert_eq!(stage.notices(0), ["+tag 7 Spawned", "-tag 7 Disposed"]);
+    assert_eq!(
+        stage.view_hook_calls(0),
+        ["+tag 7 Spawned", "-tag 7 Disposed"]
+    );
 }
 
 #[test]

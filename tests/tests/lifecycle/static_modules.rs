@@ -171,7 +171,7 @@ fn disposing_a_field_does_nothing_and_logs_an_error() {
         ["Tag", "Tag", "Meter", "Machine"].map(refusal)
     );
     stage.finish();
-    assert_eq!(stage.notices(0), ["+tag 1 Spawned"]);
+    assert_eq!(stage.view_hook_calls(0), ["+tag 1 Spawned"]);
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn seeded_inputs_repeat_with_their_seed() {
 }
 
 #[test]
-fn a_sound_game_with_spawns_modules_and_server_only_code_passes() {
+fn a_correct_game_with_spawns_modules_and_server_only_code_passes() {
     SyncTest::new(|| churn_game::game(1, Mix::Relayed))
         .players(3)
         .inputs(|_, _, random| Whim::draw(random))

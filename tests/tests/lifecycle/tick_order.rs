@@ -256,7 +256,7 @@ impl PredictedIdentity for Clock {
 }
 
 #[test]
-fn a_frame_holds_the_state_after_post_simulate() {
+fn a_server_frame_holds_the_state_after_post_simulate() {
     let game = || {
         blank_game()
             .tick_rate(32)

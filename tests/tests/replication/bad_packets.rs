@@ -1,4 +1,4 @@
-//! Bytes that no sound peer sends.
+//! Bytes that no correct peer sends.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -26,7 +26,7 @@ fn the_lead_is_the_round_trip_and_a_small_margin() {
 }
 
 #[test]
-fn a_client_that_is_slow_from_its_first_frame_gains_the_lead_that_it_needs() {
+fn a_client_that_is_slow_from_its_first_render_frame_gains_the_lead_that_it_needs() {
     for (frame_ticks, rtt) in [(2, 0), (3, 0), (6, 0), (6, 40), (9, 100), (14, 50)] {
         let mut net = TestNet::new(game, Link::default().rtt(ms(rtt))).unwrap();
         let client = net.start_connecting(game(), Default::default()).unwrap();

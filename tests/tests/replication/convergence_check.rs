@@ -28,7 +28,7 @@ fn carts(speed: f32) -> Game {
 }
 
 #[test]
-fn a_client_that_simulates_differently_fails_the_check_although_frames_correct_it() {
+fn a_client_that_simulates_differently_fails_the_check_although_server_frames_correct_it() {
     let mut net = TestNet::new(|| carts(1.0), Link::default()).unwrap();
     net.connect().unwrap();
     converges(&mut net);

@@ -1,4 +1,4 @@
-//! What a player draws and hears of identities that are hidden, or relayed, from their start.
+//! A player's view and events of identities that are hidden, or relayed, from their start.
 
 use prediction::math::Vec3;
 
@@ -7,7 +7,7 @@ use crate::game::*;
 #[derive(Predicted)]
 struct Ping;
 
-/// Is heard every tick.
+/// Emits an event every tick.
 #[predicted]
 struct Beacon;
 
@@ -18,7 +18,7 @@ impl PredictedIdentity for Beacon {
     }
 }
 
-/// Is heard, and gone within the tick of its spawn.
+/// Emits an event, and is gone within the tick of its spawn.
 #[predicted]
 struct Flash(#[module] PredictedTransform);
 
@@ -88,7 +88,7 @@ fn reasons(peer: &PredictionManager, id: IdentityId) -> impl Iterator<Item = Rea
 }
 
 #[test]
-fn a_host_neither_draws_nor_hears_what_is_hidden_from_its_player() {
+fn a_host_gets_no_view_and_no_events_of_what_is_hidden_from_its_player() {
     let mut net = TestNet::hosted(world, Link::default()).unwrap();
     let host = net.server().local_player().unwrap();
     let id = server(&mut net, |world| world.spawn(Beacon).hidden().id());
@@ -120,14 +120,14 @@ fn a_host_neither_draws_nor_hears_what_is_hidden_from_its_player() {
 }
 
 #[test]
-fn what_comes_and_goes_within_a_tick_is_heard_by_the_same_rules() {
+fn events_of_what_lives_for_less_than_a_tick_follow_the_same_visibility_rules() {
     let ruled = || world().visible_within::<Flash>(50.0, 60.0);
     let (mut net, client) = joined(ruled, Link::default());
     let me = net.client(client).local_player();
     let at = |x| PredictedTransform::at(Vec3::X * x);
     let eye = server(&mut net, |it| it.spawn(Eye(at(100.0))).owner(me).id());
     let room = server(&mut net, |it| it.spawn(Rock(0)).hidden().id());
-    let mut heard = |flash: &dyn Fn(&mut ServerWorld)| {
+    let mut events_after = |flash: &dyn Fn(&mut ServerWorld)| {
         server(&mut net, |world| flash(world));
         let mut count = 0;
         for _ in 0..20 {
@@ -137,12 +137,12 @@ fn what_comes_and_goes_within_a_tick_is_heard_by_the_same_rules() {
         count
     };
     let counts = [
-        heard(&|it| _ = it.spawn(Flash(at(120.0)))),
-        heard(&|it| _ = it.spawn(Flash(at(0.0).relative())).parent(eye)),
-        heard(&|it| _ = it.spawn(Flash(at(0.0))).hidden().owner(me)),
-        heard(&|it| _ = it.spawn(Flash(at(0.0)))),
-        heard(&|it| _ = it.spawn(Flash(at(120.0))).hidden()),
-        heard(&|it| _ = it.spawn(Flash(at(120.0))).parent(room)),
+        events_after(&|it| _ = it.spawn(Flash(at(120.0)))),
+        events_after(&|it| _ = it.spawn(Flash(at(0.0).relative())).parent(eye)),
+        events_after(&|it| _ = it.spawn(Flash(at(0.0))).hidden().owner(me)),
+        events_after(&|it| _ = it.spawn(Flash(at(0.0)))),
+        events_after(&|it| _ = it.spawn(Flash(at(120.0))).hidden()),
+        events_after(&|it| _ = it.spawn(Flash(at(120.0))).parent(room)),
     ];
     assert_eq!(counts, [1, 1, 1, 0, 0, 0]);
 
@@ -156,8 +156,8 @@ fn what_comes_and_goes_within_a_tick_is_heard_by_the_same_rules() {
 }
 
 #[test]
-fn a_glimpse_ends_as_hidden_and_a_blink_as_shown() {
-    for (glimpse, ticks) in [true, false]
+fn a_brief_showing_ends_as_hidden_and_a_brief_hiding_as_shown() {
+    for (briefly_shown, ticks) in [true, false]
         .into_iter()
         .flat_map(|it| [(it, 1), (it, 4), (it, 20)])
     {
@@ -170,11 +170,11 @@ fn a_glimpse_ends_as_hidden_and_a_blink_as_shown() {
             true => server(net, |world| world.show_to(id, me)),
             false => server(net, |world| world.hide_from(id, me)),
         };
-        set(&mut net, !glimpse);
+        set(&mut net, !briefly_shown);
         net.run_ticks(60).unwrap();
         let mut seen = Vec::new();
         for tick in 0..60 {
-            set(&mut net, glimpse == (tick < ticks));
+            set(&mut net, briefly_shown == (tick < ticks));
             net.run_ticks(1).unwrap();
             seen.extend(reasons(net.client(client), id));
         }
@@ -185,7 +185,7 @@ fn a_glimpse_ends_as_hidden_and_a_blink_as_shown() {
             net.run_ticks(1).unwrap();
             seen.extend(reasons(net.client(client), id));
         }
-        let expected = match glimpse {
+        let expected = match briefly_shown {
             true => [Reason::Shown, Reason::Hidden, Reason::Disposed],
             false => [Reason::Hidden, Reason::Shown, Reason::Disposed],
         };

@@ -56,7 +56,7 @@ fn recorded(manager: &PredictionManager, id: IdentityId) -> Stick {
 #[test]
 fn an_input_is_rounded_clamped_cleared_and_sanitised_once_on_every_peer() {
     let mut net = TestNet::hosted(recording, Link::default()).unwrap();
-    let [client, watcher] = [0, 1].map(|_| net.connect().unwrap());
+    let [client, observer] = [0, 1].map(|_| net.connect().unwrap());
     let ids = [net.server(), net.client(client)].map(own::<Recorder>);
     net.run_ticks(60).unwrap();
     for free in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
@@ -81,11 +81,11 @@ fn an_input_is_rounded_clamped_cleared_and_sanitised_once_on_every_peer() {
         net.run_ticks(30).unwrap();
         for id in ids {
             assert_eq!(recorded(net.server(), id), clean);
-            let guessed = recorded(net.client(watcher), id);
+            let predicted = recorded(net.client(observer), id);
             assert_eq!(
                 Stick {
                     repeated: 0,
-                    ..guessed
+                    ..predicted
                 },
                 clean
             );

@@ -86,7 +86,7 @@ fn reordered_and_duplicated_packets_never_take_a_verified_value_back() {
 }
 
 #[test]
-fn bursts_of_frames_and_lost_acknowledgements_cause_no_stall() {
+fn bursts_of_server_frames_and_lost_acknowledgements_cause_no_stall() {
     for noises in [2, 300] {
         audit(
             Link::default().burst(3 * TICK).loss_up(0.3),
@@ -113,7 +113,7 @@ fn a_soak_on_a_terrible_link_converges() {
 }
 
 #[test]
-fn most_of_a_ten_packet_frame_arrives_at_10_percent_loss_and_frames_stay_bounded() {
+fn most_of_a_ten_packet_server_frame_arrives_at_10_percent_loss_and_its_size_stays_bounded() {
     let per_tick = |loss| {
         let (mut net, client) = joined(|| noisy_game(1100), Link::default().loss(loss).seed(2));
         let (ids, before) = (net.server().ids::<Noise>(), net.traffic(client));

@@ -34,14 +34,14 @@ fn the_same_holds_in_deterministic_mode() {
     prediction_tests::support::modes::run_again_deterministic(&[
         // There, no state is sent, nothing is hidden, and a client runs each tick twice.
         "large_states::",
-        "most_of_a_ten_packet_frame",
+        "most_of_a_ten_packet_server_frame",
         "the_server_never_rounds",
         "visibility::",
-        "a_host_neither_draws",
-        "what_comes_and_goes_within_a_tick",
-        "a_glimpse_ends",
+        "a_host_gets_no_view",
+        "events_of_what_lives_for_less",
+        "a_brief_showing_ends",
         "a_hidden_spawn",
-        "each_kind_of_surprise",
+        "each_kind_of_misprediction",
         "hooks_run_by_phase",
         // These choose their mode themselves.
         "deterministic::",

@@ -80,17 +80,17 @@ fn with_spawns_and_reconnects_throughout() {
 }
 
 #[test]
-fn a_flood_of_frames_in_one_update_is_not_all_kept() {
+fn a_flood_of_server_frames_in_one_update_is_not_all_kept() {
     if !is_alone() {
         return;
     }
-    // The bytes allocated for each frame, when there is room for all and when there is not.
+    // The bytes allocated for each server frame, when there is room for all and when there is not.
     let [few, many] = [400, 8000].map(|frames: u64| {
         let mut pair = Pair::new(|| noisy_game(40), Link::default());
         while pair.client.verified_server_tick() == 0 {
             pair.run(1);
         }
-        // The first frame has no baseline. Its number and its tick are in bits 2 to 33.
+        // The first server frame has no baseline. Its number and its tick are in bits 2 to 33.
         let (from, frame) = pair.at_client.last();
         let (head, rest) = frame.split_first_chunk().unwrap();
         let head = u64::from_le_bytes(*head);

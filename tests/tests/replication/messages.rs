@@ -70,7 +70,7 @@ fn messages_arrive_once_and_in_order_on_a_bad_link() {
 }
 
 #[test]
-fn a_frame_of_several_ticks_delivers_each_ticks_share() {
+fn an_update_of_several_ticks_delivers_each_ticks_share() {
     let (mut net, client) = joined(post, Link::default());
     let id = own::<Mailbox>(net.client(client));
     for number in 0..1280 {

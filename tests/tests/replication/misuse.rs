@@ -1,4 +1,4 @@
-//! A game that misuses the API gets errors that name the mend, and plays on.
+//! A game that misuses the API gets errors that name the fix, and plays on.
 
 use crate::game::*;
 
@@ -140,7 +140,7 @@ fn a_client_cannot_change_the_world() {
 }
 
 #[test]
-fn a_frame_of_any_length_does_bounded_work() {
+fn an_update_of_any_length_does_bounded_work() {
     let (mut net, client) = joined(game, Link::default());
     let before = net.server().local_tick();
     net.run_frame(Duration::ZERO).unwrap();

@@ -79,7 +79,7 @@ struct Marker;
 impl PredictedIdentity for Marker {}
 
 #[test]
-fn a_late_joiner_sees_still_and_empty_identities_on_its_first_frame() {
+fn a_late_joiner_sees_still_and_empty_identities_on_its_first_render_frame() {
     let furnished = || {
         noisy_game(1).identity::<Marker>().on_start(|world| {
             world.spawn(Rock(7));

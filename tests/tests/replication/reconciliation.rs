@@ -29,9 +29,9 @@ fn a_lone_client_on_a_clean_link_never_replays() {
 }
 
 #[test]
-fn each_kind_of_surprise_costs_one_replay() {
-    type Surprise = fn(&mut ServerWorld, [IdentityId; 2], PlayerId);
-    let surprises: [(&str, Surprise); 7] = [
+fn each_kind_of_misprediction_costs_one_replay() {
+    type ServerChange = fn(&mut ServerWorld, [IdentityId; 2], PlayerId);
+    let surprises: [(&str, ServerChange); 7] = [
         ("state", |world, [rock, _], _| {
             world.get_mut::<Rock>(rock).unwrap().0 = 9
         }),
@@ -72,14 +72,14 @@ fn each_kind_of_surprise_costs_one_replay() {
 
 #[test]
 fn a_remote_input_costs_one_replay_when_it_changes_and_none_while_it_is_held() {
-    let (mut net, watcher) = joined(game, Link::default());
+    let (mut net, observer) = joined(game, Link::default());
     let mover = net.connect().unwrap();
     net.run_ticks(60).unwrap();
-    let before = net.client(watcher).stats().rollbacks;
+    let before = net.client(observer).stats().rollbacks;
     net.client_mut(mover).set_input(Controls::push(1.0));
     net.run_ticks(120).unwrap();
     net.assert_converged();
-    let stats = net.client(watcher).stats();
+    let stats = net.client(observer).stats();
     assert_eq!(stats.rollbacks, before + 1);
     assert_eq!(
         stats.last_misprediction.unwrap().identity,
@@ -88,7 +88,7 @@ fn a_remote_input_costs_one_replay_when_it_changes_and_none_while_it_is_held() {
 }
 
 #[test]
-fn an_update_replays_at_most_once_however_many_frames_it_reads() {
+fn an_update_replays_at_most_once_however_many_server_frames_it_reads() {
     let (mut net, first) = joined(game, Link::default().burst(ms(100)));
     let clients = [first, net.connect().unwrap()];
     let mut random = Random::from_seed(1);

@@ -3,7 +3,7 @@
 use crate::game::*;
 
 #[test]
-fn a_rejection_undoes_the_spawns_and_seating_of_earlier_callbacks() {
+fn a_rejection_undoes_the_spawns_and_owner_changes_of_earlier_callbacks() {
     let guarded = || {
         game()
             .on_start(|world| _ = world.spawn(Rock(1)))
@@ -41,7 +41,7 @@ impl PredictedIdentity for Pinata {
 }
 
 #[test]
-fn a_rejection_drops_what_farewells_spawn() {
+fn a_rejection_drops_what_despawn_handlers_spawn() {
     let guarded = || {
         types()
             .identity::<Pinata>()
@@ -54,7 +54,7 @@ fn a_rejection_drops_what_farewells_spawn() {
 }
 
 #[test]
-fn a_rejection_restores_a_family_that_was_turned_over() {
+fn a_rejection_restores_a_parent_and_child_that_were_swapped() {
     for (top, below) in [(0, 1), (1, 0)] {
         let guarded = move || {
             types()

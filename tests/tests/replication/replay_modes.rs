@@ -15,7 +15,7 @@ struct Case {
     clients: usize,
     link: Link,
     frames_per_second: u32,
-    /// The chance that a player changes the input in a frame.
+    /// The chance that a player changes the input in a render frame.
     fidget: f32,
 }
 
@@ -143,11 +143,11 @@ fn check(count: u32, noises: usize) {
 }
 
 #[test]
-fn both_modes_give_the_same_bits_in_every_frame() {
+fn both_modes_give_the_same_bits_in_every_render_frame() {
     check(64, 3);
 }
 
 #[test]
-fn both_modes_give_the_same_bits_when_frames_take_several_packets() {
+fn both_modes_give_the_same_bits_when_server_frames_take_several_packets() {
     check(16, 300);
 }

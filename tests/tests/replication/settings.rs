@@ -1,4 +1,4 @@
-//! Settings work up to their bounds, and beyond them give errors that name the mend.
+//! Settings work up to their bounds, and beyond them give errors that name the fix.
 
 use crate::game::*;
 

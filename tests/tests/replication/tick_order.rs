@@ -247,7 +247,7 @@ fn server_only_code_does_not_shift_predicted_ids_or_random_numbers() {
 }
 
 #[test]
-fn a_large_family_takes_its_roots_policy_and_goes_with_it() {
+fn a_large_hierarchy_takes_its_roots_policy_and_goes_with_it() {
     let (mut net, _) = joined(game, Link::default());
     let (root, stranger) = (spawn(&mut net, Rock(0)), spawn(&mut net, Rock(1)));
     let relayed = PredictionPolicy::ServerRelay;

@@ -5,27 +5,27 @@ use prediction::{ClientLimits, Error, Random};
 use prediction_tests::support::heap::HEAP;
 
 use crate::game::*;
-use crate::suspect::Table;
+use crate::suspect::SuspectMatch;
 
 /// What the honest player lives through in ten seconds, and by how much the heap grows in the second
 /// half of them.
 fn experience(
-    table: &mut Table,
-    mut mischief: impl FnMut(&mut Table),
+    peers: &mut SuspectMatch,
+    mut mischief: impl FnMut(&mut SuspectMatch),
 ) -> (Vec<(u64, f32, u32)>, isize) {
-    let ([pawn, _], mut trace) = (table.pawns(), Vec::with_capacity(600));
+    let ([pawn, _], mut trace) = (peers.pawns(), Vec::with_capacity(600));
     let mut region = stats_alloc::Region::new(HEAP);
     for tick in 0..600 {
         let step = (tick % 7) as i8 - 3;
-        table.honest.set_input(Controls {
+        peers.honest.set_input(Controls {
             step,
             ..Controls::default()
         });
-        mischief(table);
-        table.run(1);
-        let state = table.honest.verified::<Pawn>(pawn).unwrap();
+        mischief(peers);
+        peers.run(1);
+        let state = peers.honest.verified::<Pawn>(pawn).unwrap();
         trace.push((
-            table.honest.local_tick(),
+            peers.honest.local_tick(),
             state.transform.position().x,
             state.gifts,
         ));
@@ -40,20 +40,22 @@ fn experience(
     )
 }
 
-fn assert_harmless(suspects_game: Game, mischief: impl FnMut(&mut Table)) -> Table {
-    let (expected, _) = experience(&mut Table::new(game, game()), |_| {});
-    let mut table = Table::new(game, suspects_game);
-    let (trace, growth) = experience(&mut table, mischief);
+fn assert_harmless(suspects_game: Game, mischief: impl FnMut(&mut SuspectMatch)) -> SuspectMatch {
+    let (expected, _) = experience(&mut SuspectMatch::new(game, game()), |_| {});
+    let mut peers = SuspectMatch::new(game, suspects_game);
+    let (trace, growth) = experience(&mut peers, mischief);
     assert_eq!(trace, expected);
     assert!(growth < 256 * 1024, "the heap grew by {growth} bytes");
-    table
+    peers
 }
 
-fn forging(forge: impl FnMut(&[u8]) -> Vec<Vec<u8>> + Send + 'static) -> impl FnMut(&mut Table) {
+fn forging(
+    forge: impl FnMut(&[u8]) -> Vec<Vec<u8>> + Send + 'static,
+) -> impl FnMut(&mut SuspectMatch) {
     let mut forge = Some(forge);
-    move |table| {
+    move |peers| {
         if let Some(forge) = forge.take() {
-            table.tap.filter_sent(forge);
+            peers.tap.filter_sent(forge);
         }
     }
 }
@@ -61,21 +63,21 @@ fn forging(forge: impl FnMut(&[u8]) -> Vec<Vec<u8>> + Send + 'static) -> impl Fn
 #[test]
 fn inputs_and_messages_for_anothers_identity_do_nothing() {
     let mut sent = 0;
-    let table = assert_harmless(game().resource(Greedy(true)), |table| {
-        let [victim, _] = table.pawns();
-        table.suspect.set_input_for(
+    let peers = assert_harmless(game().resource(Greedy(true)), |peers| {
+        let [victim, _] = peers.pawns();
+        peers.suspect.set_input_for(
             victim,
             Controls {
                 step: 100,
                 ..Controls::default()
             },
         );
-        sent += u32::from(table.suspect.send(victim, Gift(vec![1])).is_ok());
+        sent += u32::from(peers.suspect.send(victim, Gift(vec![1])).is_ok());
     });
     assert!(sent > 500, "the modified client did send: {sent}");
-    let [victim, _] = table.pawns();
+    let [victim, _] = peers.pawns();
     let [believed, real] =
-        [&table.suspect, &table.server].map(|it| it.current::<Pawn>(victim).unwrap());
+        [&peers.suspect, &peers.server].map(|it| it.current::<Pawn>(victim).unwrap());
     assert!(believed.transform.position().x > real.transform.position().x + 100.0);
 }
 
@@ -95,32 +97,32 @@ fn false_acknowledgements_and_far_ticks_harm_only_their_sender() {
     // Sliding over the header reaches its sequence, its acknowledgements and its tick.
     for by in [3, 5000, 60_000] {
         let mut bit = 0;
-        let table = assert_harmless(
+        let peers = assert_harmless(
             game(),
             forging(move |packet| {
                 bit = (bit + 1) % 64;
                 vec![shifted(packet, 2 + bit, by), packet.to_vec()]
             }),
         );
-        assert!(table.server.stats().bad_packets > 50);
+        assert!(peers.server.stats().bad_packets > 50);
     }
 }
 
 #[test]
 fn a_client_whose_clock_races_gains_no_ticks() {
-    let table = assert_harmless(game(), |table| {
-        table.suspect.set_input(Controls {
+    let peers = assert_harmless(game(), |peers| {
+        peers.suspect.set_input(Controls {
             step: 1,
             ..Controls::default()
         });
-        table
+        peers
             .suspect
             .update(std::time::Duration::from_millis(250))
             .unwrap();
     });
-    let [_, own] = table.pawns();
+    let [_, own] = peers.pawns();
     assert!(
-        table
+        peers
             .server
             .current::<Pawn>(own)
             .unwrap()
@@ -134,7 +136,7 @@ fn a_client_whose_clock_races_gains_no_ticks() {
 #[test]
 fn a_flood_of_packets_is_dropped_and_counted() {
     let mut random = Random::from_seed(1);
-    let table = assert_harmless(
+    let peers = assert_harmless(
         game(),
         forging(move |packet| {
             let mut noise = || {
@@ -147,21 +149,21 @@ fn a_flood_of_packets_is_dropped_and_counted() {
                 .collect()
         }),
     );
-    assert!(table.server.stats().bad_packets > 590 * (500 - 128));
+    assert!(peers.server.stats().bad_packets > 590 * (500 - 128));
 }
 
 #[test]
 fn a_flood_of_messages_is_delivered_at_the_limit_and_then_refused_to_its_sender() {
     let mut refused = 0;
-    let table = assert_harmless(game(), |table| {
-        let [_, own] = table.pawns();
+    let peers = assert_harmless(game(), |peers| {
+        let [_, own] = peers.pawns();
         refused += (0..200)
-            .filter(|_| table.suspect.send(own, Gift(vec![7])).is_err())
+            .filter(|_| peers.suspect.send(own, Gift(vec![7])).is_err())
             .count();
     });
-    let gifts = table
+    let gifts = peers
         .server
-        .current::<Pawn>(table.pawns()[1])
+        .current::<Pawn>(peers.pawns()[1])
         .unwrap()
         .gifts;
     assert!(
@@ -173,23 +175,23 @@ fn a_flood_of_messages_is_delivered_at_the_limit_and_then_refused_to_its_sender(
 #[test]
 fn lists_beyond_the_limits_never_reach_the_game() {
     let lax = game().client_limits(ClientLimits::default().message_bytes(256 * 1024));
-    let mut table = assert_harmless(lax, |table| {
+    let mut peers = assert_harmless(lax, |peers| {
         // Zeros pack into almost nothing.
-        let [_, own] = table.pawns();
-        table.suspect.set_input(Controls {
+        let [_, own] = peers.pawns();
+        peers.suspect.set_input(Controls {
             orders: vec![0; 5000],
             ..Controls::default()
         });
-        if table.server.local_tick().is_multiple_of(20) {
-            table.suspect.send(own, Gift(vec![0; 20_000])).unwrap();
+        if peers.server.local_tick().is_multiple_of(20) {
+            peers.suspect.send(own, Gift(vec![0; 20_000])).unwrap();
         }
     });
-    let [honest, own] = table.pawns();
-    let pawn = table.server.current::<Pawn>(own).unwrap();
+    let [honest, own] = peers.pawns();
+    let pawn = peers.server.current::<Pawn>(own).unwrap();
     assert_eq!((pawn.orders, pawn.gifts), (0, 0));
-    assert!(table.server.stats().bad_packets > 500);
+    assert!(peers.server.stats().bad_packets > 500);
 
-    let error = table
+    let error = peers
         .honest
         .send(honest, Gift(vec![0; 20_000]))
         .unwrap_err();

@@ -7,15 +7,15 @@ use prediction::testing::{Link, TestNet};
 use prediction_tests::support::heap::{HEAP, take_turn};
 
 use crate::game::*;
-use crate::suspect::Table;
+use crate::suspect::SuspectMatch;
 
 /// Every byte that the suspect receives while the honest player has a secret in its state, its
 /// input, its events and a child.
 fn received(secret: u64, hidden: bool) -> Vec<Vec<u8>> {
-    let mut table = Table::new(game, game());
-    let ([pawn, _], [_, suspect]) = (table.pawns(), table.players());
-    table.tap.start_recording();
-    table.world(|world| {
+    let mut peers = SuspectMatch::new(game, game());
+    let ([pawn, _], [_, suspect]) = (peers.pawns(), peers.players());
+    peers.tap.start_recording();
+    peers.world(|world| {
         if hidden {
             world.hide_from(pawn, suspect);
         }
@@ -26,17 +26,17 @@ fn received(secret: u64, hidden: bool) -> Vec<Vec<u8>> {
             })
             .parent(pawn);
     });
-    table.honest.set_input(Controls {
+    peers.honest.set_input(Controls {
         secret,
         step: secret as i8,
         ..Controls::default()
     });
-    table.run(100);
-    assert_ne!(table.server.current::<Pawn>(pawn).unwrap().secret, 0);
+    peers.run(100);
+    assert_ne!(peers.server.current::<Pawn>(pawn).unwrap().secret, 0);
     // Its last events come in the tick that ends it.
-    table.world(|world| world.despawn(pawn));
-    table.run(20);
-    table.tap.finish_recording()
+    peers.world(|world| world.despawn(pawn));
+    peers.run(20);
+    peers.tap.finish_recording()
 }
 
 #[test]
@@ -51,23 +51,23 @@ fn no_byte_that_a_client_receives_depends_on_what_is_hidden_from_it() {
 
 #[test]
 fn an_identity_spawned_hidden_reaches_its_owner_and_those_shown_it() {
-    let mut table = Table::new(game, game());
-    let [honest, suspect] = table.players();
-    let id = table.world(|world| world.spawn(Prop::at(0.0)).hidden().owner(honest).id());
-    table.world(|world| world.hide_from(id, honest));
+    let mut peers = SuspectMatch::new(game, game());
+    let [honest, suspect] = peers.players();
+    let id = peers.world(|world| world.spawn(Prop::at(0.0)).hidden().owner(honest).id());
+    peers.world(|world| world.hide_from(id, honest));
     let mut changes = Vec::new();
     for tick in 0..90 {
         match tick {
-            30 => table.world(|world| world.show_to(id, suspect)),
-            60 => table.world(|world| world.reset_visibility(id, suspect)),
+            30 => peers.world(|world| world.show_to(id, suspect)),
+            60 => peers.world(|world| world.reset_visibility(id, suspect)),
             _ => {}
         }
-        table.run(1);
-        let seen = table.suspect.appeared().chain(table.suspect.disappeared());
+        peers.run(1);
+        let seen = peers.suspect.appeared().chain(peers.suspect.disappeared());
         changes.extend(seen.map(|it| (tick / 30, it.id(), it.reason())));
     }
     assert_eq!(changes, [(1, id, Reason::Shown), (2, id, Reason::Hidden)]);
-    assert_eq!(table.honest.ids::<Prop>(), [id]);
+    assert_eq!(peers.honest.ids::<Prop>(), [id]);
 }
 
 fn ranged() -> Game {
@@ -76,8 +76,8 @@ fn ranged() -> Game {
 
 #[test]
 fn the_distance_rule_shows_at_one_range_and_hides_at_another() {
-    let mut table = Table::new(ranged, ranged());
-    let (id, child) = table.world(|world| {
+    let mut peers = SuspectMatch::new(ranged, ranged());
+    let (id, child) = peers.world(|world| {
         let id = world.spawn(Prop::at(100.0)).id();
         (id, world.spawn(Pawn::default()).parent(id).id())
     });
@@ -90,26 +90,26 @@ fn the_distance_rule_shows_at_one_range_and_hides_at_another() {
         (12.0, false),
     ];
     for (x, seen) in walk {
-        table.world(|world| {
+        peers.world(|world| {
             world
                 .get_mut::<Prop>(id)
                 .unwrap()
                 .transform
                 .set_position(Vec3::Z * x)
         });
-        table.run(10);
-        assert_eq!(table.suspect.current::<Prop>(id).is_ok(), seen, "at {x} m");
+        peers.run(10);
+        assert_eq!(peers.suspect.current::<Prop>(id).is_ok(), seen, "at {x} m");
         assert_eq!(
-            table.suspect.current::<Pawn>(child).is_ok(),
+            peers.suspect.current::<Pawn>(child).is_ok(),
             seen,
             "its child at {x} m"
         );
     }
-    let [_, suspect] = table.players();
-    table.world(|world| world.show_to(id, suspect));
-    table.run(10);
+    let [_, suspect] = peers.players();
+    peers.world(|world| world.show_to(id, suspect));
+    peers.run(10);
     assert_eq!(
-        (table.suspect.ids::<Prop>(), table.honest.ids::<Prop>()),
+        (peers.suspect.ids::<Prop>(), peers.honest.ids::<Prop>()),
         (vec![id], vec![])
     );
 }
@@ -152,12 +152,12 @@ fn traffic_and_memory_follow_what_is_seen_and_not_the_size_of_the_world() {
                 }
             })
         };
-        let mut table = Table::new(row, ranged());
-        table.run(120);
-        assert_eq!(table.suspect.ids::<Prop>().len(), 11);
-        let bytes = table.suspect.stats().bytes_received;
+        let mut peers = SuspectMatch::new(row, ranged());
+        peers.run(120);
+        assert_eq!(peers.suspect.ids::<Prop>().len(), 11);
+        let bytes = peers.suspect.stats().bytes_received;
         let region = stats_alloc::Region::new(HEAP);
-        drop(table.suspect);
+        drop(peers.suspect);
         (bytes, region.change().bytes_deallocated)
     });
     assert!(large.0 <= small.0 * 101 / 100, "{small:?} {large:?}");

@@ -27,7 +27,7 @@ fn stir(world: &mut ServerWorld) {
     }
     let (mut random, ids, players) = (world.random(), world.ids::<Prop>(), world.players());
     let id = ids[random.range(0..ids.len() as u32) as usize];
-    // Half of the time the roster stands still, which takes another path.
+    // Half of the time no identity comes, goes or changes owner, which takes another path.
     match (world.tick() / 40 % 2, random.range(0..4)) {
         (0, 0) => world.despawn(id),
         (0, 1) => _ = world.spawn(Prop::at(random.range(-150.0..150.0))),
@@ -37,7 +37,7 @@ fn stir(world: &mut ServerWorld) {
 }
 
 #[test]
-fn each_of_a_crowd_gets_the_servers_very_states() {
+fn each_of_many_clients_gets_the_servers_exact_states() {
     let _turn = take_turn();
     let mut net = TestNet::new(street, Link::default()).unwrap();
     let clients: Vec<_> = (0..12).map(|_| net.connect().unwrap()).collect();

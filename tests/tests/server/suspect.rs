@@ -10,7 +10,7 @@ use prediction_tests::support::tap::Tap;
 
 use crate::game::Pawn;
 
-pub struct Table {
+pub struct SuspectMatch {
     pub server: PredictionManager,
     pub honest: PredictionManager,
     pub suspect: PredictionManager,
@@ -19,23 +19,23 @@ pub struct Table {
     _turn: MutexGuard<'static, ()>,
 }
 
-impl Table {
+impl SuspectMatch {
     pub fn new(game: impl Fn() -> Game, suspects_game: Game) -> Self {
         let turn = take_turn();
         let (transport, tap) = (LinkServer::new(Link::default()).unwrap(), Tap::default());
         let network = transport.network();
         let honest = PredictionManager::client(game(), network.connect()).unwrap();
         let tapped = tap.wrap(network.connect());
-        let mut table = Self {
+        let mut peers = Self {
             server: PredictionManager::server(game(), transport).unwrap(),
             honest,
             suspect: PredictionManager::client(suspects_game, tapped).unwrap(),
             tap,
             _turn: turn,
         };
-        table.run(60);
-        assert_eq!(table.suspect.connection(), Connection::Connected);
-        table
+        peers.run(60);
+        assert_eq!(peers.suspect.connection(), Connection::Connected);
+        peers
     }
 
     pub fn run(&mut self, ticks: u32) {

@@ -10,7 +10,7 @@ use prediction::{JoinRequest, Spawn};
 use prediction_tests::support::modes;
 pub use prediction_tests::support::net::TICK;
 
-/// One peer's hidden levers and counters.
+/// One peer's switches and counters, which are not replicated.
 #[derive(Default)]
 pub struct Probe {
     pub live: AtomicU32,

@@ -116,7 +116,7 @@ fn a_relayed_identity_is_drawn_smoothly_in_the_past_despite_loss() {
 fn reading_a_relayed_identity_makes_its_changes_cause_replays() {
     let mut rig = Rig::new();
     let id = rig.spawn(Drifter::default(), |it| it.policy(ServerRelay));
-    let watcher = rig.spawn(
+    let observer = rig.spawn(
         Plain {
             watches: Some(id),
             ..Plain::default()
@@ -132,7 +132,7 @@ fn reading_a_relayed_identity_makes_its_changes_cause_replays() {
     rig.edit(id, |it| it.transform.set_position(Vec3::Y));
     rig.run_to_rollback();
     assert_eq!(
-        rig.client().current::<Plain>(watcher).unwrap().seen,
+        rig.client().current::<Plain>(observer).unwrap().seen,
         Vec3::Y
     );
 }

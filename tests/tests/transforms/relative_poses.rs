@@ -29,7 +29,7 @@ fn a_relative_pose_follows_its_parents_in_the_simulation_and_the_view() {
     );
     let turret = rig.spawn(hanging(Vec3::X * 2.0), |it| it.parent(ship));
     let barrel = rig.spawn(hanging(Vec3::Z), |it| it.parent(turret));
-    let watcher = rig.spawn(
+    let observer = rig.spawn(
         Plain {
             watches: Some(barrel),
             ..Plain::default()
@@ -38,7 +38,7 @@ fn a_relative_pose_follows_its_parents_in_the_simulation_and_the_view() {
     );
 
     let expected = Vec3::new(1.0, 0.0, -2.0);
-    let seen = rig.client().current::<Plain>(watcher).unwrap().seen;
+    let seen = rig.client().current::<Plain>(observer).unwrap().seen;
     assert!((seen - rig.simulated(ship).position()).abs_diff_eq(expected, 1e-5));
     assert_eq!(rig.simulated(barrel).position(), Vec3::Z);
 

@@ -187,7 +187,7 @@ fn an_identity_is_drawn_through_its_interpolate_hook_on_both_timelines() {
 fn a_client_is_sent_the_inputs_of_predicted_identities_alone() {
     let bytes = |policy, chatters: bool| {
         let mut net = TestNet::new(busy, Link::default()).unwrap();
-        let [owner, watcher] = [(); 2].map(|()| net.connect().unwrap());
+        let [owner, observer] = [(); 2].map(|()| net.connect().unwrap());
         let player = net.client(owner).local_player();
         let spawn = |world: &mut ServerWorld| {
             world
@@ -198,13 +198,13 @@ fn a_client_is_sent_the_inputs_of_predicted_identities_alone() {
         };
         net.server_mut().with_world(spawn).unwrap();
         net.run_ticks(60).unwrap();
-        let (before, mut random) = (net.traffic(watcher).down_bytes, Random::from_seed(1));
+        let (before, mut random) = (net.traffic(observer).down_bytes, Random::from_seed(1));
         for _ in 0..100 {
             net.client_mut(owner)
                 .set_input(Chatter(random.u64() * u64::from(chatters)));
             net.run_ticks(1).unwrap();
         }
-        net.traffic(watcher).down_bytes - before
+        net.traffic(observer).down_bytes - before
     };
     let extra = |policy| bytes(policy, true) - bytes(policy, false);
     assert!(extra(FullPrediction) > 700);

@@ -31,12 +31,12 @@ pub struct Outcome {
 }
 
 /// Keeps an outcome that several figures are read from, since a match is slow.
-pub struct Shared<T> {
+pub struct Cached<T> {
     outcome: OnceLock<Result<T>>,
     measure: fn() -> Result<T>,
 }
 
-impl<T: Copy> Shared<T> {
+impl<T: Copy> Cached<T> {
     pub const fn new(measure: fn() -> Result<T>) -> Self {
         Self {
             outcome: OnceLock::new(),

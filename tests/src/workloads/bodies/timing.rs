@@ -9,8 +9,8 @@ use cpu_time::ThreadTime;
 use prediction::prelude::*;
 use prediction::transport::LinkServer;
 
+use super::super::packet_log::PacketLog;
 use super::super::rig::{COUNTED_FRAMES, FRAME, link};
-use super::super::tape::Tape;
 use super::bare::Bare;
 use super::game::{Player, Prop, game};
 use super::{Outcome, Scene, WARM_UP_FRAMES, steer};
@@ -58,20 +58,20 @@ pub fn time(scene: Scene, checked: Outcome) -> Result<Ratios> {
     })
 }
 
-/// What one peer heard, and after how many of its updates the match began.
+/// What one peer received, and after how many of its updates the match began.
 struct Recording {
-    tape: Tape,
+    packet_log: PacketLog,
     lobby: u64,
 }
 
 fn record(scene: Scene, checked: Outcome) -> Result<(Recording, Vec<Recording>)> {
-    let (tape, transport) = (Tape::default(), LinkServer::new(link(100))?);
+    let (packet_log, transport) = (PacketLog::default(), LinkServer::new(link(100))?);
     let network = transport.network();
-    let mut server = PredictionManager::server(game(scene), tape.record(transport))?;
-    let (mut clients, mut tapes) = (Vec::new(), Vec::new());
+    let mut server = PredictionManager::server(game(scene), packet_log.record(transport))?;
+    let (mut clients, mut packet_logs) = (Vec::new(), Vec::new());
     for index in 0..scene.players {
-        tapes.push(Tape::default());
-        let transport = tapes[index].record(network.connect());
+        packet_logs.push(PacketLog::default());
+        let transport = packet_logs[index].record(network.connect());
         clients.push(PredictionManager::client(game(scene), transport)?);
         let joining = [Connection::Connecting, Connection::Loading];
         while joining.contains(&clients[index].connection()) {
@@ -79,11 +79,14 @@ fn record(scene: Scene, checked: Outcome) -> Result<(Recording, Vec<Recording>)>
             clients.iter_mut().try_for_each(|it| it.update(FRAME))?;
         }
     }
-    let recording = |tape: Tape| Recording {
-        lobby: tape.length(),
-        tape,
+    let recording = |packet_log: PacketLog| Recording {
+        lobby: packet_log.length(),
+        packet_log,
     };
-    let recordings = (recording(tape), tapes.into_iter().map(recording).collect());
+    let recordings = (
+        recording(packet_log),
+        packet_logs.into_iter().map(recording).collect(),
+    );
     let mut before = 0;
     for frame in 0..WARM_UP_FRAMES + COUNTED_FRAMES {
         if frame == WARM_UP_FRAMES {
@@ -110,7 +113,7 @@ struct Replay {
     /// None for the server.
     player: Option<usize>,
     manager: PredictionManager,
-    tape: Tape,
+    packet_log: PacketLog,
     lobby: u64,
     frame: u64,
 }
@@ -118,17 +121,17 @@ struct Replay {
 impl Replay {
     /// Runs to the end of the warm-up.
     fn start(scene: Scene, player: Option<usize>, recording: &Recording) -> Result<Self> {
-        let (tape, lobby) = (recording.tape.duplicate(), recording.lobby);
+        let (packet_log, lobby) = (recording.packet_log.duplicate(), recording.lobby);
         let mut manager = match player {
-            Some(_) => PredictionManager::client(game(scene), tape.play())?,
-            None => PredictionManager::server(game(scene), tape.play())?,
+            Some(_) => PredictionManager::client(game(scene), packet_log.play())?,
+            None => PredictionManager::server(game(scene), packet_log.play())?,
         };
         (0..lobby).try_for_each(|_| manager.update(FRAME))?;
         let mut replay = Self {
             scene,
             player,
             manager,
-            tape,
+            packet_log,
             lobby,
             frame: 0,
         };
@@ -153,7 +156,7 @@ impl Replay {
 
     fn matched(&self) -> bool {
         let first = self.lobby + WARM_UP_FRAMES;
-        self.tape.matched(first..first + COUNTED_FRAMES)
+        self.packet_log.matched(first..first + COUNTED_FRAMES)
     }
 }
 

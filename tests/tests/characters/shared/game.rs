@@ -344,7 +344,7 @@ impl Scene {
 
     #[track_caller]
     pub fn finish(mut self) {
-        // The client must have heard of the last edit.
+        // The client must have received the last edit.
         self.run(20);
         self.0.assert_converged();
     }

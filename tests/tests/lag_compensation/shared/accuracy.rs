@@ -3,7 +3,7 @@
 use prediction::prelude::*;
 
 use super::game::{HALF_WIDTH, LANE, STRIDE, Target};
-use super::shooting_range::{POLICIES, Range, jittery, link};
+use super::shooting_range::{POLICIES, ShootingRange, jittery, link};
 
 const ROUND_TRIPS: [u64; 4] = [0, 50, 150, 300];
 const FRAME_RATES: [u32; 3] = [30, 60, 144];
@@ -17,7 +17,7 @@ fn every_shot_in_time_is_confirmed(policy: PredictionPolicy) {
         .into_iter()
         .flat_map(|rtt| FRAME_RATES.map(|fps| (rtt, fps)))
     {
-        let mut range = Range::new(jittery(rtt), fps).drifting();
+        let mut range = ShootingRange::new(jittery(rtt), fps).drifting();
         let target = range.launch(policy);
         let shots = range.volley(target, SHOTS, 0.0);
         let predicted = range.shooter_log.first_runs();
@@ -65,7 +65,7 @@ fn the_very_edge_of_a_fast_target_is_where_it_was_drawn() {
             .into_iter()
             .flat_map(|rtt| FRAME_RATES.map(|fps| (rtt, fps)))
         {
-            let mut range = Range::new(jittery(rtt), fps).drifting();
+            let mut range = ShootingRange::new(jittery(rtt), fps).drifting();
             let target = range.launch(policy);
             for (reach, victim) in [
                 (HALF_WIDTH - margin, Some(target)),
@@ -88,9 +88,9 @@ fn the_very_edge_of_a_fast_target_is_where_it_was_drawn() {
 }
 
 #[test]
-fn lost_frames_leave_no_gap_in_the_history() {
+fn lost_server_frames_leave_no_gap_in_the_history() {
     for policy in POLICIES {
-        let mut range = Range::new(jittery(100).loss(0.1), 60);
+        let mut range = ShootingRange::new(jittery(100).loss(0.1), 60);
         let target = range.launch(policy);
         let shots = range.volley(target, 300, 0.0);
         assert!(shots.len() > 270, "{} in time", shots.len());
@@ -106,7 +106,7 @@ fn lost_frames_leave_no_gap_in_the_history() {
 
 #[test]
 fn each_target_is_rewound_on_the_timeline_that_this_shooter_saw_it_on() {
-    let mut range = Range::new(link(150), 60);
+    let mut range = ShootingRange::new(link(150), 60);
     let (other, _) = range.join();
     let owners = [
         range.player(),

@@ -6,7 +6,7 @@ use prediction::JoinRequest;
 use prediction::testing::TestNet;
 
 use super::game::{Log, Trigger, game};
-use super::shooting_range::{POLICIES, Range, Tweak, delays, link};
+use super::shooting_range::{POLICIES, ShootingRange, Tweak, delays, link};
 
 #[test]
 fn a_client_with_other_settings_is_refused_with_the_cause() {
@@ -28,9 +28,9 @@ fn a_client_with_other_settings_is_refused_with_the_cause() {
 }
 
 #[test]
-fn a_wrong_guess_of_a_shooters_view_is_replayed_though_no_state_differs() {
-    let mut range = Range::tapped(link(100), |game| game);
-    let (watcher, log) = range.join();
+fn a_misprediction_of_a_shooters_view_is_replayed_though_no_state_differs() {
+    let mut range = ShootingRange::tapped(link(100), |game| game);
+    let (observer, log) = range.join();
     range.launch(POLICIES[0]);
     let miss = Trigger {
         hold: true,
@@ -40,23 +40,23 @@ fn a_wrong_guess_of_a_shooters_view_is_replayed_though_no_state_differs() {
     range.shooter().set_input(miss);
     range.claim([2.0, 8.0]);
     range.run_seconds(2);
-    let before = range.net.client(watcher).stats().rollbacks;
+    let before = range.net.client(observer).stats().rollbacks;
     range.run_seconds(1);
-    assert_eq!(range.net.client(watcher).stats().rollbacks, before);
+    assert_eq!(range.net.client(observer).stats().rollbacks, before);
 
     range.claim([5.0, 11.0]);
     range.run_seconds(1);
-    assert_eq!(range.net.client(watcher).stats().rollbacks, before + 1);
+    assert_eq!(range.net.client(observer).stats().rollbacks, before + 1);
     let (shots, runs) = (range.server_log.all(), log.all());
     let changed = shots
         .iter()
         .rfind(|it| delays(it.seen, it.tick) == [2.0, 8.0]);
-    // The frame settles the first tick with the new view, and the replay starts after it.
+    // The server frame settles the first tick with the new view, and the replay starts after it.
     let tick = changed.unwrap().tick + 2;
-    let guesses = runs.iter().filter(|it| it.tick == tick);
-    let guesses: Vec<_> = guesses.map(|it| delays(it.seen, tick)).collect();
+    let predictions = runs.iter().filter(|it| it.tick == tick);
+    let predictions: Vec<_> = predictions.map(|it| delays(it.seen, tick)).collect();
     assert_eq!(
-        (guesses[0], guesses[guesses.len() - 1]),
+        (predictions[0], predictions[predictions.len() - 1]),
         ([2.0, 8.0], [5.0, 11.0])
     );
 }

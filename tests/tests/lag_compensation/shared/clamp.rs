@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::game::{STRIDE, Target};
-use super::shooting_range::{POLICIES, Range, Tweak, delays, link};
+use super::shooting_range::{POLICIES, ShootingRange, Tweak, delays, link};
 
 const FIVE_SECONDS: [f64; 2] = [300.0, 300.0];
 
 /// The delays that the server grants, checked against where it puts a target on each timeline.
 fn granted(rtt: u64, tweak: Tweak, claim: [f64; 2]) -> [f64; 2] {
-    let mut range = Range::tapped(link(rtt), tweak);
+    let mut range = ShootingRange::tapped(link(rtt), tweak);
     let targets = POLICIES.map(|policy| range.launch(policy));
     range.claim(claim);
     range.run_seconds(1);
@@ -73,7 +73,7 @@ fn the_caps_are_settings() {
 
 #[test]
 fn an_honest_client_beyond_the_cap_predicts_the_miss() {
-    let mut range = Range::new(link(700), 60);
+    let mut range = ShootingRange::new(link(700), 60);
     let target = range.launch(POLICIES[1]);
     range.run_seconds(1);
     let shots = range.volley(target, 10, 0.0);

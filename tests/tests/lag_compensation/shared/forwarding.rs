@@ -3,17 +3,17 @@
 use prediction::prelude::*;
 
 use super::game::{Shot, Trigger};
-use super::shooting_range::{Range, Tweak, jittery, link};
+use super::shooting_range::{ShootingRange, Tweak, jittery, link};
 
 const ON: Tweak = |game| game;
 const OFF: Tweak = |game| game.forward_view_offsets(false);
 
 /// A far shooter holds fire while a near client watches. Gives each of the server's shots with the
-/// watcher's prediction of it.
+/// observer's prediction of it.
 fn watch(tweak: Tweak) -> Vec<(Shot, Shot)> {
-    let mut range = Range::with(link(250), 60, tweak);
-    let (watcher, log) = range.join();
-    range.net.set_link(watcher, link(50)).unwrap();
+    let mut range = ShootingRange::with(link(250), 60, tweak);
+    let (observer, log) = range.join();
+    range.net.set_link(observer, link(50)).unwrap();
     let target = range.launch(PredictionPolicy::ServerRelay);
     range.run_seconds(10);
     for _ in 0..120 {
@@ -34,14 +34,14 @@ fn watch(tweak: Tweak) -> Vec<(Shot, Shot)> {
 }
 
 #[test]
-fn a_watcher_rewinds_as_the_server_does() {
+fn an_observer_rewinds_as_the_server_does() {
     for (truth, guess) in watch(ON) {
         assert_eq!((guess.seen, guess.rewound), (truth.seen, truth.rewound));
     }
 }
 
 #[test]
-fn without_forwarding_a_watcher_estimates_and_the_server_does_the_same() {
+fn without_forwarding_an_observer_estimates_and_the_server_does_the_same() {
     let (on, off) = (watch(ON), watch(OFF));
     assert_eq!(on.len(), off.len());
     for ((forwarded, _), (truth, guess)) in on.into_iter().zip(off) {
@@ -54,27 +54,27 @@ fn without_forwarding_a_watcher_estimates_and_the_server_does_the_same() {
 }
 
 #[test]
-fn each_frame_carries_the_exact_rewind_of_its_tick() {
+fn each_server_frame_carries_the_exact_rewind_of_its_tick() {
     for (tweak, fps, forwarded) in [
         (ON, 144, true),
         (ON, 25, true),
         (ON, 12, true),
         (OFF, 144, false),
     ] {
-        let mut range = Range::with(jittery(100), fps, tweak);
-        let ((watcher, _), player) = (range.join(), range.player());
+        let mut range = ShootingRange::with(jittery(100), fps, tweak);
+        let ((observer, _), player) = (range.join(), range.player());
         range.run_seconds(1);
         for _ in 0..500 {
-            range.frame();
-            let watcher = range.net.client(watcher);
-            let tick = watcher.verified_server_tick();
+            range.render_frame();
+            let observer = range.net.client(observer);
+            let tick = observer.verified_server_tick();
             let truth = range
                 .net
                 .server()
                 .lag_compensation_tick_of(player, tick)
                 .unwrap();
             assert_eq!(
-                watcher.lag_compensation_tick_of(player, tick),
+                observer.lag_compensation_tick_of(player, tick),
                 forwarded.then_some(truth)
             );
         }
@@ -83,7 +83,7 @@ fn each_frame_carries_the_exact_rewind_of_its_tick() {
 
 #[test]
 fn a_changing_offset_causes_no_replay_while_nobody_shoots() {
-    let mut range = Range::new(jittery(100), 144);
+    let mut range = ShootingRange::new(jittery(100), 144);
     range.join();
     range.run_seconds(2);
     let before = range.shooter().stats().rollbacks;
@@ -95,7 +95,7 @@ fn a_changing_offset_causes_no_replay_while_nobody_shoots() {
 fn forwarding_costs_about_ten_bits_for_a_player_and_tick() {
     const SECONDS: u32 = 10;
     let bytes = |players: u32, fps, tweak| {
-        let mut range = Range::with(jittery(100), fps, tweak);
+        let mut range = ShootingRange::with(jittery(100), fps, tweak);
         (1..players).for_each(|_| drop(range.join()));
         range.run_seconds(3);
         let before = range.net.traffic(range.client.unwrap()).down_bytes;
@@ -107,7 +107,7 @@ fn forwarding_costs_about_ten_bits_for_a_player_and_tick() {
         let extra = bytes(players, fps, ON) - bytes(players, fps, OFF);
         let bits = extra * 8.0 / f64::from(players * SECONDS * 60);
         println!("{players} players at {fps} frames a second: {bits:.1} bits");
-        // With two ticks in a frame the offset differs more, and the clocks are steered more often.
+        // With two ticks in a render frame the offset differs more, and the clocks are steered more often.
         let most = if fps == 30 { 11.0 } else { 10.0 };
         assert!(bits > 0.0 && bits <= most, "{bits} bits at {fps}");
     }

@@ -4,7 +4,7 @@ use prediction::prelude::*;
 
 use super::dim::past;
 use super::game::{LANE, LEAP, Prop, STRIDE, Shooter, Target, Trigger, any, plate, up_from};
-use super::shooting_range::{POLICIES, Range, link};
+use super::shooting_range::{POLICIES, ShootingRange, link};
 
 const HOLD: Trigger = Trigger {
     target: None,
@@ -22,7 +22,7 @@ fn standing() -> Target {
 
 #[test]
 fn a_target_that_did_not_exist_yet_is_not_hit() {
-    let mut range = Range::new(link(200), 60);
+    let mut range = ShootingRange::new(link(200), 60);
     range.shooter().set_input(HOLD);
     range.run_seconds(1);
     let target = range.spawn(standing(), PredictionPolicy::ServerRelay);
@@ -42,8 +42,8 @@ fn a_target_that_did_not_exist_yet_is_not_hit() {
 }
 
 #[test]
-fn a_predicted_target_can_be_hit_from_the_frame_that_first_draws_it() {
-    let mut range = Range::with_view_delay(4.5);
+fn a_predicted_target_can_be_hit_from_the_render_frame_that_first_draws_it() {
+    let mut range = ShootingRange::with_view_delay(4.5);
     range.shooter().set_input(HOLD);
     range.run_seconds(1);
     let target = range.spawn(standing(), PredictionPolicy::FullPrediction);
@@ -57,7 +57,7 @@ fn a_predicted_target_can_be_hit_from_the_frame_that_first_draws_it() {
 
 #[test]
 fn hitting_a_target_that_is_gone_is_harmless() {
-    let mut range = Range::new(link(200), 60);
+    let mut range = ShootingRange::new(link(200), 60);
     let target = range.spawn(standing(), PredictionPolicy::ServerRelay);
     range.shooter().set_input(HOLD);
     range.run_seconds(1);
@@ -88,7 +88,7 @@ fn hitting_a_target_that_is_gone_is_harmless() {
 /// The leaper is the target, or else the parent that carries it.
 fn never_blends_across_a_leap(carried: bool) {
     for policy in POLICIES {
-        let mut range = Range::new(link(100), 50);
+        let mut range = ShootingRange::new(link(100), 50);
         let leaper = Prop {
             leap_period: 7,
             hittable: !carried,
@@ -129,7 +129,7 @@ fn nor_across_the_reset_of_a_parent() {
 
 #[test]
 fn a_dynamic_rollback_never_leaves_a_collider_in_two_places() {
-    let mut range = Range::with_view_delay(6.0);
+    let mut range = ShootingRange::with_view_delay(6.0);
     let prop = range.spawn(
         Prop {
             stride: STRIDE,
@@ -142,7 +142,7 @@ fn a_dynamic_rollback_never_leaves_a_collider_in_two_places() {
     for hittable in [false, true, false] {
         range.world(|world| world.get_mut::<Prop>(prop).unwrap().hittable = hittable);
         for _ in 0..12 {
-            range.frame();
+            range.render_frame();
             places.push(range.world(|world| {
                 let seen = world
                     .lag_compensation_tick_of(player, world.tick())
@@ -160,13 +160,13 @@ fn a_dynamic_rollback_never_leaves_a_collider_in_two_places() {
 
 #[test]
 fn colliders_are_as_they_were_then() {
-    let mut range = Range::with_view_delay(6.0);
+    let mut range = ShootingRange::with_view_delay(6.0);
     let target = range.spawn(standing().with(plate().with_tag(1)), POLICIES[0]);
     range.shooter().set_input(HOLD);
     range.run_seconds(1);
     let before = range.server_log.all().len();
     range.world(|world| world.get_mut::<Target>(target).unwrap().collider.set_tag(2));
-    range.frame();
+    range.render_frame();
     range.world(|world| {
         world
             .get_mut::<Target>(target)
@@ -174,7 +174,7 @@ fn colliders_are_as_they_were_then() {
             .collider
             .set_enabled(false)
     });
-    (0..8).for_each(|_| range.frame());
+    (0..8).for_each(|_| range.render_frame());
     let tags = range
         .server_log
         .all()
@@ -186,7 +186,7 @@ fn colliders_are_as_they_were_then() {
 
 #[test]
 fn a_tick_outside_the_history_gives_no_result() {
-    let mut range = Range::new(link(100), 60);
+    let mut range = ShootingRange::new(link(100), 60);
     range.spawn(standing(), PredictionPolicy::ServerRelay);
     range.spawn(Prop::wall(0.0, 20.0, plate()), POLICIES[0]);
     range.run_seconds(1);
@@ -198,7 +198,7 @@ fn a_tick_outside_the_history_gives_no_result() {
             let hits = past(world).raycast_all(seen, up_from(0.0), 50.0, any());
             (past(world).try_resolve(seen).is_some(), hits.len())
         }));
-        range.frame();
+        range.render_frame();
     }
     answers.dedup();
     assert_eq!(answers, [(true, 2), (false, 0)]);

@@ -10,20 +10,23 @@ use super::game::{
     HALF_WIDTH, LANE, Log, Prop, STRIDE, Shooter, Target, Trigger, any, plate, up_from,
 };
 use super::nets::TappedNet;
-use super::shooting_range::{POLICIES, Range, link};
+use super::shooting_range::{POLICIES, ShootingRange, link};
 
 /// How many ticks the shooter's view is behind the newest poses.
 const BEHIND: f32 = 5.5;
 
-fn range() -> Range<TappedNet> {
-    Range::with_view_delay(f64::from(BEHIND) + 1.0)
+fn range() -> ShootingRange<TappedNet> {
+    ShootingRange::with_view_delay(f64::from(BEHIND) + 1.0)
 }
 
-fn add<T: PredictedIdentity>(range: &mut Range<TappedNet>, state: T) -> IdentityId {
+fn add<T: PredictedIdentity>(range: &mut ShootingRange<TappedNet>, state: T) -> IdentityId {
     range.spawn(state, PredictionPolicy::FullPrediction)
 }
 
-fn look<R>(range: &mut Range<TappedNet>, query: impl FnOnce(&ServerWorld<'_>, ViewTick) -> R) -> R {
+fn look<R>(
+    range: &mut ShootingRange<TappedNet>,
+    query: impl FnOnce(&ServerWorld<'_>, ViewTick) -> R,
+) -> R {
     let player = range.player();
     range.world(|world| {
         query(
@@ -159,7 +162,7 @@ fn filters_apply_to_targets_and_to_walls() {
 #[test]
 fn a_wall_blocks_where_it_is_now() {
     for policy in POLICIES {
-        let mut range = Range::new(link(200), 60);
+        let mut range = ShootingRange::new(link(200), 60);
         let target = range.launch(policy);
         let long = Collider::cuboid(half_extents(1000.0, 0.5));
         let wall = range.spawn(Prop::wall(0.0, 20.0, long), POLICIES[0]);
@@ -212,7 +215,7 @@ fn a_spinning_target_is_hit_at_the_tip_of_its_arc() {
         );
         range.run_seconds(1);
         for _ in 0..50 {
-            range.frame();
+            range.render_frame();
             look(&mut range, |world, seen| {
                 let now = world.get::<Prop>(prop).unwrap().transform.pose();
                 let arm = now.rotation * Vec3::X * 5.0;
@@ -225,7 +228,7 @@ fn a_spinning_target_is_hit_at_the_tip_of_its_arc() {
 
 #[test]
 fn among_a_crowd_the_past_answers_as_the_live_world_did() {
-    let mut range = Range::with_view_delay(6.0);
+    let mut range = ShootingRange::with_view_delay(6.0);
     for i in 0..300_u16 {
         let collider = [plate(), Collider::ball(0.4), Collider::capsule(0.5, 0.2)];
         let collider = collider[usize::from(i % 3)]
@@ -250,7 +253,7 @@ fn among_a_crowd_the_past_answers_as_the_live_world_did() {
             .collect()
     });
     assert!(then.iter().map(Vec::len).sum::<usize>() > 500);
-    (0..5).for_each(|_| range.frame());
+    (0..5).for_each(|_| range.render_frame());
     look(&mut range, |world, seen| {
         for (ray, hits) in rays().zip(then) {
             assert_eq!(
@@ -273,7 +276,7 @@ fn a_query_moves_nothing_and_fires_no_signal() {
         );
         let mut trace = Vec::new();
         for _ in 0..60 {
-            range.frame();
+            range.render_frame();
             trace.push(look(&mut range, |world, seen| {
                 let (now, then) = places(world, target);
                 if querying {

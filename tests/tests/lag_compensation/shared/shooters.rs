@@ -5,12 +5,12 @@ use prediction::prelude::*;
 use prediction::testing::SyncTest;
 
 use super::game::{LANE, Log, Shooter, Target, Trigger, game};
-use super::shooting_range::{POLICIES, Range, delays, jittery, link};
+use super::shooting_range::{POLICIES, ShootingRange, delays, jittery, link};
 
 #[test]
 fn the_shooter_sees_its_hit_at_once() {
     for policy in POLICIES {
-        let mut range = Range::new(link(300), 60);
+        let mut range = ShootingRange::new(link(300), 60);
         let target = range.launch(policy);
         let id = range.shooter().ids::<Shooter>()[0];
         range.aim(
@@ -23,7 +23,7 @@ fn the_shooter_sees_its_hit_at_once() {
         assert_eq!(range.shooter().current::<Shooter>(id).unwrap().hits, 1);
         assert_eq!(range.net.server().current::<Shooter>(id).unwrap().hits, 0);
         for _ in 0..60 {
-            range.frame();
+            range.render_frame();
             assert_eq!(range.shooter().current::<Shooter>(id).unwrap().hits, 1);
         }
         assert_eq!(range.shooter().verified::<Shooter>(id).unwrap().hits, 1);
@@ -34,7 +34,7 @@ fn the_shooter_sees_its_hit_at_once() {
 #[test]
 fn a_replay_gives_the_same_answer() {
     for (policy, fps) in POLICIES.into_iter().flat_map(|it| [(it, 30), (it, 144)]) {
-        let mut range = Range::with(jittery(300), fps, |game| game.replay(Replay::Always));
+        let mut range = ShootingRange::with(jittery(300), fps, |game| game.replay(Replay::Always));
         let target = range.launch(policy);
         let confirmed = range.volley(target, 50, 0.0);
         let runs = range.shooter_log.all();
@@ -61,7 +61,7 @@ fn the_host_is_compensated_for_its_own_view() {
         .into_iter()
         .flat_map(|it| [(it, 30), (it, 50), (it, 144)])
     {
-        let mut range = Range::hosted(fps);
+        let mut range = ShootingRange::hosted(fps);
         let target = range.launch(policy);
         let shots = range.volley(target, 100, 0.0);
         assert_eq!(shots.len(), 100);
@@ -77,10 +77,10 @@ fn the_host_is_compensated_for_its_own_view() {
 #[test]
 fn a_bot_shoots_at_the_present() {
     for policy in POLICIES {
-        let mut range = Range::new(link(200), 60);
+        let mut range = ShootingRange::new(link(200), 60);
         let target = range.launch(policy);
         let bot = range.spawn(Shooter::default(), PredictionPolicy::ServerRelay);
-        range.frame();
+        range.render_frame();
         for _ in 0..20 {
             range.world(|world| {
                 let drawn = world.get::<Target>(target).unwrap().body.position().x;
@@ -95,7 +95,7 @@ fn a_bot_shoots_at_the_present() {
                     },
                 );
             });
-            range.frame();
+            range.render_frame();
         }
         let shots = range.server_log.all();
         assert_eq!(shots.len(), 20);
@@ -109,7 +109,7 @@ fn a_bot_shoots_at_the_present() {
 
 #[test]
 fn the_diagnostics_tell_what_was_drawn() {
-    let mut range = Range::new(link(100), 144);
+    let mut range = ShootingRange::new(link(100), 144);
     let (target, player) = (range.launch(POLICIES[1]), range.player());
     let shooter = range.shooter();
     assert_eq!(shooter.max_lag_compensation_ticks(), 9.0);
@@ -133,7 +133,7 @@ fn the_diagnostics_tell_what_was_drawn() {
         drawn.extend((range.shooter().local_tick() > head).then_some((head + 1, view)));
     }
     range.shooter().set_input(Trigger::default());
-    (0..24).for_each(|_| range.frame());
+    (0..24).for_each(|_| range.render_frame());
     assert!(drawn.len() > 40);
     for (tick, view) in drawn {
         let seen = range.server_log.at(tick).unwrap().seen;

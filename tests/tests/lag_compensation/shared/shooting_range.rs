@@ -32,19 +32,19 @@ pub fn delays(seen: ViewTick, tick: u64) -> [f64; 2] {
     [seen.predicted(), seen.relayed()].map(|time| tick as f64 - time)
 }
 
-pub struct Range<N: Net = TestNet> {
+pub struct ShootingRange<N: Net = TestNet> {
     pub net: N,
     /// None if the host shoots.
     pub client: Option<N::Client>,
     pub server_log: Log,
     pub shooter_log: Log,
     fps: u32,
-    /// The length of a frame, as a share of its nominal one.
+    /// The length of a render frame, as a share of its nominal one.
     pace: f64,
     tweak: Tweak,
 }
 
-impl Range {
+impl ShootingRange {
     pub fn new(link: Link, fps: u32) -> Self {
         Self::with(link, fps, |game| game)
     }
@@ -73,7 +73,7 @@ impl Range {
     }
 }
 
-impl Range<TappedNet> {
+impl ShootingRange<TappedNet> {
     /// At 60 render frames a second, with a shooter that can lie about its view.
     pub fn tapped(link: Link, tweak: Tweak) -> Self {
         let log = Log::default();
@@ -95,7 +95,7 @@ impl Range<TappedNet> {
     }
 }
 
-impl<N: Net> Range<N> {
+impl<N: Net> ShootingRange<N> {
     fn with_a_client(net: N, server_log: Log, fps: u32, tweak: Tweak) -> Self {
         let mut range = Self {
             net,
@@ -112,8 +112,8 @@ impl<N: Net> Range<N> {
         range
     }
 
-    /// Lengthens the frames a little, so that they fall on every fraction of a tick in turn. A
-    /// slower drift would drown in the clock's own corrections.
+    /// Lengthens the render frames a little, so that they fall on every fraction of a tick in turn.
+    /// A slower drift would drown in the clock's own corrections.
     pub fn drifting(self) -> Self {
         Self {
             pace: 1.013,
@@ -154,14 +154,14 @@ impl<N: Net> Range<N> {
         id
     }
 
-    pub fn frame(&mut self) {
+    pub fn render_frame(&mut self) {
         let nanos = 1_000_000_000_u64.div_ceil(self.fps.into());
         self.net
             .update(Duration::from_nanos(nanos).mul_f64(self.pace));
     }
 
     pub fn run_seconds(&mut self, seconds: u32) {
-        (0..seconds * self.fps).for_each(|_| self.frame());
+        (0..seconds * self.fps).for_each(|_| self.render_frame());
     }
 
     /// The x at which the shooter draws a target or a prop.
@@ -176,7 +176,7 @@ impl<N: Net> Range<N> {
         target.or_else(|_| prop()).ok()
     }
 
-    /// Aims at what is drawn, and runs a frame.
+    /// Aims at what is drawn, and runs a render frame.
     pub fn aim(&mut self, id: IdentityId, trigger: Trigger) {
         let drawn = self.drawn(id).expect("the target is in view");
         let target = Some(id);
@@ -185,10 +185,11 @@ impl<N: Net> Range<N> {
             drawn,
             ..trigger
         });
-        self.frame();
+        self.render_frame();
     }
 
-    /// Taps about twenty times a second, aiming in every frame. Gives the shots that the server ran.
+    /// Taps about twenty times a second, aiming in every render frame. Gives the shots that the
+    /// server ran.
     pub fn volley(&mut self, id: IdentityId, shots: usize, aside: f32) -> Vec<Shot> {
         let before = self.server_log.all().len();
         let period = self.fps.div_ceil(20) as usize;

@@ -4,13 +4,13 @@ use prediction::prelude::*;
 
 use super::dim::past;
 use super::game::{LANE, Prop, STRIDE, Trigger, any, plate, up_from};
-use super::shooting_range::{POLICIES, Range, link};
+use super::shooting_range::{POLICIES, ShootingRange, link};
 
 #[test]
 fn a_passenger_is_hit_where_it_is_drawn_whatever_the_two_policies() {
     for of_vehicle in POLICIES {
         for of_passenger in POLICIES {
-            let mut range = Range::new(link(100), 60);
+            let mut range = ShootingRange::new(link(100), 60);
             let mut vehicle = Prop::wall(0.0, -LANE, plate());
             vehicle.stride = STRIDE;
             let vehicle = range.spawn(vehicle, of_vehicle);
@@ -37,7 +37,7 @@ fn a_passenger_is_hit_where_it_is_drawn_whatever_the_two_policies() {
 
 #[test]
 fn a_target_is_in_one_place_throughout_a_change_of_owner() {
-    let mut range = Range::new(link(100), 60);
+    let mut range = ShootingRange::new(link(100), 60);
     let player = range.player();
     let target = Prop::target(0.0, LANE, plate());
     let target = range.spawn(target, PredictionPolicy::PredictedIfOwned);
@@ -57,7 +57,7 @@ fn a_target_is_in_one_place_throughout_a_change_of_owner() {
 
 #[test]
 fn the_shooter_keeps_hitting_a_target_whose_policy_changes() {
-    let mut range = Range::new(link(100), 60);
+    let mut range = ShootingRange::new(link(100), 60);
     let target = range.spawn(Prop::target(0.0, LANE, plate()), POLICIES[0]);
     range.run_seconds(1);
     let held = Trigger {

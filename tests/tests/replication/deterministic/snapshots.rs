@@ -64,7 +64,7 @@ fn join_with_damage(packet: u32, bit: usize) -> (Vec<Error>, bool) {
 }
 
 #[test]
-fn damage_in_any_piece_is_one_error_and_the_next_snapshot_is_exact() {
+fn damage_in_any_fragment_is_one_error_and_the_next_snapshot_is_exact() {
     for (packet, byte) in (0..3).flat_map(|it| [(it, 100), (it, 900)]) {
         let (errors, follows) = join_with_damage(packet, byte * 8);
         assert!(

@@ -119,7 +119,7 @@ fn a_lone_client_replays_only_for_what_the_server_alone_did() {
 #[test]
 fn a_policy_changes_what_is_shown_and_not_what_is_simulated() {
     let mut net = TestNet::new(game, link(100, 0.0)).unwrap();
-    let (mover, watcher) = (net.connect().unwrap(), net.connect().unwrap());
+    let (mover, observer) = (net.connect().unwrap(), net.connect().unwrap());
     let pawn = pawn_of(&net, mover);
     net.server_mut()
         .with_world(|it| it.set_policy(pawn, PredictionPolicy::PredictedIfOwned))
@@ -129,7 +129,7 @@ fn a_policy_changes_what_is_shown_and_not_what_is_simulated() {
         fire: false,
     });
     net.run_ticks(200).unwrap();
-    let client = net.client(watcher);
+    let client = net.client(observer);
     let x = |pawn: &Pawn| pawn.transform.position().x;
     let confirmed = x(client.verified(pawn).unwrap());
     assert!(x(client.current(pawn).unwrap()) > confirmed + 5.0);

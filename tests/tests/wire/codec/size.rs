@@ -170,7 +170,12 @@ fn baselines(history: &[Vec<Mover>], tick: usize) -> impl Iterator<Item = Baseli
 }
 
 /// The deltas, and apart from them the gaps between the movers that have one.
-fn encode_frame(history: &[Vec<Mover>], tick: usize, gaps: &mut BitWriter, deltas: &mut BitWriter) {
+fn encode_server_frame(
+    history: &[Vec<Mover>],
+    tick: usize,
+    gaps: &mut BitWriter,
+    deltas: &mut BitWriter,
+) {
     gaps.clear();
     deltas.clear();
     let mut gap = 0;
@@ -184,7 +189,7 @@ fn encode_frame(history: &[Vec<Mover>], tick: usize, gaps: &mut BitWriter, delta
     gaps.varint(gap);
 }
 
-fn decode_frame(
+fn decode_server_frame(
     history: &[Vec<Mover>],
     tick: usize,
     [gaps, deltas]: &[Vec<u8>; 2],
@@ -212,11 +217,11 @@ fn a_thousand_movers_fit_in_a_thousand_bytes() {
     let (mut sizes, mut encoding, mut decoding) = (Vec::new(), Vec::new(), Vec::new());
     for tick in 100..history.len() {
         let start = Instant::now();
-        encode_frame(black_box(&history), tick, &mut gaps, &mut deltas);
+        encode_server_frame(black_box(&history), tick, &mut gaps, &mut deltas);
         encoding.push(start.elapsed());
         let frame = [bytes_of(&gaps), bytes_of(&deltas)];
         let start = Instant::now();
-        decode_frame(black_box(&history), tick, &frame, &mut received);
+        decode_server_frame(black_box(&history), tick, &frame, &mut received);
         decoding.push(start.elapsed());
         assert!(received.same(&history[tick]));
         sizes.push((gaps.len() + deltas.len()).div_ceil(8));
@@ -230,7 +235,7 @@ fn a_thousand_movers_fit_in_a_thousand_bytes() {
         times[times.len() / 2].as_secs_f64() * 1e6
     });
     println!(
-        "bytes a frame: mean {mean}, largest {largest}; a mover: encode {encode:.1} ns, decode {decode:.1} ns"
+        "bytes a server frame: mean {mean}, largest {largest}; a mover: encode {encode:.1} ns, decode {decode:.1} ns"
     );
     assert!(largest < 1000);
 }

@@ -192,7 +192,7 @@ fn the_default_link_is_for_later_connections() {
 }
 
 #[test]
-fn notices_are_reliable_and_follow_the_servers_clock() {
+fn connection_events_are_reliable_and_follow_the_servers_clock() {
     let mut server = LinkServer::new(Link::default().loss(1.0)).unwrap();
     let mut client = server.network().connect();
     let id = client.connection();
@@ -303,7 +303,7 @@ fn a_queue_is_bounded_and_recovers() {
 }
 
 #[test]
-fn impossible_settings_name_the_mend() {
+fn impossible_settings_name_the_fix() {
     let Pair {
         network,
         id,

@@ -9,7 +9,7 @@ use prediction::{
 };
 
 const MS: Duration = Duration::from_millis(1);
-/// With its headers, a third of a chance.
+/// With its headers, a third of a delivery opportunity.
 const THIRD: usize = 500 - 47;
 
 fn trace(text: &str) -> Trace {
@@ -95,7 +95,7 @@ impl Pair {
 }
 
 #[test]
-fn small_packets_share_a_chance_and_large_ones_span_two() {
+fn small_packets_share_a_delivery_opportunity_and_large_ones_span_two() {
     assert_eq!(
         Pair::new(down("10")).send(4, THIRD).times()[1],
         [10, 10, 10, 20]
@@ -111,10 +111,10 @@ fn small_packets_share_a_chance_and_large_ones_span_two() {
 }
 
 #[test]
-fn a_trace_repeats_and_unused_chances_are_lost() {
+fn a_trace_repeats_and_unused_delivery_opportunities_are_lost() {
     let mut pair = Pair::new(down("0\n10\n40\n40"));
     pair.run_to(1).send(1, THIRD).run_to(11).send(1, THIRD);
-    // The end of one repeat meets the start of the next: three chances.
+    // The end of one repeat meets the start of the next: three delivery opportunities.
     pair.run_to(400).send(10, THIRD);
     assert_eq!(pair.times()[1], [&[10, 40][..], &[400; 9], &[410]].concat());
 }

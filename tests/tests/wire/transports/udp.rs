@@ -73,7 +73,7 @@ impl<T: Transport> End<T> {
     }
 }
 
-/// Hears the other end's goodbye first, so that none goes to a port that the test has given up.
+/// Receives the other end's goodbye first, so that none goes to a port that the test has given up.
 impl<T: Transport> Drop for End<T> {
     fn drop(&mut self) {
         while self.transport.poll(&mut Vec::new()).is_some() {}
@@ -232,11 +232,11 @@ fn clients_that_start_together_get_different_ids() {
         };
         server.transport.send(id, &id.get().to_le_bytes());
     }
-    let heard = clients.iter_mut().map(|client| {
+    let received = clients.iter_mut().map(|client| {
         client.expect(2);
         client.packets.concat()
     });
-    assert_eq!(heard.collect::<BTreeSet<_>>().len(), 8);
+    assert_eq!(received.collect::<BTreeSet<_>>().len(), 8);
 }
 
 #[test]

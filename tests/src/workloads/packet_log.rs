@@ -1,4 +1,4 @@
-//! Records what a peer hears, and plays it to another.
+//! Records the packets that a peer receives, and plays them back to another.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -8,15 +8,15 @@ use prediction::transport::{ConnectionId, Transport, TransportError, TransportEv
 
 #[derive(Clone, Default)]
 struct Update {
-    heard: VecDeque<(TransportEvent, Vec<u8>)>,
+    received: VecDeque<(TransportEvent, Vec<u8>)>,
     /// Less what the playback has sent.
     sent_bytes: isize,
 }
 
 #[derive(Clone, Default)]
-pub struct Tape(Arc<Mutex<Vec<Update>>>);
+pub struct PacketLog(Arc<Mutex<Vec<Update>>>);
 
-impl Tape {
+impl PacketLog {
     fn updates(&self) -> MutexGuard<'_, Vec<Update>> {
         self.0.lock().unwrap()
     }
@@ -30,13 +30,13 @@ impl Tape {
         self.updates().len() as u64
     }
 
-    /// A playback uses up its tape.
+    /// A playback uses up its log.
     pub fn duplicate(&self) -> Self {
         Self(Arc::new(Mutex::new(self.updates().clone())))
     }
 
     pub fn play(&self) -> impl Transport + use<> {
-        Player(self.clone(), None)
+        Playback(self.clone(), None)
     }
 
     /// Whether, in each of these updates, the playback sent as many bytes as the recording.
@@ -46,7 +46,7 @@ impl Tape {
     }
 }
 
-struct Recorder<T>(T, Tape);
+struct Recorder<T>(T, PacketLog);
 
 impl<T: Transport> Transport for Recorder<T> {
     fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError> {
@@ -56,8 +56,8 @@ impl<T: Transport> Transport for Recorder<T> {
 
     fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
         let event = self.0.poll(packet)?;
-        let heard = (event, packet.clone());
-        self.1.updates().last_mut()?.heard.push_back(heard);
+        let received = (event, packet.clone());
+        self.1.updates().last_mut()?.received.push_back(received);
         Some(event)
     }
 
@@ -74,16 +74,16 @@ impl<T: Transport> Transport for Recorder<T> {
 }
 
 /// With the number of the current update.
-struct Player(Tape, Option<usize>);
+struct Playback(PacketLog, Option<usize>);
 
-impl Transport for Player {
+impl Transport for Playback {
     fn advance(&mut self, _: Duration) -> Result<(), TransportError> {
         self.1 = Some(self.1.map_or(0, |it| it + 1));
         Ok(())
     }
 
     fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
-        let (event, bytes) = self.0.updates()[self.1?].heard.pop_front()?;
+        let (event, bytes) = self.0.updates()[self.1?].received.pop_front()?;
         packet.clone_from(&bytes);
         Some(event)
     }
