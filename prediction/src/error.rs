@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use crate::connection::DisconnectReason;
+use crate::ids::IdentityId;
 use crate::transport::TransportError;
-use crate::{DisconnectReason, IdentityId};
 
 /// Why a manager could not be made, or why a call or an update failed.
 ///

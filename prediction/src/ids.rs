@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::{Add, Sub};
 
-use crate::codec::opaque_data;
-
 /// A simulation step. Every peer counts in the server's ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tick(pub u64);
@@ -86,8 +84,8 @@ impl IdentityId {
         Self(self.0.saturating_add(1))
     }
 
-    pub(crate) fn handle(self) -> Handle {
-        Handle(self.0 as u32)
+    pub(crate) fn handle(self) -> InputHandle {
+        InputHandle(self.0 as u32)
     }
 }
 
@@ -105,7 +103,7 @@ impl fmt::Debug for IdentityId {
 
 /// Tells apart the identities of one type and one owner. Inputs travel under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Handle(pub u32);
+pub(crate) struct InputHandle(pub u32);
 
 /// Names one dynamic module within its identity, on every peer. States can hold it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -148,8 +146,3 @@ impl fmt::Display for PlayerId {
         write!(f, "player {}", self.0)
     }
 }
-
-opaque_data!(IdentityId, u64, "IdentityId");
-opaque_data!(ModuleId, u64, "ModuleId");
-opaque_data!(PlayerId, u32, "PlayerId");
-opaque_data!(Tick, u64, "Tick");

@@ -50,40 +50,54 @@
 // Lets the macros' output name this crate from inside it.
 extern crate self as prediction;
 
-mod builtin;
-mod client;
-mod codec;
-mod connection;
-mod deterministic;
-mod error;
-mod game;
+// In layers: each imports only from those above it.
 mod ids;
-mod manager;
-mod protocol;
-mod rewind;
-mod server;
-mod stats;
-pub mod testing;
+
+mod codec;
+
+mod connection;
 pub mod transport;
-mod view;
+
+mod error;
+
+mod settings;
+mod stats;
+
 mod world;
 
-pub use builtin::{FloatAccuracy, Pose, PredictedTransform, TimerModule};
-pub use codec::{Input, Predicted};
+mod protocol;
+mod view;
+
+mod local;
+
+mod deterministic;
+
+mod client;
+mod server;
+
+mod game;
+
+mod manager;
+
+pub mod testing;
+
+pub use codec::{Input, Predicted, SoftCorrection};
 pub use connection::{Connection, DisconnectReason, JoinRequest, Ticket};
-pub use deterministic::Desync;
 pub use error::{AccessError, Error, Mismatch};
-pub use game::{ClientLimits, Game, Join, Leave, Replay, Replication, Smoothing, SoftCorrection};
+pub use game::Game;
 pub use ids::{IdentityId, ModuleId, PlayerId};
 pub use manager::PredictionManager;
 pub use prediction_derive::{Input, Predicted, identity, module, predicted};
-pub use rewind::ViewTick;
-pub use stats::Stats;
-pub use view::{Reason, View, ViewChange, Viewed};
+pub use server::{Join, Leave};
+pub use settings::{ClientLimits, Replay, Replication, Smoothing};
+pub use stats::{Desync, Stats};
+pub use view::{ViewChange, Viewed};
+pub use world::builtin::{FloatAccuracy, Pose, PredictedTransform, TimerModule};
+pub use world::rewind::ViewTick;
 pub use world::{
     Despawned, DynamicModule, IdentityMut, IdentityRef, ModuleInfo, Plugin, PredictedIdentity,
-    PredictedModule, PredictionPolicy, Random, ServerSim, ServerWorld, Signal, Sim, SimWorld,
-    Spawn,
+    PredictedModule, PredictionPolicy, Random, Reason, ServerSim, ServerWorld, Signal, Sim,
+    SimWorld, Spawn, View,
 };
 
 /// What most games use. No name here is in the prelude of Bevy or macroquad.
@@ -106,8 +120,6 @@ pub mod math {
 /// What the macros and the physics crate need. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::builtin::{Accurate, Measure};
     pub use crate::codec::exports::*;
-    pub use crate::rewind::{ColliderRollback, Recall, Sweep, Swept};
     pub use crate::world::exports::*;
 }

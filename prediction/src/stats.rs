@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::{Desync, DisconnectReason, Mismatch};
+use crate::connection::DisconnectReason;
+use crate::error::Mismatch;
 
 /// What a manager has done since it was made. On a server, the sums over all clients.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +15,7 @@ pub struct Stats {
     pub rollbacks: u64,
     /// Ticks simulated again in those replays.
     pub replayed_ticks: u64,
-    /// Ticks for which a client has had a frame.
+    /// Ticks for which a client has had a server frame.
     pub verified_ticks: u64,
     /// A client's smoothed round trip. On a server, the longest of its clients'.
     pub round_trip: Duration,
@@ -45,4 +46,15 @@ pub struct Stats {
     pub last_desync: Option<Desync>,
     /// On a client, what caused the latest replay.
     pub last_misprediction: Option<Mismatch>,
+}
+
+/// A tick that came out differently on this client than on the server, in deterministic mode.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Desync {
+    /// The first tick whose checksum differed.
+    pub tick: u64,
+    /// Once the server's snapshot has come: the client's value, then the server's, at its tick.
+    /// There is none if the difference has healed by then, or kept the client from following.
+    pub difference: Option<Mismatch>,
 }

@@ -22,12 +22,9 @@ pub(crate) struct GroundPose {
 
 /// An identity's ground pose after the coming step.
 pub(crate) fn next_ground_pose(id: IdentityId, world: &SimWorld<'_>) -> Option<GroundPose> {
-    let chain = transform_chain(id, world);
-    let posed = |id: &IdentityId| world.module_of::<PredictedTransform>(*id).is_ok();
-    let resets = chain.filter(posed).map(|id| resets_of(world, id));
     Some(GroundPose {
         pose: next_pose(id, world)?,
-        resets: resets.fold(0, u8::wrapping_add),
+        resets: resets_of(world, id),
     })
 }
 

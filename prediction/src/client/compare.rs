@@ -1,13 +1,11 @@
-//! Checks the prediction against new frames, and feeds the identities that are not replayed.
+//! Checks the prediction against new server frames, and feeds the identities that are not replayed.
 
 use super::misprediction::Misprediction;
-use crate::IdentityId;
-use crate::codec::Correction;
-use crate::ids::{Kind, Tick};
-use crate::protocol::{IdRange, VerifiedTick};
-use crate::world::{Entry, History, Mode, Overlap, Table, World, kinds_in, row_mut};
+use crate::codec::{Correction, IdRange};
+use crate::ids::{IdentityId, Kind, Tick};
+use crate::world::{History, Mode, Overlap, RowRef, Table, VerifiedTick, World, kinds_in, row_mut};
 
-pub(super) struct Comparer<'a> {
+pub(super) struct MispredictionCheck<'a> {
     pub world: &'a mut World,
     /// Without the snapshot of the verified tick.
     pub history: &'a mut History,
@@ -19,7 +17,7 @@ pub(super) struct Comparer<'a> {
     pub wrong: bool,
 }
 
-impl<'a> Comparer<'a> {
+impl<'a> MispredictionCheck<'a> {
     pub fn compare(&mut self, ids: &IdRange) {
         for kind in kinds_in(ids, self.predicted.len()) {
             let (own, sent) = self.tables(kind);
@@ -27,14 +25,14 @@ impl<'a> Comparer<'a> {
             if !self.wrong
                 && let Some(id) = own.roster_difference(sent, ids)
             {
-                self.blame(id);
+                self.record_mismatch(id);
             }
             if self.world.rules().is_deterministic() {
                 // Other players' view offsets matter only through the states that they change.
                 let entries = rows.filter(|_| kind != Kind::PLAYERS);
-                entries.for_each(|index| self.compare_bits(Entry { table: sent, index }));
+                entries.for_each(|index| self.compare_bits(RowRef { table: sent, index }));
             } else if !sent.roster.all_predicted() {
-                rows.for_each(|index| self.compare_row(Entry { table: sent, index }));
+                rows.for_each(|index| self.compare_row(RowRef { table: sent, index }));
             } else if !self.wrong {
                 let overlap = Overlap {
                     own: own_rows.start,
@@ -42,7 +40,7 @@ impl<'a> Comparer<'a> {
                     len: rows.len(),
                 };
                 if let Some(offset) = own.rows().disagreement(sent.rows(), overlap) {
-                    self.blame(sent.roster.ids()[rows.start + offset]);
+                    self.record_mismatch(sent.roster.ids()[rows.start + offset]);
                 }
             }
         }
@@ -53,36 +51,38 @@ impl<'a> Comparer<'a> {
         (&self.predicted[index], &self.verified.tables[index])
     }
 
-    fn blame(&mut self, id: IdentityId) {
-        let entries = [self.predicted, &self.verified.tables].map(|it| Entry::find(it, id));
+    fn record_mismatch(&mut self, id: IdentityId) {
+        let entries = [self.predicted, &self.verified.tables].map(|it| RowRef::find(it, id));
         self.misprediction.record(self.verified.tick, id, entries);
         self.wrong = true;
     }
 
-    fn compare_bits(&mut self, sent: Entry<'_>) {
+    fn compare_bits(&mut self, sent: RowRef<'_>) {
         let own = sent.counterpart(self.tables(sent.id().kind()).0);
         if !self.wrong
             && !own.is_some_and(|own| own.row().same_state(sent.row()) && own.agrees(sent))
         {
-            self.blame(sent.id());
+            self.record_mismatch(sent.id());
         }
     }
 
-    fn compare_row(&mut self, sent: Entry<'_>) {
+    fn compare_row(&mut self, sent: RowRef<'_>) {
         let id = sent.id();
         let own = sent.counterpart(self.tables(id.kind()).0);
         match (self.world.context.mode(id, sent.meta()), own) {
-            (Mode::Predicted, Some(own)) if !self.wrong && !own.agrees(sent) => self.blame(id),
-            (Mode::Soft, Some(own)) => self.soften(own, sent),
+            (Mode::Predicted, Some(own)) if !self.wrong && !own.agrees(sent) => {
+                self.record_mismatch(id)
+            }
+            (Mode::Soft, Some(own)) => self.correct_softly(own, sent),
             (Mode::Relayed, _) => self.relay(sent),
             _ => {}
         }
     }
 
-    fn relay(&mut self, sent: Entry<'_>) {
+    fn relay(&mut self, sent: RowRef<'_>) {
         let (id, tick) = (sent.id(), self.verified.tick);
         if !self.wrong && self.was_simulated_since(sent) {
-            self.blame(id);
+            self.record_mismatch(id);
         }
         let live = sent.counterpart(&self.world.tables[id.kind().index()]);
         let Some(live) = live.filter(|live| !live.row().same_state(sent.row())) else {
@@ -99,12 +99,12 @@ impl<'a> Comparer<'a> {
         let index = live.index;
         let table = &mut self.world.tables[id.kind().index()];
         table.row_mut(index).assign(sent.row());
-        self.world.disturbed = true;
+        self.world.mark_engines_stale();
     }
 
     /// Whether a predicted change of policy has made a relayed identity this peer's to simulate, in
     /// some tick after the verified one.
-    fn was_simulated_since(&self, sent: Entry<'_>) -> bool {
+    fn was_simulated_since(&self, sent: RowRef<'_>) -> bool {
         let (id, context) = (sent.id(), &self.world.context);
         let ticks = (self.verified.tick.0 + 1..=self.world.head().0).map(Tick);
         let tables = ticks.filter_map(|tick| self.history.get(tick)?.get(id.kind().index()));
@@ -113,8 +113,8 @@ impl<'a> Comparer<'a> {
         entries.any(|it| context.mode(id, it.meta()) != Mode::Relayed)
     }
 
-    /// Corrects the history too, or the next frame would find the same error and correct it again.
-    fn soften(&mut self, guessed: Entry<'_>, sent: Entry<'_>) {
+    /// Corrects the history too, or the next server frame would find the same error and correct it again.
+    fn correct_softly(&mut self, guessed: RowRef<'_>, sent: RowRef<'_>) {
         let seconds = self.elapsed as f32 * self.world.context.delta;
         let step = Correction::new(self.world.rules().identity(sent.id().kind()).soft, seconds);
         let jumped = is_unforeseen_jump(guessed, sent);
@@ -130,12 +130,12 @@ impl<'a> Comparer<'a> {
             self.history.get_mut(Tick(tick)).map(correct);
         }
         correct(&mut self.world.tables);
-        self.world.disturbed = true;
+        self.world.mark_engines_stale();
     }
 }
 
 /// Whether the server teleported a soft identity, or put it in another space, and the guess did not.
-fn is_unforeseen_jump(guessed: Entry<'_>, sent: Entry<'_>) -> bool {
+fn is_unforeseen_jump(guessed: RowRef<'_>, sent: RowRef<'_>) -> bool {
     // A replay forgets a soft identity's own resets, so its pose must tell whether it made the jump.
     const NEAR_METRES: f32 = 0.25;
     const NEAR_RADIANS: f32 = 0.25;

@@ -1,59 +1,50 @@
-//! The predicting end: it joins, runs ahead of the server, and mends its guesses from frames.
+//! The predicting end: it joins, runs ahead of the server, and corrects its guesses from server frames.
 
-mod clock;
+mod authority;
 mod compare;
-mod ledger;
+mod connection;
+mod event_matcher;
+mod handshake;
+mod input_sender;
 mod misprediction;
-mod reconcile;
+mod overlay;
+mod predictor;
 mod session;
-mod upload;
+mod time_sync;
 
 use std::time::Duration;
 
-use self::clock::Clock;
-pub(crate) use self::misprediction::{first_mismatch, mismatch, side};
-pub(crate) use self::session::Session;
-use self::upload::{Upload, Uploader};
+use self::connection::ServerConnection;
+use self::handshake::Handshake;
+use self::session::Session;
+use self::time_sync::TimeSync;
 use crate::codec::BitReader;
-use crate::game::Rules;
-use crate::ids::Tick;
-use crate::manager::Core;
+use crate::connection::{Connection, DisconnectReason, JoinRequest};
+use crate::error::Error;
+use crate::local::LocalPeer;
 use crate::protocol::{
-    Channels, Down, Fingerprint, Hello, MAX_EVENT_BYTES, MAX_STATE_BYTES, PacketKind, Parcel,
-    Refusal, Up, Welcome, Wire, read_end, read_goodbye, read_version, write_greeting,
+    ClientMessage, Fingerprint, Greeting, Hello, MAX_EVENT_BYTES, PacketError, PacketKind,
+    ServerMessage, read_goodbye,
 };
-use crate::transport::{CloseReason, ConnectionId, MAX_PACKET_BYTES, Transport, TransportEvent};
-use crate::{Connection, DisconnectReason, Error, JoinRequest, Stats, Ticket};
+use crate::transport::{MAX_PACKET_BYTES, Transport};
+use crate::world::Rules;
 
-const MAX_EVENTS_PER_UPDATE: usize = 8192;
-const GREETING_INTERVAL: f64 = 3.0;
-/// How many greetings' times are kept, to measure the first round trip.
-const GREETINGS: usize = 512;
-/// The highest first tick that a server is believed.
-const MAX_TICK: u64 = 1 << 39;
+const MAX_PACKETS_PER_UPDATE: usize = 8192;
+
+enum ClientState {
+    Joining(Handshake),
+    Playing(Box<Session>),
+}
 
 pub(crate) struct Client {
-    wire: Wire,
-    packet: Vec<u8>,
-    connection: Option<ConnectionId>,
-    channels: Channels,
-    uploader: Uploader,
-    /// The local time in ticks, and when a sound packet last came and one last left.
-    now: f64,
-    heard: f64,
-    sent: f64,
-    attempts: u16,
-    greeted: Vec<f64>,
-    /// When the last answered greeting left, and the server's tick at its arrival.
-    answer: Option<(f64, Tick)>,
-    pub session: Option<Session>,
-    pub ticket: Option<Ticket>,
+    server: ServerConnection,
+    state: ClientState,
     closed: Option<DisconnectReason>,
 }
 
 impl Client {
     pub fn new(
-        core: &Core,
+        rules: &Rules,
         transport: Box<dyn Transport>,
         request: JoinRequest,
     ) -> Result<Self, Error> {
@@ -62,296 +53,163 @@ impl Client {
             let problem = format!("takes at most {limit} bytes, not {}", request.payload.len());
             return Err(Error::setting("payload", problem));
         }
-        let mut client = Self {
-            wire: Wire::new(transport),
-            packet: Vec::new(),
-            connection: None,
-            channels: Channels::default(),
-            uploader: Uploader::default(),
-            now: 0.0,
-            heard: 0.0,
-            sent: f64::NEG_INFINITY,
-            attempts: 0,
-            greeted: vec![0.0; GREETINGS],
-            answer: None,
-            session: None,
-            ticket: None,
-            closed: None,
-        };
-        let fingerprint = Fingerprint::of(core.world.rules()).hash;
-        client.queue(
-            core.world.rules(),
-            &Up::Hello(Hello {
+        let mut server = ServerConnection::new(transport);
+        let fingerprint = Fingerprint::of(rules).hash;
+        server.queue(
+            rules,
+            &ClientMessage::Hello(Hello {
                 fingerprint,
                 request,
             }),
         )?;
-        Ok(client)
+        Ok(Self {
+            server,
+            state: ClientState::Joining(Handshake::new()),
+            closed: None,
+        })
+    }
+
+    /// It outlasts the connection.
+    pub fn session(&self) -> Option<&Session> {
+        match &self.state {
+            ClientState::Joining(_) => None,
+            ClientState::Playing(session) => Some(session),
+        }
     }
 
     pub fn connection(&self) -> Connection {
-        match (&self.closed, &self.session) {
+        match (&self.closed, self.session()) {
             (Some(reason), _) => Connection::Disconnected(reason.clone()),
-            (None, Some(session)) if session.loaded => Connection::Connected,
+            (None, Some(session)) if session.is_loaded() => Connection::Connected,
             (None, Some(_)) => Connection::Loading,
             (None, None) => Connection::Connecting,
         }
     }
 
-    pub fn update(&mut self, core: &mut Core, elapsed: Duration) -> Result<(), Error> {
+    pub fn update(&mut self, local: &mut LocalPeer, elapsed: Duration) -> Result<(), Error> {
         if self.closed.is_some() {
             return Ok(());
         }
-        let settings = core.world.rules().settings.clone();
-        let elapsed = elapsed.min(settings.longest_frame());
-        self.wire.transport.advance(elapsed)?;
-        let elapsed = settings.fractional_ticks(elapsed);
-        self.now += elapsed;
-        if let Some(session) = &mut self.session {
-            session.clock.advance(elapsed);
+        let settings = &local.world.rules().settings;
+        let elapsed = self
+            .server
+            .advance(elapsed.min(settings.longest_update()), settings)?;
+        if let ClientState::Playing(session) = &mut self.state {
+            session.advance_clock(elapsed);
         }
-        let outcome = self.receive(core);
-        let silent = self.now - self.heard > settings.fractional_ticks(settings.timeout);
-        match (outcome, self.connection) {
-            (Err(reason), _) => self.close(core, reason),
-            (_, Some(_)) if silent => self.close(core, DisconnectReason::TimedOut),
-            (_, None) if silent => self.close(core, DisconnectReason::Unreachable),
-            (_, Some(connection)) => self.advance(core, connection, elapsed),
-            (_, None) => {}
+        let received = self.receive(local);
+        let alive =
+            received.and_then(|()| self.server.check_timeout(&local.world.rules().settings));
+        match (alive, &mut self.state) {
+            (Err(reason), _) => self.close(local, reason),
+            _ if !self.server.is_open() => {}
+            (_, ClientState::Joining(handshake)) => {
+                handshake.greet(&mut self.server, &mut local.stats)
+            }
+            (_, ClientState::Playing(session)) => session.update(local, &mut self.server, elapsed),
         }
         Ok(())
     }
 
-    fn advance(&mut self, core: &mut Core, connection: ConnectionId, elapsed: f64) {
-        let Some(session) = &mut self.session else {
-            return self.greet(connection, &mut core.stats);
-        };
-        if let Some(request) = session.follow(core) {
-            self.channels.control.send_urgent(&request.write());
-        }
-        let new_ticks = session.predict(core, elapsed);
-        if new_ticks > 0 || self.now - self.sent >= 2.0 {
-            self.sent = self.now;
-            self.uploader.send(Upload {
-                core,
-                session,
-                channels: &mut self.channels,
-                wire: &mut self.wire,
-                connection,
-                now: self.now,
-                new_ticks,
-            });
-        }
-    }
-
-    fn greet(&mut self, connection: ConnectionId, stats: &mut Stats) {
-        const FIRST_GUESS_OF_ROUND_TRIP: f64 = 8.0;
-        if self.now - self.sent < GREETING_INTERVAL && !self.channels.is_due(self.now) {
-            return;
-        }
-        // At a high frame rate the channel still gets one packet a tick.
-        if self.now - self.sent >= 0.99 {
-            self.sent = self.now;
-            self.attempts = self.attempts.wrapping_add(1);
-            self.greeted[usize::from(self.attempts) % GREETINGS] = self.now;
-            write_greeting(self.attempts, &mut self.wire.out);
-            let timing = Some((self.now, FIRST_GUESS_OF_ROUND_TRIP));
-            self.channels.write(timing, &mut self.wire.out);
-            self.wire.send(connection, stats);
-        }
-    }
-
-    fn receive(&mut self, core: &mut Core) -> Result<(), DisconnectReason> {
-        for _ in 0..MAX_EVENTS_PER_UPDATE {
-            match self.wire.transport.poll(&mut self.packet) {
-                None => break,
-                Some(TransportEvent::Connected(connection)) => self.connection = Some(connection),
-                Some(TransportEvent::Disconnected(_, why)) => {
-                    return Err(match why {
-                        CloseReason::ClosedByPeer => DisconnectReason::ServerClosed,
-                        CloseReason::TimedOut => DisconnectReason::TimedOut,
-                        CloseReason::Unreachable => DisconnectReason::Unreachable,
-                        CloseReason::Refused => DisconnectReason::Refused,
-                    });
-                }
-                Some(TransportEvent::Packet(_)) => {
-                    core.stats.packets_received += 1;
-                    core.stats.bytes_received += self.packet.len() as u64;
-                    let packet = std::mem::take(&mut self.packet);
-                    let outcome = self.read(core, &packet);
-                    self.packet = packet;
-                    match outcome {
-                        Ok(Some(goodbye)) => return Err(goodbye),
-                        Ok(None) => self.heard = self.now,
-                        Err(Refusal::Malformed) => core.stats.bad_packets += 1,
-                        Err(Refusal::Stale) => {}
-                    }
-                }
+    fn receive(&mut self, local: &mut LocalPeer) -> Result<(), DisconnectReason> {
+        for _ in 0..MAX_PACKETS_PER_UPDATE {
+            if !self.server.receive(&mut local.stats)? {
+                break;
+            }
+            let packet = std::mem::take(&mut self.server.endpoint.received);
+            let outcome = self.read_packet(local, &packet);
+            self.server.endpoint.received = packet;
+            match outcome {
+                Ok(Some(goodbye)) => return Err(goodbye),
+                Ok(None) => self.server.note_valid_packet(),
+                Err(PacketError::Malformed) => local.stats.bad_packets += 1,
+                Err(PacketError::Stale) => {}
             }
         }
         Ok(())
     }
 
     /// Gives the reason if the packet ends the connection.
-    fn read(
+    fn read_packet(
         &mut self,
-        core: &mut Core,
+        local: &mut LocalPeer,
         packet: &[u8],
-    ) -> Result<Option<DisconnectReason>, Refusal> {
+    ) -> Result<Option<DisconnectReason>, PacketError> {
         if packet.len() > MAX_PACKET_BYTES {
-            return Err(Refusal::Malformed);
+            return Err(PacketError::Malformed);
         }
         let reader = &mut BitReader::new(packet);
-        match (PacketKind::read(reader)?, &mut self.session) {
+        match (PacketKind::read(reader)?, &mut self.state) {
             (PacketKind::Goodbye, _) => return Ok(Some(read_goodbye(reader)?)),
-            (PacketKind::Greeting, None) => {
-                if let Some(refusal) = read_version(reader)? {
+            (PacketKind::Greeting, ClientState::Joining(handshake)) => {
+                if let Some(refusal) = Greeting::read_version(reader)? {
                     return Ok(Some(refusal));
                 }
-                let (attempt, arrival) = (reader.bits(16)?, reader.bits(64)?);
-                let parcel = Parcel::read(reader)?;
-                read_end(reader)?;
-                if arrival > MAX_TICK {
-                    return Err(Refusal::Malformed);
-                }
-                self.answer = Some((self.greeted[attempt as usize % GREETINGS], Tick(arrival)));
-                self.channels.accept(parcel);
-                self.read_messages(core);
+                let (answer, channel_data) = Greeting::read(reader, true)?;
+                handshake.take_answer(answer);
+                self.server.channels.accept(channel_data);
+                self.read_welcome(local);
             }
-            (PacketKind::Frame, Some(session)) => {
-                let (tick, mark) =
-                    session.read_frame(core.world.rules(), &mut self.channels, reader)?;
-                self.read_messages(core);
-                if let Some(session) = &mut self.session
-                    && mark.is_none_or(|mark| self.channels.control.has_reached(mark))
-                {
-                    session.ledger.complete_through(tick);
-                }
+            (PacketKind::Frame, ClientState::Playing(session)) => {
+                session.read_frame(local, &mut self.server, reader)?
             }
-            (PacketKind::Greeting | PacketKind::Frame, _) => return Err(Refusal::Stale),
-            (PacketKind::Inputs, _) => return Err(Refusal::Malformed),
+            (PacketKind::Greeting | PacketKind::Frame, _) => return Err(PacketError::Stale),
+            (PacketKind::Inputs, _) => return Err(PacketError::Malformed),
         }
         Ok(None)
     }
 
-    fn read_messages(&mut self, core: &mut Core) {
-        while let Some(bytes) = self.channels.control.receive(MAX_EVENT_BYTES) {
-            let follower = self.session.as_mut().and_then(|it| it.follower.as_mut());
-            let message = match (bytes, follower) {
-                (Ok(bytes), Some(follower)) if Down::step_reader(&bytes).is_ok() => {
-                    follower.queue_step(bytes);
-                    continue;
+    /// Reads the messages of the handshake. Any that follow the welcome are the session's.
+    fn read_welcome(&mut self, local: &mut LocalPeer) {
+        while let ClientState::Joining(handshake) = &self.state
+            && let Some((sent, arrival)) = handshake.answered()
+            && let Some(bytes) = self.server.channels.control.receive(MAX_EVENT_BYTES)
+        {
+            let rules = local.world.rules();
+            match bytes.and_then(|bytes| ServerMessage::read(&bytes, rules)) {
+                Ok(ServerMessage::Describe) => {
+                    self.server
+                        .reply(&ClientMessage::Description(Fingerprint::of(rules).text));
                 }
-                (bytes, _) => bytes.and_then(|bytes| Down::read(&bytes, core.world.rules())),
-            };
-            match (message, &mut self.session) {
-                (Ok(Down::Welcome(welcome)), None) => self.join(core, welcome),
-                (
-                    Ok(Down::Snapshot(tick)),
-                    Some(Session {
-                        follower: Some(follower),
-                        ..
-                    }),
-                ) if tick.0 <= MAX_TICK => {
-                    follower.queue_snapshot(tick);
+                Ok(ServerMessage::Welcome(welcome)) => {
+                    let clock = TimeSync::new(self.server.now(), sent, arrival);
+                    let mut session = Session::new(rules, welcome, clock, arrival);
+                    local.world.context.client = Some(welcome.player);
+                    local.world.context.seed = welcome.seed;
+                    local.presenter.set_player(welcome.player);
+                    session.read_messages(local, &mut self.server);
+                    self.state = ClientState::Playing(Box::new(session));
                 }
-                (Ok(Down::Describe), None) => {
-                    let text = Fingerprint::of(core.world.rules()).text;
-                    self.channels
-                        .control
-                        .send_urgent(&Up::Description(text).write());
-                }
-                (
-                    Ok(Down::Events {
-                        tick,
-                        dropped,
-                        events,
-                    }),
-                    Some(session),
-                ) => {
-                    if dropped > 0 {
-                        tracing::warn!("the server dropped {dropped} events for this client");
-                    }
-                    core.stats.events_dropped = core.stats.events_dropped.saturating_add(dropped);
-                    session.read_events(core, tick, events);
-                }
-                _ => core.stats.bad_packets += 1,
+                _ => local.stats.bad_packets += 1,
             }
         }
-        while let Some(session) = &mut self.session
-            && let Some(bytes) = self.channels.bulk.receive(MAX_STATE_BYTES + 64)
-        {
-            let outcome = bytes.and_then(|bytes| match &mut session.follower {
-                Some(follower) => follower.add_snapshot_part(&bytes),
-                None => {
-                    let answer = session.read_large(core.world.rules(), &bytes)?;
-                    self.channels.control.send_urgent(&answer.write());
-                    Ok(())
-                }
-            });
-            core.stats.bad_packets += u64::from(outcome.is_err());
-        }
-    }
-
-    fn join(&mut self, core: &mut Core, welcome: Welcome) {
-        let Some((sent, arrival)) = self.answer else {
-            return;
-        };
-        let (player, clock) = (welcome.player, Clock::new(self.now, sent, arrival));
-        self.session = Some(Session::new(core.world.rules(), player, clock, arrival));
-        self.ticket = Some(welcome.ticket);
-        self.greeted = Vec::new();
-        core.world.context.client = Some(player);
-        core.world.context.seed = welcome.seed;
-        core.presenter.player = Some(player);
     }
 
     /// Queues a reliable message.
-    pub fn queue(&mut self, rules: &Rules, message: &Up) -> Result<(), Error> {
-        if let Some(reason) = &self.closed {
-            return Err(Error::Disconnected(reason.clone()));
+    pub fn queue(&mut self, rules: &Rules, message: &ClientMessage) -> Result<(), Error> {
+        match &self.closed {
+            Some(reason) => Err(Error::Disconnected(reason.clone())),
+            None => self.server.queue(rules, message),
         }
-        let (bits, mut bytes) = (message.write(), Vec::new());
-        bits.to_bytes(&mut bytes);
-        // What the server would drop must fail here, where the sender can hear of it.
-        if Up::read(&bytes, rules).is_err() {
-            let limit = rules.settings.limits.message_bytes;
-            let problem = format!("goes beyond `message_bytes`, which is {limit}: split it");
-            return Err(Error::limit("the message", problem));
-        }
-        let full = |_| Error::limit("the message", "the backlog is full: send it again later");
-        self.channels.control.send(&bits).map_err(full)
     }
 
-    pub fn close(&mut self, core: &mut Core, reason: DisconnectReason) {
+    pub fn close(&mut self, local: &mut LocalPeer, reason: DisconnectReason) {
         if self.closed.is_some() {
             return;
         }
         self.closed = Some(reason);
-        self.hang_up();
-        if let Some(session) = &mut self.session {
-            session.ledger.complete_through(Tick(u64::MAX));
-            session
-                .ledger
-                .settle(f64::INFINITY, &mut core.presenter.streams);
+        self.close_connection();
+        if let ClientState::Playing(session) = &mut self.state {
+            session.end(local);
         }
-        let verified = self.session.as_ref().map(|it| &it.verified);
-        core.presenter
-            .close(&core.world.tables, &core.world.context, verified);
+        let verified = self.session().map(Session::verified);
+        local
+            .presenter
+            .close(&local.world.tables, &local.world.context, verified);
     }
 
-    pub fn hang_up(&mut self) {
-        if let Some(connection) = self.connection.take() {
-            self.wire.transport.disconnect(connection);
-        }
-    }
-
-    pub fn fill_stats(&self, core: &Core, stats: &mut Stats) {
-        if let Some(session) = &self.session {
-            let rules = core.world.rules();
-            stats.verified_ticks = session.verified.count;
-            stats.round_trip = rules.settings.duration(session.clock.round_trip);
-            stats.last_misprediction = session.misprediction.describe(rules);
-        }
+    /// Runs none of the game's code.
+    pub fn close_connection(&mut self) {
+        self.server.close();
     }
 }

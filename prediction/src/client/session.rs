@@ -1,75 +1,60 @@
-//! A client that is in a game: it takes frames, predicts, and keeps just the history it needs.
+//! A client that is in a game, and the order of its update.
 
-use super::clock::Clock;
-use super::ledger::Ledger;
-use super::misprediction::Misprediction;
+use super::authority::Authority;
+use super::connection::ServerConnection;
+use super::event_matcher::EventMatcher;
+use super::input_sender::{InputSender, MAX_LIVE_TICKS, Upload};
+use super::predictor::{Predictor, Reconciliation};
+use super::time_sync::TimeSync;
 use crate::codec::{BitReader, DecodeError};
-use crate::deterministic::Follower;
-use crate::game::Rules;
-use crate::ids::Tick;
-use crate::manager::Core;
-use crate::protocol::{
-    AckWindow, Channels, FIRST_SEQUENCE, FrameHeader, Parcel, Refusal, Up, Verified, expand,
-};
-use crate::view::{Cause, Timelines};
-use crate::world::{Entry, Event, History, Table};
-use crate::{IdentityId, PlayerId};
+use crate::connection::Ticket;
+use crate::ids::{PlayerId, Tick};
+use crate::local::LocalPeer;
+use crate::protocol::{MAX_EVENT_BYTES, MAX_STATE_BYTES, PacketError, ServerMessage, Welcome};
+use crate::stats::Stats;
+use crate::view::Timelines;
+use crate::world::{Event, Rules, VerifiedStates, World};
 
-/// More ticks than this in one update are too late for the server, and get no input.
-pub(super) const MAX_LIVE_TICKS: u64 = 16;
-/// How long after the server's floor has passed it a tick is kept, for packets that were overtaken.
-const REORDER_TICKS: u64 = 8;
+/// A client with no new input still acknowledges this often, in ticks.
+const KEEP_ALIVE_INTERVAL: f64 = 2.0;
 
 pub(crate) struct Session {
     pub player: PlayerId,
-    pub verified: Verified,
-    pub history: History,
-    /// In deterministic mode.
-    pub follower: Option<Follower>,
-    pub(super) clock: Clock,
-    pub(super) acks: AckWindow,
-    pub(super) ledger: Ledger,
-    pub(super) misprediction: Misprediction,
-    pub(super) spare: Vec<Table>,
-    /// The identities that the current replay did not restore. Sorted.
-    pub(super) kept: Vec<IdentityId>,
-    /// The newest verified tick as of the last reconciliation.
-    pub(super) checked: Tick,
-    /// Set when the prediction has just started from a frame, and must catch up.
-    pub(super) behind: bool,
-    /// The first of the unbroken run of ticks that have had a local input.
-    pub(super) inputs_since: Tick,
-    /// The newest tick in any header.
-    heard: Tick,
-    floor: Tick,
-    /// Whether the round trip is longer than the prediction may reach.
-    too_far: bool,
-    /// Whether every id has been covered by some frame.
-    pub loaded: bool,
+    pub ticket: Ticket,
+    clock: TimeSync,
+    authority: Authority,
+    predictor: Predictor,
+    events: EventMatcher,
+    inputs: InputSender,
+    /// Whether every id has been covered by some server frame.
+    loaded: bool,
 }
 
 impl Session {
-    pub(super) fn new(rules: &Rules, player: PlayerId, clock: Clock, tick: Tick) -> Self {
-        let window = u64::from(rules.settings.tick_rate).div_ceil(10);
+    pub(super) fn new(rules: &Rules, welcome: Welcome, clock: TimeSync, tick: Tick) -> Self {
         Self {
-            player,
-            verified: Verified::default(),
-            history: History::default(),
-            follower: rules.is_deterministic().then(|| Follower::new(rules)),
+            player: welcome.player,
+            ticket: welcome.ticket,
             clock,
-            acks: AckWindow::default(),
-            ledger: Ledger::new(window),
-            misprediction: Misprediction::default(),
-            spare: rules.empty_tables(),
-            kept: Vec::new(),
-            checked: tick,
-            behind: true,
-            inputs_since: tick,
-            heard: tick,
-            floor: Tick(0),
-            too_far: false,
+            authority: Authority::new(rules, tick),
+            predictor: Predictor::new(rules, tick),
+            events: EventMatcher::new(u64::from(rules.settings.tick_rate).div_ceil(10)),
+            inputs: InputSender::new(tick),
             loaded: false,
         }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.loaded
+    }
+
+    pub fn verified(&self) -> &VerifiedStates {
+        &self.authority.verified
+    }
+
+    /// In deterministic mode, the world as the server has confirmed it.
+    pub fn confirmed_world(&self) -> Option<&World> {
+        self.authority.confirmed_world()
     }
 
     /// In ticks.
@@ -78,168 +63,185 @@ impl Session {
     }
 
     pub fn timelines(&self, head: Tick) -> Timelines<'_> {
-        Timelines {
-            history: &self.history,
-            head,
-            fraction: (self.clock.predicted() - head.as_f64()).clamp(0.0, 1.0),
-            relayed: Some((&self.verified, self.clock.relayed())),
-        }
+        self.predictor.timelines(head, &self.clock, self.verified())
     }
 
-    /// Reads a frame packet after its kind. Gives its tick and its mark in the control channel.
+    pub fn fill_stats(&self, rules: &Rules, stats: &mut Stats) {
+        stats.verified_ticks = self.verified().count;
+        stats.round_trip = rules.settings.duration(self.round_trip());
+        stats.last_misprediction = self.predictor.misprediction().describe(rules);
+    }
+
+    pub(super) fn advance_clock(&mut self, elapsed: f64) {
+        self.clock.advance(elapsed);
+    }
+
+    /// Reads a packet of a server frame after its kind.
     pub(super) fn read_frame(
         &mut self,
-        rules: &Rules,
-        channels: &mut Channels,
+        local: &mut LocalPeer,
+        server: &mut ServerConnection,
         reader: &mut BitReader<'_>,
-    ) -> Result<(Tick, Option<u64>), Refusal> {
-        let header = FrameHeader::read(reader)?;
-        let sequence = expand(
-            header.sequence,
-            self.acks.newest().unwrap_or(FIRST_SEQUENCE),
-        );
-        let tick = Tick(expand(header.tick.0, self.heard.0));
-        let parcel = Parcel::read(reader)?;
-        if !self.acks.is_new(sequence) || tick < self.floor {
-            return Err(Refusal::Stale);
-        }
-        let newest = self.verified.newest();
-        self.verified.apply((rules, self.player), tick, reader)?;
-
-        self.acks.record(sequence);
-        channels.accept(parcel);
-        self.heard = self.heard.max(tick);
-        self.floor = self.floor.max(tick - header.floor_age);
+    ) -> Result<(), PacketError> {
+        let (peer, before) = ((local.world.rules(), self.player), self.verified().newest());
+        let header = self
+            .authority
+            .read_frame(peer, &mut server.channels, reader)?;
         if let Some(slack) = header.slack {
-            self.clock.input_arrived(tick, slack);
+            self.clock.input_arrived(header.tick, slack);
         }
-        self.note_progress(newest);
-        Ok((tick, header.events_mark))
-    }
-
-    fn note_progress(&mut self, before: Option<Tick>) {
-        if let Some(newest) = self.verified.newest().filter(|it| Some(*it) > before) {
-            self.clock.frame_arrived(before.map_or(newest, |it| it + 1));
+        self.note_verified(before);
+        self.read_messages(local, server);
+        if header
+            .events_mark
+            .is_none_or(|mark| server.channels.control.has_reached(mark))
+        {
+            self.events.complete_through(header.tick);
         }
+        Ok(())
     }
 
-    /// In deterministic mode, advances the confirmed world. Gives what to ask of the server.
-    pub(super) fn follow(&mut self, core: &mut Core) -> Option<Up> {
-        let (follower, before) = (self.follower.as_mut()?, self.verified.newest());
-        follower.advance(core, &mut self.verified);
-        let request = std::mem::take(&mut follower.wants_repair).then_some(Up::Repair);
-        self.note_progress(before);
-        request
-    }
-
-    /// Applies a large state, and gives the answer for the server.
-    pub(super) fn read_large(&mut self, rules: &Rules, bytes: &[u8]) -> Result<Up, DecodeError> {
-        let reader = &mut BitReader::new(bytes);
-        let (tick, id) = (Tick(reader.bits(64)?), IdentityId(reader.bits(64)?));
-        if tick > self.heard {
-            return Err(DecodeError::Invalid);
+    pub(super) fn read_messages(&mut self, local: &mut LocalPeer, server: &mut ServerConnection) {
+        while let Some(message) = server.channels.control.receive(MAX_EVENT_BYTES) {
+            let outcome = message.and_then(|bytes| self.read_control(local, bytes));
+            local.stats.bad_packets += u64::from(outcome.is_err());
         }
-        let applied = self.verified.apply((rules, self.player), tick, reader);
-        Ok(Up::Applied(id, applied.is_ok()))
-    }
-
-    pub(super) fn read_events(&mut self, core: &mut Core, tick: Tick, events: Vec<Event>) {
-        for event in events {
-            let relayed = event.emitter.is_some_and(|id| {
-                let last = self.verified.appearances(id).next_back();
-                last.is_some_and(|it| core.world.context.shows_relayed(id, it.1.meta()))
-            });
-            self.ledger
-                .verified(event, relayed, &mut core.presenter.streams);
-        }
-        self.ledger.complete_through(tick.min(self.heard));
-    }
-
-    pub(super) fn record_events(&mut self, core: &mut Core) {
-        for event in core.world.events.drain(..) {
-            let context = &core.world.context;
-            // Only deterministic mode runs the hooks of a relayed identity. One that is gone was
-            // still there a tick ago.
-            let relayed = |id| {
-                let entry = Entry::find(&core.world.tables, id);
-                let entry = entry.or_else(|| Entry::find(self.history.get(event.tick - 1)?, id));
-                entry.is_some_and(|it| context.shows_relayed(id, it.meta()))
-            };
-            if event.is_for(self.player) && !event.emitter.is_some_and(relayed) {
-                self.ledger.predicted(event, &mut core.presenter.streams);
+        while let Some(message) = server.channels.bulk.receive(MAX_STATE_BYTES + 64) {
+            let peer = (local.world.rules(), self.player);
+            match message.and_then(|bytes| self.authority.read_bulk(peer, &bytes)) {
+                Ok(Some(answer)) => server.reply(&answer),
+                Ok(None) => {}
+                Err(_) => local.stats.bad_packets += 1,
             }
         }
     }
 
+    fn read_control(&mut self, local: &mut LocalPeer, bytes: Vec<u8>) -> Result<(), DecodeError> {
+        let Some(bytes) = self.authority.take_step(bytes) else {
+            return Ok(());
+        };
+        match ServerMessage::read(&bytes, local.world.rules())? {
+            ServerMessage::Snapshot(tick) => self.authority.expect_snapshot(tick),
+            ServerMessage::Events {
+                tick,
+                dropped,
+                events,
+            } => {
+                if dropped > 0 {
+                    tracing::warn!("the server dropped {dropped} events for this client");
+                }
+                local.stats.events_dropped = local.stats.events_dropped.saturating_add(dropped);
+                self.read_events(local, tick, events);
+                Ok(())
+            }
+            ServerMessage::Welcome(_) | ServerMessage::Describe => Err(DecodeError::Invalid),
+        }
+    }
+
+    fn read_events(&mut self, local: &mut LocalPeer, tick: Tick, events: Vec<Event>) {
+        for event in events {
+            let relayed = event.emitter.is_some_and(|id| {
+                let last = self.verified().appearances(id).next_back();
+                last.is_some_and(|it| local.world.context.shows_relayed(id, it.1.meta()))
+            });
+            self.events
+                .verified(event, relayed, local.presenter.streams());
+        }
+        self.events
+            .complete_through(tick.min(self.authority.heard()));
+    }
+
+    /// Tells the clock if a tick newer than `before` has been verified.
+    fn note_verified(&mut self, before: Option<Tick>) {
+        if let Some(newest) = self.verified().newest().filter(|it| Some(*it) > before) {
+            self.clock.frame_arrived(before.map_or(newest, |it| it + 1));
+        }
+    }
+
+    /// All that an update does once it has read its packets.
+    pub(super) fn update(
+        &mut self,
+        local: &mut LocalPeer,
+        server: &mut ServerConnection,
+        elapsed: f64,
+    ) {
+        let before = self.verified().newest();
+        if let Some(request) = self.authority.run_steps(local) {
+            server.reply(&request);
+        }
+        self.note_verified(before);
+        let new_ticks = self.predict(local, elapsed);
+        if new_ticks > 0 || server.ticks_since_send() >= KEEP_ALIVE_INTERVAL {
+            self.inputs.send(Upload {
+                world: &local.world,
+                stats: &mut local.stats,
+                server,
+                acks: &mut self.authority.acks,
+                player: self.player,
+                round_trip: self.clock.round_trip,
+                slack: self.clock.slack,
+                new_ticks,
+            });
+        }
+    }
+
     /// Reconciles, then simulates the ticks that are due. Says how many of them took a local input.
-    pub(super) fn predict(&mut self, core: &mut Core, elapsed: f64) -> u64 {
-        let Some(newest) = self.verified.newest() else {
+    fn predict(&mut self, local: &mut LocalPeer, elapsed: f64) -> u64 {
+        let Some(newest) = self.verified().newest() else {
             return 0;
         };
         self.clock.steer(elapsed, newest);
-        let reach = core.world.rules().settings.max_prediction_ticks();
-        let too_far = self.clock.round_trip > reach as f64;
-        if !std::mem::replace(&mut self.too_far, too_far) && too_far {
-            tracing::warn!("the round trip exceeds `max_prediction`, so no input comes in time");
-        }
+        let reach = local.world.rules().settings.max_prediction_ticks();
+        self.clock.warn_if_beyond(reach);
         let target = Tick(self.clock.predicted() as u64).clamp(newest, newest + reach);
-        if newest > core.world.head() && !self.history.is_empty() && target < newest + reach {
+        if newest > local.world.head() && self.predictor.has_started() && target < newest + reach {
             self.clock.overtaken();
         }
-        self.reconcile(core, newest, target);
+        let client = Reconciliation {
+            local,
+            authority: &mut self.authority,
+            events: &mut self.events,
+            clock: &self.clock,
+        };
+        let restarted = self.predictor.reconcile(client, newest, target);
 
-        let due = target.since(core.world.head());
-        let behind = std::mem::take(&mut self.behind) || due > MAX_LIVE_TICKS;
+        let due = target.since(local.world.head());
+        let behind = restarted || due > MAX_LIVE_TICKS;
         let live = if behind { due.min(1) } else { due };
         if behind {
-            self.inputs_since = target + 1 - live;
+            self.inputs.restart_at(target + 1 - live);
         }
         for remaining in (0..due).rev() {
-            self.tick(core, remaining < live);
+            if remaining < live {
+                self.clock.began(local.world.context.tick);
+                local.world.sample_inputs(self.player);
+            }
+            self.predictor.tick(local, &mut self.events);
         }
-        self.ledger
-            .settle(self.clock.relayed(), &mut core.presenter.streams);
-        self.forget(core, newest);
+        self.events
+            .settle(self.clock.relayed(), local.presenter.streams());
+        self.forget(&mut local.world, newest);
         live
     }
 
-    fn tick(&mut self, core: &mut Core, with_input: bool) {
-        let tick = core.world.context.tick;
-        if with_input {
-            self.clock.began(tick);
-            core.world.sample_inputs(self.player);
-        }
-        core.world.simulate();
-        self.history
-            .save(tick, &core.world.tables, core.world.rules());
-        self.record_events(core);
-        core.stats.ticks += 1;
-        let before = self.history.get(tick - 1);
-        core.presenter
-            .observe(&mut core.world, before, Cause::Simulation);
-    }
-
-    fn forget(&mut self, core: &mut Core, newest: Tick) {
-        let (head, settings) = (core.world.head(), &core.world.rules().settings);
-        let window = settings.baseline_window();
-        let complete = self.verified.complete_since();
+    fn forget(&mut self, world: &mut World, newest: Tick) {
+        let (head, settings) = (world.head(), &world.rules().settings);
+        let complete = self.verified().complete_since();
         self.loaded |= complete.is_some();
         let oldest = complete
             .unwrap_or_default()
             .max(head - settings.max_prediction_ticks());
         let oldest = oldest.min(head - 1);
+        self.authority
+            .forget(Tick(self.clock.relayed() as u64), newest, settings);
+        self.predictor.forget_before(oldest);
+        world.context.forget_reads_before(oldest);
+        world.forget_before(oldest.min(head - 2 * MAX_LIVE_TICKS));
+    }
 
-        let shown = Tick(self.clock.relayed() as u64);
-        let needed = if self.follower.is_some() {
-            shown
-        } else {
-            self.floor.min(shown)
-        };
-        let floor = needed.max(newest - window) - REORDER_TICKS;
-        self.verified.forget(floor);
-        self.history.forget_before(oldest);
-        core.world.context.forget_reads_before(oldest);
-        core.world
-            .forget_inputs_before(oldest.min(head - 2 * MAX_LIVE_TICKS));
+    /// Settles every event, since no more will be confirmed.
+    pub(super) fn end(&mut self, local: &mut LocalPeer) {
+        self.events.complete_through(Tick(u64::MAX));
+        self.events.settle(f64::INFINITY, local.presenter.streams());
     }
 }

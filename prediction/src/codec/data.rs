@@ -1,10 +1,10 @@
 //! The traits of predicted data.
 
+use super::soft_correction::SoftCorrection;
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, DecodeError, Differ, LimitError, Options,
     Schema,
 };
-use crate::SoftCorrection;
 
 /// A plain value: a field of a state, an input, an event or a message.
 ///
@@ -241,11 +241,11 @@ pub fn decode_full<T: Data>(r: &mut BitReader<'_>) -> Result<T, DecodeError> {
     Ok(value)
 }
 
-pub(super) fn encode_full_with<T: Data>(value: &T, o: &Options, w: &mut BitWriter) {
+pub(crate) fn encode_full_with<T: Data>(value: &T, o: &Options, w: &mut BitWriter) {
     encode_flagged(value, Baselines::single(&T::blank()), o, w);
 }
 
-pub(super) fn decode_full_with<T: Data>(
+pub(crate) fn decode_full_with<T: Data>(
     value: &mut T,
     o: &Options,
     r: &mut BitReader<'_>,

@@ -15,8 +15,10 @@ mod baselines;
 mod bits;
 mod diff;
 mod edit_script;
-mod field;
+mod entries;
 mod float;
+mod id_ranges;
+mod ids;
 mod integer;
 mod limits;
 mod list;
@@ -30,6 +32,7 @@ mod schema;
 mod sequence;
 mod simd;
 mod smallest_three;
+mod soft_correction;
 mod string;
 mod struct_layout;
 mod vector;
@@ -37,7 +40,12 @@ mod writer;
 
 pub use data::{Input, Predicted};
 pub use exports::*;
-pub(crate) use scalar::opaque_data;
+pub use soft_correction::SoftCorrection;
+
+pub(crate) use data::{decode_full_with, encode_full_with};
+pub(crate) use entries::{Delta, EntryHeader, Op};
+pub(crate) use id_ranges::{EVERYTHING, IdRange, RangeSet};
+pub(crate) use reader::read_count;
 
 pub(crate) mod exports {
     pub use prediction_derive::PredictedState;
@@ -48,9 +56,6 @@ pub(crate) mod exports {
         encode_flagged, encode_full, switch_at_once,
     };
     pub use super::diff::{Differ, Difference};
-    pub use super::field::{
-        BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,
-    };
     pub use super::limits::{Budget, LimitError};
     pub use super::options::{Accepts, Options};
     pub use super::reader::{BitReader, DecodeError};

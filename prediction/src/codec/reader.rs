@@ -252,3 +252,9 @@ impl<'a> BitReader<'a> {
         Ok(())
     }
 }
+
+/// Reads a count, and refuses one beyond `limit`.
+pub(crate) fn read_count(reader: &mut BitReader<'_>, limit: usize) -> Result<usize, DecodeError> {
+    let count = usize::try_from(reader.varint()?).ok();
+    count.filter(|it| *it <= limit).ok_or(DecodeError::TooLarge)
+}

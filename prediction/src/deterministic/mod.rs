@@ -4,11 +4,13 @@
 //! code has run and its inputs are taken, with a checksum of that tick's end. Steps travel in order
 //! on the control channel. A client starts from a snapshot, and takes another if a checksum fails.
 
-mod feed;
-mod follower;
+mod confirmed_world;
+mod recorder;
 mod snapshot;
+mod step;
+mod step_sender;
 mod tables;
 
-pub(crate) use feed::{Feed, Leader};
-pub use follower::Desync;
-pub(crate) use follower::Follower;
+pub(crate) use confirmed_world::ConfirmedWorld;
+pub(crate) use recorder::StepRecorder;
+pub(crate) use step_sender::StepSender;

@@ -7,8 +7,8 @@
 //! It travels in parts, each after a zero byte so that none is empty. The first short one is the last.
 
 use super::tables::{TableWriter, hash_bytes, read_tables};
-use crate::Error;
 use crate::codec::{BitReader, BitWriter, DecodeError};
+use crate::error::Error;
 use crate::ids::Tick;
 use crate::world::World;
 

@@ -1,12 +1,9 @@
 //! A whole world on the wire, bit for bit.
 
-use crate::PlayerId;
-use crate::codec::{BitReader, BitWriter, DecodeError, Trend};
-use crate::game::Rules;
-use crate::protocol::{
-    Comparison, Delta, EVERYTHING, Head, Listing, Sightings, decode_segment, encode_chunk,
-};
-use crate::world::{Table, hash};
+use crate::codec::{BitReader, BitWriter, DecodeError, Delta, EVERYTHING, EntryHeader, Trend};
+use crate::ids::PlayerId;
+use crate::protocol::{TableDiff, VisibleTable, decode_segment, encode_chunk};
+use crate::world::{PresenceChanges, Rules, Table, hash};
 
 /// In this mode every client gets the same.
 const ANYONE: PlayerId = PlayerId(0);
@@ -32,29 +29,29 @@ impl TableWriter {
         self.delta.bits.set_lossless(true);
         let (mut passed, mut previous) = (0, None);
         for (kind, table) in rules.kinds().zip(now) {
-            let base = before.map(|tables| Listing::whole(&tables[kind.index()]));
-            let table = Comparison {
+            let base = before.map(|tables| VisibleTable::whole(&tables[kind.index()]));
+            let table = TableDiff {
                 rules,
                 kind,
                 client: ANYONE,
-                now: Listing::whole(table),
+                now: VisibleTable::whole(table),
                 baselines: base.map(|base| [base; 3]),
                 trend: &Trend::NONE,
-                whole: None,
+                shared: None,
             };
             let mut place = 0;
             for chunk in table.chunks(EVERYTHING.start, EVERYTHING.end) {
                 encode_chunk(&table, chunk, &mut self.delta);
                 for entry in &self.delta.entries {
                     let (gap, op) = (passed + u64::from(entry.place - place), entry.op);
-                    Head { gap, op }.write(previous, out);
+                    EntryHeader { gap, op }.write(previous, out);
                     out.append(&self.delta.bits, entry.body..entry.end);
                     (passed, place, previous) = (0, entry.next_place(), Some(op));
                 }
             }
-            passed += base.map_or(0, Listing::len) as u64 - u64::from(place);
+            passed += base.map_or(0, VisibleTable::len) as u64 - u64::from(place);
         }
-        Head::END.write(None, out);
+        EntryHeader::END.write(None, out);
     }
 
     pub fn checksum(&mut self, rules: &Rules, tables: &[Table]) -> u64 {
@@ -82,13 +79,13 @@ pub(super) fn read_tables(
 ) -> Result<(), DecodeError> {
     reader.set_lossless(true);
     let baselines = before.map(|tables| ([tables; 3], Trend::NONE));
-    let sightings = &mut Sightings::default();
+    let presence = &mut PresenceChanges::default();
     decode_segment(
         (rules, ANYONE),
         &EVERYTHING,
         baselines,
         into,
-        sightings,
+        presence,
         reader,
     )
 }

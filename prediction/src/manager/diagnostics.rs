@@ -3,23 +3,25 @@
 use std::time::Duration;
 
 use super::{PredictionManager, Role};
-use crate::builtin::Watcher;
-use crate::ids::{Kind, Tick};
-use crate::{Connection, DisconnectReason, PlayerId, Stats, Ticket, ViewTick};
+use crate::connection::{Connection, DisconnectReason, Ticket};
+use crate::ids::{Kind, PlayerId, Tick};
+use crate::stats::Stats;
+use crate::world::builtin::PlayerViewDelay;
+use crate::world::rewind::ViewTick;
 
 impl PredictionManager {
     /// The player at this peer: none on a dedicated server, or on a client that has yet to join.
     #[must_use]
     #[doc(alias = "localPlayer")]
     pub fn local_player(&self) -> Option<PlayerId> {
-        self.core.presenter.player
+        self.local.presenter.player()
     }
 
     /// Whether this peer is in the game and, if not, why.
     #[must_use]
     pub fn connection(&self) -> Connection {
         match &self.role {
-            Role::Server(server) if server.closed => {
+            Role::Server(server) if server.is_closed() => {
                 Connection::Disconnected(DisconnectReason::ServerClosed)
             }
             Role::Server(_) => Connection::Connected,
@@ -32,7 +34,7 @@ impl PredictionManager {
     pub fn ticket(&self) -> Option<Ticket> {
         match &self.role {
             Role::Server(_) => None,
-            Role::Client(client) => client.ticket,
+            Role::Client(client) => client.session().map(|it| it.ticket),
         }
     }
 
@@ -40,36 +42,36 @@ impl PredictionManager {
     #[must_use]
     #[doc(alias = "localTick")]
     pub fn local_tick(&self) -> u64 {
-        self.core.world.head().0
+        self.local.world.head().0
     }
 
     /// The fractional tick at which predicted identities are shown.
     #[must_use]
     #[doc(alias = "viewTick")]
     pub fn view_tick(&self) -> f64 {
-        self.core.world.context.delays.drawn[0]
+        self.local.world.context.delays.drawn[0]
     }
 
     /// [`max_lag_compensation`](crate::Game::max_lag_compensation) in ticks.
     #[must_use]
     #[doc(alias = "maxLagCompensationTicks")]
     pub fn max_lag_compensation_ticks(&self) -> f64 {
-        let settings = &self.core.world.rules().settings;
+        let settings = &self.local.world.rules().settings;
         settings.fractional_ticks(settings.max_lag_compensation)
     }
 
     /// What a player was looking at when they gave their input for a recent tick.
     ///
     /// A server knows it for the last second, and a client knows its own. A client has another
-    /// player's for the ticks of its recent frames, if the game forwards view offsets.
+    /// player's for the ticks of its recent server frames, if the game forwards view offsets.
     #[must_use]
     #[doc(alias = "GetLagCompensationTick")]
     pub fn lag_compensation_tick_of(&self, player: PlayerId, tick: u64) -> Option<ViewTick> {
-        let (world, tick) = (&self.core.world, Tick(tick));
+        let (world, tick) = (&self.local.world, Tick(tick));
         let delay = match &self.role {
             _ if !world.rules().rewinds || tick > world.head() => None,
             Role::Client(client) if world.rules().is_deterministic() => {
-                let confirmed = client.session.as_ref()?.follower.as_ref()?.confirmed()?;
+                let confirmed = client.session()?.confirmed_world()?;
                 let source = if tick <= confirmed.head() {
                     confirmed
                 } else {
@@ -80,30 +82,29 @@ impl PredictionManager {
             Role::Client(client) if self.local_player() != Some(player) => {
                 let forwarded = world.rules().settings.forward_view_offsets;
                 let frame = client
-                    .session
-                    .as_ref()?
-                    .verified
+                    .session()?
+                    .verified()
                     .at(tick)
                     .filter(|_| forwarded)?;
                 let id = frame.tables[Kind::PLAYERS.index()]
                     .roster
                     .owned_by(player)
                     .next()?;
-                Some(frame.entry(id)?.typed::<Watcher>().state.delay())
+                Some(frame.entry(id)?.typed::<PlayerViewDelay>().state.delay())
             }
             _ => world.context.delays.at(player, tick),
         };
         Some(ViewTick::new(tick, delay?, Some(player)))
     }
 
-    /// The newest tick of which a frame has arrived. On a server, the local tick.
+    /// The newest tick of which a server frame has arrived. On a server, the local tick.
     #[must_use]
     #[doc(alias = "verifiedServerTick")]
     pub fn verified_server_tick(&self) -> u64 {
         let Role::Client(client) = &self.role else {
             return self.local_tick();
         };
-        let newest = client.session.as_ref().and_then(|it| it.verified.newest());
+        let newest = client.session().and_then(|it| it.verified().newest());
         newest.unwrap_or_default().0
     }
 
@@ -118,31 +119,30 @@ impl PredictionManager {
             return None;
         };
         let before = server.oldest_undelivered().map(|tick| tick - 1);
-        Some(before.unwrap_or(self.core.world.head()).0)
+        Some(before.unwrap_or(self.local.world.head()).0)
     }
 
     /// A player's smoothed round trip. A server knows that of each client, and a client its own.
     #[must_use]
     pub fn round_trip_of(&self, player: PlayerId) -> Option<Duration> {
         let ticks = match &self.role {
-            Role::Server(server) if server.host == Some(player) => 0.0,
             Role::Server(server) => server.round_trips().find(|it| it.0 == player)?.1,
             Role::Client(client) => {
-                let own = client.session.as_ref().filter(|it| it.player == player);
+                let own = client.session().filter(|it| it.player == player);
                 own?.round_trip()
             }
         };
-        Some(self.core.world.rules().settings.duration(ticks))
+        Some(self.local.world.rules().settings.duration(ticks))
     }
 
     /// The length of a tick, rounded up so that an update this long runs one on a server.
     #[must_use]
     pub fn tick_duration(&self) -> Duration {
-        let rate = self.core.world.rules().settings.tick_rate;
+        let rate = self.local.world.rules().settings.tick_rate;
         Duration::from_nanos(1_000_000_000u64.div_ceil(rate.into()))
     }
 
-    /// By how many ticks the prediction is ahead of the newest frame.
+    /// By how many ticks the prediction is ahead of the newest server frame.
     #[must_use]
     pub fn lead(&self) -> u64 {
         self.local_tick()
@@ -152,9 +152,13 @@ impl PredictionManager {
     /// Counts of ticks, replays and traffic, and the latest misprediction.
     #[must_use]
     pub fn stats(&self) -> Stats {
-        let (mut stats, rules) = (self.core.stats.clone(), self.core.world.rules());
+        let (mut stats, rules) = (self.local.stats.clone(), self.local.world.rules());
         match &self.role {
-            Role::Client(client) => client.fill_stats(&self.core, &mut stats),
+            Role::Client(client) => {
+                if let Some(session) = client.session() {
+                    session.fill_stats(rules, &mut stats);
+                }
+            }
             Role::Server(server) => {
                 let longest = server.round_trips().map(|it| it.1).fold(0.0, f64::max);
                 stats.round_trip = rules.settings.duration(longest);

@@ -1,31 +1,24 @@
 //! One peer's whole predicted world.
 
 mod diagnostics;
-mod show;
 mod states;
+mod view;
 
 use std::any::type_name;
 use std::time::Duration;
 
 use crate::client::Client;
-use crate::codec::Options;
-use crate::game::{Callbacks, Checked, index_of};
-use crate::protocol::Up;
+use crate::codec::{Input, Options, Predicted};
+use crate::connection::{DisconnectReason, JoinRequest};
+use crate::error::Error;
+use crate::game::Game;
+use crate::ids::IdentityId;
+use crate::local::LocalPeer;
+use crate::protocol::ClientMessage;
 use crate::server::Server;
 use crate::transport::Transport;
-use crate::view::{Presenter, Timelines};
-use crate::world::{Entry, World};
-use crate::{
-    DisconnectReason, Error, Game, IdentityId, Input, JoinRequest, Predicted, ServerWorld, Signal,
-    Stats,
-};
-
-/// What every role has.
-pub(crate) struct Core {
-    pub world: World,
-    pub presenter: Presenter,
-    pub stats: Stats,
-}
+use crate::view::Timelines;
+use crate::world::{RowRef, ServerWorld, Signal, World, index_of};
 
 pub(crate) enum Role {
     Server(Box<Server>),
@@ -35,23 +28,18 @@ pub(crate) enum Role {
 impl Role {
     fn timelines(&self, world: &World) -> Option<Timelines<'_>> {
         match self {
-            Self::Server(server) => Some(Timelines {
-                history: &server.history,
-                head: world.head(),
-                fraction: server.fraction,
-                relayed: None,
-            }),
-            Self::Client(client) => Some(client.session.as_ref()?.timelines(world.head())),
+            Self::Server(server) => Some(server.timelines(world.head())),
+            Self::Client(client) => Some(client.session()?.timelines(world.head())),
         }
     }
 }
 
 /// One peer's whole predicted world: a dedicated server, a host or a client.
 ///
-/// Each frame, set the input, call [`update`](Self::update), and draw the [`view`](Self::view).
+/// In each render frame, set the input, call [`update`](Self::update), and draw the [`view`](Self::view).
 /// Dropping it tells the other side.
 pub struct PredictionManager {
-    pub(crate) core: Core,
+    pub(crate) local: LocalPeer,
     pub(crate) role: Role,
 }
 
@@ -89,45 +77,49 @@ impl PredictionManager {
         transport: impl Transport,
         request: JoinRequest,
     ) -> Result<Self, Error> {
-        let (core, _) = Core::new(game.check()?);
-        let client = Client::new(&core, Box::new(transport), request)?;
+        let game = game.check()?;
+        let local = LocalPeer::new(game.world, game.view_resources);
+        let client = Client::new(local.world.rules(), Box::new(transport), request)?;
         let role = Role::Client(Box::new(client));
-        Ok(Self { core, role })
+        Ok(Self { local, role })
     }
 
     fn authority(game: Game, transport: Box<dyn Transport>, hosting: bool) -> Result<Self, Error> {
-        let (mut core, callbacks) = Core::new(game.check()?);
-        let server = Server::start(&mut core, callbacks, transport, hosting)?;
+        let game = game.check()?;
+        let mut local = LocalPeer::new(game.world, game.view_resources);
+        let server = Server::start(&mut local, game.callbacks, transport, hosting)?;
         let role = Role::Server(Box::new(server));
-        Ok(Self { core, role })
+        Ok(Self { local, role })
     }
 
     /// Receives, simulates the ticks that fall in `elapsed`, sends, and runs the view hooks.
     ///
-    /// Of a frame longer than a quarter of a second, the rest is skipped.
+    /// Of an update longer than a quarter of a second, the rest is skipped.
     ///
     /// # Errors
     /// If the transport fails, or the game made a mistake since the last update, such as using an
     /// unregistered type. The manager can go on after a mistake. Losing the connection is no error.
     pub fn update(&mut self, elapsed: Duration) -> Result<(), Error> {
-        let core = &mut self.core;
-        core.presenter
-            .begin_frame(core.world.rules(), elapsed.as_secs_f32());
+        let local = &mut self.local;
+        local
+            .presenter
+            .begin_frame(local.world.rules(), elapsed.as_secs_f32());
         match &mut self.role {
-            Role::Server(server) => server.update(core, elapsed)?,
-            Role::Client(client) => client.update(core, elapsed)?,
+            Role::Server(server) => server.update(local, elapsed)?,
+            Role::Client(client) => client.update(local, elapsed)?,
         }
-        core.presenter
-            .end_frame(&core.world, self.role.timelines(&core.world));
-        if let Some(timelines) = self.role.timelines(&core.world) {
-            core.world.context.delays.drawn = timelines.times();
+        local
+            .presenter
+            .end_frame(&local.world, self.role.timelines(&local.world));
+        if let Some(timelines) = self.role.timelines(&local.world) {
+            local.world.context.delays.drawn = timelines.times();
         }
-        core.world.take_error()
+        local.world.take_error()
     }
 
-    /// An input is given while looking at the last frame.
+    /// An input is given while looking at the last render frame.
     fn note_drawn(&mut self) {
-        let delays = &mut self.core.world.context.delays;
+        let delays = &mut self.local.world.context.delays;
         delays.when_set = Some(delays.drawn);
     }
 
@@ -136,7 +128,8 @@ impl PredictionManager {
     /// It holds until the next call, apart from its `edge` fields, which one tick takes.
     pub fn set_input<I: Input>(&mut self, input: I) {
         self.note_drawn();
-        self.core.world.set_input(&input);
+        let world = &mut self.local.world;
+        world.inputs.set(&input, &world.context);
     }
 
     /// Sets the input of one owned identity, until either method sets another. A dedicated server
@@ -144,9 +137,10 @@ impl PredictionManager {
     pub fn set_input_for<I: Input>(&mut self, id: IdentityId, input: I) {
         if self.local_player().is_some() {
             self.note_drawn();
-            self.core.world.set_input_for(id, &input);
+            let world = &mut self.local.world;
+            world.inputs.set_for(id, &input, &world.context);
         } else if matches!(self.role, Role::Server(_)) {
-            self.core.world.context.fail(Error::NotOwner { id });
+            self.local.world.context.fail(Error::NotOwner { id });
         }
     }
 
@@ -158,19 +152,20 @@ impl PredictionManager {
     /// game's [`ClientLimits`](crate::ClientLimits), 1 MB is already waiting, or the connection is lost.
     #[doc(alias = "ServerRpc")]
     pub fn send<M: Predicted + Signal>(&mut self, id: IdentityId, message: M) -> Result<(), Error> {
-        let world = &mut self.core.world;
+        let world = &mut self.local.world;
         let kind = index_of(&world.rules().messages, &message);
         let kind = kind.ok_or_else(|| Error::unregistered::<M>("message"))?;
         let checked = message.check(&Options::NONE);
         checked.map_err(|problem| Error::limit(type_name::<M>(), problem))?;
-        let owner = Entry::find(&world.tables, id).and_then(|entry| entry.meta().owner);
-        if owner.is_none() || owner != self.core.presenter.player {
+        let owner = RowRef::find(&world.tables, id).and_then(|entry| entry.meta().owner);
+        if owner.is_none() || owner != self.local.presenter.player() {
             return Err(Error::NotOwner { id });
         }
         match &mut self.role {
-            Role::Client(client) => {
-                client.queue(world.rules(), &Up::Message(id, kind, Box::new(message)))
-            }
+            Role::Client(client) => client.queue(
+                world.rules(),
+                &ClientMessage::Message(id, kind, Box::new(message)),
+            ),
             Role::Server(_) => {
                 world.as_server(|world| world.signal(id, message));
                 Ok(())
@@ -189,8 +184,8 @@ impl PredictionManager {
         if matches!(self.role, Role::Client(_)) {
             return Err(Error::NotServer);
         }
-        let result = self.core.world.as_server(action);
-        self.core.world.take_error().map(|()| result)
+        let result = self.local.world.as_server(action);
+        self.local.world.take_error().map(|()| result)
     }
 
     /// Leaves the game or, on a server, ends it: clients are told, and `on_leave` runs for each
@@ -199,19 +194,13 @@ impl PredictionManager {
     /// Like an update, it refills the streams of events and of what disappeared. Nothing more is
     /// sent, so see [`delivered_tick`](Self::delivered_tick) if last events must reach the clients.
     pub fn disconnect(&mut self) {
-        let core = &mut self.core;
-        core.presenter.begin_frame(core.world.rules(), 0.0);
+        let local = &mut self.local;
+        local.presenter.begin_frame(local.world.rules(), 0.0);
         match &mut self.role {
-            Role::Server(server) if server.closed => {}
-            Role::Server(server) => {
-                let shown = server.history.get(core.world.head()).unwrap_or_default();
-                core.presenter.close(shown, &core.world.context, None);
-                server.shut_down(core, true);
-                server.hand_over_events(core);
-            }
-            Role::Client(client) => client.close(core, DisconnectReason::Left),
+            Role::Server(server) => server.shut_down(local),
+            Role::Client(client) => client.close(local, DisconnectReason::Left),
         }
-        core.presenter.end_frame(&core.world, None);
+        local.presenter.end_frame(&local.world, None);
     }
 }
 
@@ -219,19 +208,8 @@ impl Drop for PredictionManager {
     fn drop(&mut self) {
         // No game code runs here, since this may be the unwinding of its panic.
         match &mut self.role {
-            Role::Server(server) => server.shut_down(&mut self.core, false),
-            Role::Client(client) => client.hang_up(),
+            Role::Server(server) => server.close_connections(&mut self.local),
+            Role::Client(client) => client.close_connection(),
         }
-    }
-}
-
-impl Core {
-    pub fn new(game: Checked) -> (Self, Callbacks) {
-        let core = Self {
-            world: game.world,
-            presenter: Presenter::new(game.view_resources),
-            stats: Stats::default(),
-        };
-        (core, game.callbacks)
     }
 }

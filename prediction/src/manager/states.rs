@@ -1,23 +1,21 @@
 //! Reading a manager's simulation as it is, with no blending.
 
 use super::{PredictionManager, Role};
-use crate::ids::{Kind, Tick};
-use crate::world::{Entry, first, players};
-use crate::{
-    AccessError, IdentityId, PlayerId, PredictedIdentity, PredictedModule, PredictionPolicy,
-};
+use crate::error::AccessError;
+use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::world::{PredictedIdentity, PredictedModule, PredictionPolicy, RowRef, first, players};
 
 impl PredictionManager {
     /// The players in the game at the newest tick.
     #[must_use]
     pub fn players(&self) -> Vec<PlayerId> {
-        players(&self.core.world.tables)
+        players(&self.local.world.tables)
     }
 
     /// The ids of the identities of a type at the newest tick, in run order.
     #[must_use]
     pub fn ids<T: PredictedIdentity>(&self) -> Vec<IdentityId> {
-        let world = &self.core.world;
+        let world = &self.local.world;
         let ids = |kind: Kind| world.tables[kind.index()].roster.ids().to_vec();
         world.context.kind_of::<T>().map(ids).unwrap_or_default()
     }
@@ -66,23 +64,23 @@ impl PredictionManager {
         self.newest_verified(id)?.1.state()
     }
 
-    /// The tick of the state that [`verified`](Self::verified) gives. When frames are split or lost,
-    /// it differs between identities.
+    /// The tick of the state that [`verified`](Self::verified) gives. When server frames are split
+    /// or lost, it differs between identities.
     #[must_use]
     pub fn verified_tick_of(&self, id: IdentityId) -> Option<u64> {
         self.newest_verified(id).ok().map(|(tick, _)| tick.0)
     }
 
-    fn newest_verified(&self, id: IdentityId) -> Result<(Tick, Entry<'_>), AccessError> {
+    fn newest_verified(&self, id: IdentityId) -> Result<(Tick, RowRef<'_>), AccessError> {
         let Role::Client(client) = &self.role else {
-            return Ok((self.core.world.head(), self.entry(id)?));
+            return Ok((self.local.world.head(), self.entry(id)?));
         };
-        let session = client.session.as_ref();
-        let latest = session.and_then(|it| it.verified.latest(id));
+        let session = client.session();
+        let latest = session.and_then(|it| it.verified().latest(id));
         latest.ok_or(AccessError::Missing)
     }
 
-    fn entry(&self, id: IdentityId) -> Result<Entry<'_>, AccessError> {
-        Entry::find(&self.core.world.tables, id).ok_or(AccessError::Missing)
+    fn entry(&self, id: IdentityId) -> Result<RowRef<'_>, AccessError> {
+        RowRef::find(&self.local.world.tables, id).ok_or(AccessError::Missing)
     }
 }

@@ -1,9 +1,9 @@
-//! Which packets of frames a client has applied.
+//! Which packets of server frames a client has applied.
 
 use bitvec::prelude::{BitArray, Lsb0};
 
-use super::packet::{expand, read_count};
-use crate::codec::{BitReader, BitWriter, DecodeError};
+use super::packet::expand;
+use crate::codec::{BitReader, BitWriter, DecodeError, read_count};
 
 const WINDOW: usize = 256;
 /// Each packet is acknowledged in this many replies, so that lost replies cost little.

@@ -1,44 +1,44 @@
-//! Reliable, ordered messages, carried in pieces by whatever packets go out.
+//! Reliable, ordered messages, carried in fragments by whatever packets go out.
 
 use std::collections::VecDeque;
 
 use bitvec::prelude::{BitArray, Lsb0};
 
-use super::packet::{FIRST_SEQUENCE, PACKET_BITS, expand, read_bytes, read_count, write_bytes};
-use crate::codec::{BitReader, BitWriter, DecodeError};
+use super::packet::{FIRST_SEQUENCE, PACKET_BITS, expand, read_bytes, write_bytes};
+use crate::codec::{BitReader, BitWriter, DecodeError, read_count};
 
-const PIECE_BYTES: usize = 1000;
-const PIECE_HEADER_BITS: usize = 48;
-/// How many pieces may be on their way.
+const FRAGMENT_BYTES: usize = 1000;
+const FRAGMENT_HEADER_BITS: usize = 48;
+/// How many fragments may be on their way.
 const WINDOW: usize = 256;
-/// The most that may wait to be acknowledged. A piece counts as at least `LEAST_PIECE_BYTES`.
+/// The most that may wait to be acknowledged. A fragment counts as at least `MIN_FRAGMENT_BYTES`.
 const BACKLOG_BYTES: usize = 1 << 20;
-const LEAST_PIECE_BYTES: usize = 128;
-/// A piece up to this size is repeated before it is known to be lost, which saves a round trip.
+const MIN_FRAGMENT_BYTES: usize = 128;
+/// A fragment up to this size is repeated before it is known to be lost, which saves a round trip.
 /// Each wait is a tick longer than the last.
 const EAGER_BYTES: usize = 200;
 const ACK_REPEATS: u8 = 4;
 
-struct Piece {
+struct Fragment {
     bytes: Vec<u8>,
     last: bool,
 }
 
-impl Piece {
+impl Fragment {
     fn cost(&self) -> usize {
-        self.bytes.len().max(LEAST_PIECE_BYTES)
+        self.bytes.len().max(MIN_FRAGMENT_BYTES)
     }
 }
 
 struct Outgoing {
-    piece: Piece,
+    fragment: Fragment,
     sends: u8,
     /// In ticks of the sender's clock. Infinite once acknowledged.
     due: f64,
 }
 
 /// The backlog has no room for a message.
-pub(crate) struct Full;
+pub(crate) struct BacklogFull;
 
 /// One channel's end: what it sends, and what it receives.
 pub(crate) struct Channel {
@@ -46,7 +46,7 @@ pub(crate) struct Channel {
     outgoing: VecDeque<Outgoing>,
     backlog: usize,
     first_missing: u64,
-    early: VecDeque<Option<Piece>>,
+    early: VecDeque<Option<Fragment>>,
     partial: Vec<u8>,
     /// Set while the rest of an oversized message is thrown away.
     skipping: bool,
@@ -69,7 +69,7 @@ impl Default for Channel {
 }
 
 impl Channel {
-    pub fn send(&mut self, message: &BitWriter) -> Result<(), Full> {
+    pub fn send(&mut self, message: &BitWriter) -> Result<(), BacklogFull> {
         self.send_within(message, BACKLOG_BYTES)
     }
 
@@ -79,33 +79,37 @@ impl Channel {
         let _ = self.send_within(message, 2 * BACKLOG_BYTES);
     }
 
-    fn send_within(&mut self, message: &BitWriter, limit: usize) -> Result<(), Full> {
+    fn send_within(&mut self, message: &BitWriter, limit: usize) -> Result<(), BacklogFull> {
         let mut bytes = Vec::new();
         message.to_bytes(&mut bytes);
-        if self.backlog + bytes.len() + LEAST_PIECE_BYTES > limit {
-            return Err(Full);
+        if self.backlog + bytes.len() + MIN_FRAGMENT_BYTES > limit {
+            return Err(BacklogFull);
         }
-        let count = bytes.len().div_ceil(PIECE_BYTES);
-        for (index, bytes) in bytes.chunks(PIECE_BYTES).enumerate() {
+        let count = bytes.len().div_ceil(FRAGMENT_BYTES);
+        for (index, bytes) in bytes.chunks(FRAGMENT_BYTES).enumerate() {
             let (bytes, last) = (bytes.to_vec(), index + 1 == count);
-            let piece = Piece { bytes, last };
-            self.backlog += piece.cost();
+            let fragment = Fragment { bytes, last };
+            self.backlog += fragment.cost();
             let (sends, due) = (0, f64::NEG_INFINITY);
-            self.outgoing.push_back(Outgoing { piece, sends, due });
+            self.outgoing.push_back(Outgoing {
+                fragment,
+                sends,
+                due,
+            });
         }
         Ok(())
     }
 
     /// The next message, or an error in place of one longer than `limit` bytes.
     pub fn receive(&mut self, limit: usize) -> Option<Result<Vec<u8>, DecodeError>> {
-        while let Some(piece) = self.early.front_mut().and_then(Option::take) {
+        while let Some(fragment) = self.early.front_mut().and_then(Option::take) {
             self.early.pop_front();
             self.first_missing += 1;
-            self.skipping |= self.partial.len() + piece.bytes.len() > limit;
+            self.skipping |= self.partial.len() + fragment.bytes.len() > limit;
             if !self.skipping {
-                self.partial.extend(piece.bytes);
+                self.partial.extend(fragment.bytes);
             }
-            if piece.last {
+            if fragment.last {
                 let message = std::mem::take(&mut self.partial);
                 let skipped = std::mem::take(&mut self.skipping);
                 return Some(if skipped {
@@ -118,7 +122,7 @@ impl Channel {
         None
     }
 
-    /// The number of the next piece, unless all have been acknowledged.
+    /// The number of the next fragment, unless all have been acknowledged.
     pub fn mark(&self) -> Option<u64> {
         let waiting = self.outgoing.len() as u64;
         (waiting > 0).then_some(self.first_unacknowledged + waiting)
@@ -139,7 +143,7 @@ impl Channel {
         self.outgoing.len() >= WINDOW
     }
 
-    /// Makes the oldest unacknowledged piece due.
+    /// Makes the oldest unacknowledged fragment due.
     pub fn repeat(&mut self) {
         if let Some(oldest) = self.outgoing.front_mut() {
             oldest.due = f64::NEG_INFINITY;
@@ -156,22 +160,24 @@ impl Channel {
             self.acks_owed -= 1;
             out.bits(self.first_missing & 0xffff, 16);
             out.varint(self.early.len() as u64);
-            self.early.iter().for_each(|piece| out.bit(piece.is_some()));
+            self.early
+                .iter()
+                .for_each(|fragment| out.bit(fragment.is_some()));
         }
     }
 
-    fn write_pieces(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
+    fn write_fragments(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
         if let Some((now, round_trip)) = timing {
             let numbered = (self.first_unacknowledged..).zip(&mut self.outgoing);
             for (sequence, it) in numbered.take(WINDOW).filter(|(_, it)| it.due <= now) {
-                let len = it.piece.bytes.len();
-                if out.len() + len * 8 + 2 * PIECE_HEADER_BITS > PACKET_BITS {
+                let len = it.fragment.bytes.len();
+                if out.len() + len * 8 + 2 * FRAGMENT_HEADER_BITS > PACKET_BITS {
                     break;
                 }
                 out.bit(true);
                 out.bits(sequence & 0xffff, 16);
-                out.bit(it.piece.last);
-                write_bytes(&it.piece.bytes, out);
+                out.bit(it.fragment.last);
+                write_bytes(&it.fragment.bytes, out);
                 it.sends = it.sends.saturating_add(1);
                 let (lost, eager) = (round_trip * 1.25 + 2.0, f64::from(it.sends) - 0.1);
                 it.due = now
@@ -185,17 +191,17 @@ impl Channel {
         out.bit(false);
     }
 
-    fn accept(&mut self, part: Part) {
+    fn accept(&mut self, part: ChannelPart) {
         if let Some((first_missing, early)) = part.ack {
             self.acknowledge(expand(first_missing, self.first_unacknowledged), &early);
         }
-        for (sequence, piece) in part.pieces {
+        for (sequence, fragment) in part.fragments {
             self.acks_owed = ACK_REPEATS;
             let offset = expand(sequence, self.first_missing).checked_sub(self.first_missing);
             if let Some(offset) = offset.map(|it| it as usize).filter(|it| *it < WINDOW) {
                 self.early
                     .resize_with(self.early.len().max(offset + 1), || None);
-                self.early[offset] = Some(piece);
+                self.early[offset] = Some(fragment);
             }
         }
     }
@@ -209,7 +215,7 @@ impl Channel {
             }
         }
         while let Some(done) = self.outgoing.pop_front_if(|it| it.due == f64::INFINITY) {
-            self.backlog -= done.piece.cost();
+            self.backlog -= done.fragment.cost();
             self.first_unacknowledged += 1;
         }
     }
@@ -218,17 +224,17 @@ impl Channel {
 type Mask = BitArray<[u32; WINDOW / 32], Lsb0>;
 
 #[derive(Default)]
-struct Part {
+struct ChannelPart {
     ack: Option<(u64, Mask)>,
-    pieces: Vec<(u64, Piece)>,
+    fragments: Vec<(u64, Fragment)>,
 }
 
-/// The channels' share of one packet: read first, and applied once the whole packet proves sound.
-pub(crate) struct Parcel([Part; 2]);
+/// The channels' share of one packet: read first, and applied once the whole packet proves valid.
+pub(crate) struct ChannelData([ChannelPart; 2]);
 
-impl Parcel {
+impl ChannelData {
     pub fn read(reader: &mut BitReader<'_>) -> Result<Self, DecodeError> {
-        let mut parts = <[Part; 2]>::default();
+        let mut parts = <[ChannelPart; 2]>::default();
         for part in &mut parts {
             if reader.bit()? {
                 let (first_missing, mut early) = (reader.bits(16)?, Mask::ZERO);
@@ -241,8 +247,8 @@ impl Parcel {
         for part in &mut parts {
             while reader.bit()? {
                 let (sequence, last) = (reader.bits(16)?, reader.bit()?);
-                let bytes = read_bytes(reader, PIECE_BYTES)?;
-                part.pieces.push((sequence, Piece { bytes, last }));
+                let bytes = read_bytes(reader, FRAGMENT_BYTES)?;
+                part.fragments.push((sequence, Fragment { bytes, last }));
             }
         }
         Ok(Self(parts))
@@ -261,16 +267,16 @@ impl Channels {
         self.control.is_due(now) || self.bulk.is_due(now)
     }
 
-    /// Writes acknowledgements and, given the time and the round trip in ticks, as many due pieces
+    /// Writes acknowledgements and, given the time and the round trip in ticks, as many due fragments
     /// as the packet holds.
     pub fn write(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
         self.control.write_ack(out);
         self.bulk.write_ack(out);
-        self.control.write_pieces(timing, out);
-        self.bulk.write_pieces(timing, out);
+        self.control.write_fragments(timing, out);
+        self.bulk.write_fragments(timing, out);
     }
 
-    pub fn accept(&mut self, Parcel([control, bulk]): Parcel) {
+    pub fn accept(&mut self, ChannelData([control, bulk]): ChannelData) {
         self.control.accept(control);
         self.bulk.accept(bulk);
     }

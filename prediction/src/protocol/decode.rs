@@ -1,16 +1,14 @@
 //! Decodes a segment into a client's snapshot of that tick.
 
-use super::delta::{CHUNK_ROWS, parts, parts_vary};
-use super::entries::{Head, Op};
-use super::listing::{Listing, Walk};
-use super::ranges::IdRange;
-use super::runs::Run;
-use super::sightings::{Sighting, Sightings};
-use crate::codec::{Baselines, BitReader, DecodeError, Options, Trend, decode_flagged};
-use crate::game::Rules;
-use crate::ids::Kind;
-use crate::world::{AnyRow, InputPart, Meta, Table, kinds_in};
-use crate::{IdentityId, PlayerId};
+use super::encode::{CHUNK_ROWS, layout, layouts_vary};
+use super::visible_table::{BaselineCursor, VisibleTable};
+use crate::codec::{
+    Baselines, BitReader, DecodeError, EntryHeader, IdRange, Op, Options, Trend, decode_flagged,
+};
+use crate::ids::{IdentityId, Kind, PlayerId};
+use crate::world::{
+    AnyRow, DenseRun, InputPart, Meta, PresenceChange, PresenceChanges, Rules, Table, kinds_in,
+};
 
 /// Makes the rows of `target` within `ids` the server's. After an error they are arbitrary, and
 /// all others are as they were.
@@ -19,10 +17,10 @@ pub(crate) fn decode_segment(
     ids: &IdRange,
     baselines: Option<([&[Table]; 3], Trend)>,
     target: &mut [Table],
-    sightings: &mut Sightings,
+    presence: &mut PresenceChanges,
     reader: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
-    let mut head = Head::read(Op::End, reader)?;
+    let mut header = EntryHeader::read(Op::End, reader)?;
     for kind in kinds_in(ids, target.len()) {
         let table = &mut target[kind.index()];
         let mut decoder = Decoder {
@@ -32,19 +30,19 @@ pub(crate) fn decode_segment(
             client,
             kind,
             table,
-            head: &mut head,
-            sightings,
-            reveal: baselines.map_or(Sighting::Found, |_| Sighting::Revealed),
+            header: &mut header,
+            presence,
+            reveal: baselines.map_or(PresenceChange::Found, |_| PresenceChange::Revealed),
             reader,
         };
         if let Some((snapshots, trend)) = &baselines {
-            let listings = snapshots.map(|tables| Listing::whole(&tables[kind.index()]));
-            decoder.follow(listings, trend)?;
+            let tables = snapshots.map(|tables| VisibleTable::whole(&tables[kind.index()]));
+            decoder.follow(tables, trend)?;
         }
         decoder.insertions(ids.end)?;
         decoder.drop_stale(ids.end);
     }
-    if head.op != Op::End {
+    if header.op != Op::End {
         return Err(DecodeError::Invalid);
     }
     Ok(())
@@ -60,19 +58,19 @@ struct Decoder<'a, 'r> {
     /// The next row to fill.
     index: usize,
     unfilled: IdRange,
-    head: &'a mut Head,
-    sightings: &'a mut Sightings,
+    header: &'a mut EntryHeader,
+    presence: &'a mut PresenceChanges,
     /// What a `Reveal` means in this segment.
-    reveal: Sighting,
+    reveal: PresenceChange,
     reader: &'a mut BitReader<'r>,
 }
 
 impl Decoder<'_, '_> {
-    fn follow(&mut self, listings: [Listing<'_>; 3], trend: &Trend) -> Result<(), DecodeError> {
-        let base = listings[0];
+    fn follow(&mut self, tables: [VisibleTable<'_>; 3], trend: &Trend) -> Result<(), DecodeError> {
+        let base = tables[0];
         let span = base.table.roster.span(&self.unfilled);
-        let mut walk = Walk::new(listings, self.unfilled.start);
-        let longest = if parts_vary(self.rules, self.kind, base) {
+        let mut cursor = BaselineCursor::new(tables, self.unfilled.start);
+        let longest = if layouts_vary(self.rules, self.kind, base) {
             1
         } else {
             8 * CHUNK_ROWS
@@ -82,21 +80,21 @@ impl Decoder<'_, '_> {
             let (id, meta) = (base.id(place), base.meta(place));
             self.insertions(id)?;
             let mut done = 1;
-            if self.head.gap > 0 || self.head.op == Op::Update {
+            if self.header.gap > 0 || self.header.op == Op::Update {
                 self.make_room(id, *meta)?;
                 let limit = longest.min(span.end - place);
-                let len = Listing::whole(self.table).identical(self.index, base, place, limit);
-                let (baselines, len) = walk.baselines(place, len);
-                let run = Run {
+                let len = VisibleTable::whole(self.table).identical(self.index, base, place, limit);
+                let (baselines, len) = cursor.baselines(place, len);
+                let run = DenseRun {
                     index: self.index,
                     ids: &base.table.roster.ids()[place..][..len],
                     place,
                     baselines,
                     trend,
-                    parts: parts(self.rules, self.kind, meta, self.client, InputPart::Delta),
+                    layout: layout(self.rules, self.kind, meta, self.client, InputPart::Delta),
                 };
                 let rows = self.table.rows_mut();
-                done = rows.decode(&run, self.head, self.rules, self.reader)?;
+                done = rows.decode(&run, self.header, self.rules, self.reader)?;
                 self.index += done;
             } else {
                 self.change(id, meta, base.row(place))?;
@@ -109,31 +107,31 @@ impl Decoder<'_, '_> {
 
     /// Takes an entry that is about a row of the baseline, and is not a plain update.
     fn change(&mut self, id: IdentityId, meta: &Meta, row: &dyn AnyRow) -> Result<(), DecodeError> {
-        match self.head.op {
-            Op::Amend => self.read_row(id, meta, Some(row))?,
-            Op::Despawn => self.sightings.add(id, Sighting::Despawned),
-            Op::Hide => self.sightings.add(id, Sighting::Hidden),
+        match self.header.op {
+            Op::UpdateMeta => self.read_row(id, meta, Some(row))?,
+            Op::Despawn => self.presence.add(id, PresenceChange::Despawned),
+            Op::Hide => self.presence.add(id, PresenceChange::Hidden),
             _ => return Err(DecodeError::Invalid),
         }
-        *self.head = Head::read(self.head.op, self.reader)?;
+        *self.header = EntryHeader::read(self.header.op, self.reader)?;
         Ok(())
     }
 
     /// Takes the entries that add identities to this table before `limit`.
     fn insertions(&mut self, limit: IdentityId) -> Result<(), DecodeError> {
-        while self.head.gap == 0
-            && let Some(id) = self.head.op.inserted()
+        while self.header.gap == 0
+            && let Some(id) = self.header.op.inserted()
             && id.kind() == self.kind
         {
             if !(self.unfilled.start..limit).contains(&id) {
                 return Err(DecodeError::Invalid);
             }
-            if matches!(self.head.op, Op::Reveal(_)) {
-                self.sightings.add(id, self.reveal);
+            if matches!(self.header.op, Op::Reveal(_)) {
+                self.presence.add(id, self.reveal);
             }
             self.read_row(id, &Meta::default(), None)?;
             self.unfilled.start = id.next();
-            *self.head = Head::read(self.head.op, self.reader)?;
+            *self.header = EntryHeader::read(self.header.op, self.reader)?;
         }
         Ok(())
     }
@@ -152,10 +150,10 @@ impl Decoder<'_, '_> {
             self.reader,
         )?;
         self.make_room(id, meta)?;
-        let parts = parts(self.rules, self.kind, &meta, self.client, InputPart::Whole);
+        let layout = layout(self.rules, self.kind, &meta, self.client, InputPart::Whole);
         let row = self.table.rows_mut().row_mut(self.index);
         self.index += 1;
-        row.read(base, parts, self.rules, self.reader)
+        row.read(base, layout, self.rules, self.reader)
     }
 
     /// Makes the next row to fill this identity's.
@@ -165,7 +163,7 @@ impl Decoder<'_, '_> {
         }
         if self.table.roster.ids().get(self.index) == Some(&id) {
             self.table.set_meta(self.index, meta);
-        } else if self.table.roster.len() < 2 * self.rules.most_of(self.kind) {
+        } else if self.table.roster.len() < 2 * self.rules.max_count(self.kind) {
             self.table.replace(self.index..self.index, &[id], &[meta]);
         } else {
             return Err(DecodeError::TooLarge);

@@ -1,51 +1,18 @@
-//! The messages of the control channel, and the fingerprint that the first of them carries.
+//! The messages of the control channel.
 
 use std::sync::Arc;
 
+use super::fingerprint::Fingerprint;
 use super::packet::{read_bytes, write_bytes};
 use crate::codec::{BitReader, BitWriter, DecodeError};
-use crate::game::{Rules, describe};
-use crate::ids::Tick;
-use crate::world::{AnyValue, Event, ValueType, hash};
-use crate::{IdentityId, JoinRequest, PlayerId, Ticket};
+use crate::connection::{JoinRequest, Ticket};
+use crate::ids::{IdentityId, PlayerId, Tick};
+use crate::world::{AnyValue, Event, Rules, ValueType};
 
 /// The most that one identity may take on the wire.
 pub(crate) const MAX_STATE_BYTES: usize = 256 * 1024;
 /// The most that one client's events of one tick may take.
 pub(crate) const MAX_EVENT_BYTES: usize = 256 * 1024;
-
-/// What peers must agree on.
-pub(crate) struct Fingerprint {
-    pub text: String,
-    pub hash: u64,
-}
-
-impl Fingerprint {
-    pub const MAX_BYTES: usize = 256 * 1024;
-
-    pub fn of(rules: &Rules) -> Self {
-        let mut text = describe(rules).join("\n");
-        let hash = hash(text.bytes().map(u64::from));
-        text.truncate(text.floor_char_boundary(Self::MAX_BYTES - 16));
-        Self { text, hash }
-    }
-
-    /// Names the first thing in which a client's text differs.
-    pub fn difference(&self, client: &str) -> String {
-        let (mut ours, mut theirs) = (self.text.lines(), client.lines());
-        loop {
-            return match (ours.next(), theirs.next()) {
-                (Some(ours), Some(theirs)) if ours == theirs => continue,
-                (Some(ours), Some(theirs)) => {
-                    format!("the server has `{ours}` where the client has `{theirs}`")
-                }
-                (Some(ours), None) => format!("the client lacks `{ours}`"),
-                (None, Some(theirs)) => format!("the server lacks `{theirs}`"),
-                (None, None) => "their registered types are not the same".into(),
-            };
-        }
-    }
-}
 
 pub(crate) struct Hello {
     pub fingerprint: u64,
@@ -53,7 +20,7 @@ pub(crate) struct Hello {
 }
 
 /// From a client.
-pub(crate) enum Up {
+pub(crate) enum ClientMessage {
     Hello(Hello),
     /// The text of the fingerprint, on request.
     Description(String),
@@ -64,7 +31,7 @@ pub(crate) enum Up {
     Repair,
 }
 
-impl Up {
+impl ClientMessage {
     /// Enough for any but a game's message and a description.
     pub const OWN_BYTES: usize = JoinRequest::MAX_PAYLOAD_BYTES + 64;
 
@@ -144,7 +111,7 @@ pub(crate) struct Welcome {
 }
 
 /// From the server.
-pub(crate) enum Down {
+pub(crate) enum ServerMessage {
     Welcome(Welcome),
     /// Asks for the text of the fingerprint.
     Describe,
@@ -158,7 +125,7 @@ pub(crate) enum Down {
     Snapshot(Tick),
 }
 
-impl Down {
+impl ServerMessage {
     const STEP: u64 = 4;
 
     /// A step is written and read in place, since it is a delta against a world.

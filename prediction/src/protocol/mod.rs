@@ -1,35 +1,37 @@
-//! What peers say to each other. No I/O and no clock: both ends are in `server` and `client`.
+//! What peers say to each other. Each packet's writer is beside its reader, under a drawing of it.
 
 mod acks;
 mod channel;
 mod decode;
-mod delta;
-mod entries;
-mod listing;
+mod encode;
+mod endpoint;
+mod fingerprint;
+mod frame;
+mod goodbye;
+mod greeting;
+mod inputs;
+mod large_state;
 mod messages;
 mod packet;
-mod ranges;
-mod runs;
-mod sightings;
-mod verified;
-mod whole;
+mod segment;
+mod shared_delta;
+mod visible_table;
 
 pub(crate) use acks::{AckWindow, Acks};
-pub(crate) use channel::{Channels, Parcel};
+pub(crate) use channel::{ChannelData, Channels};
 pub(crate) use decode::decode_segment;
-pub(crate) use delta::{Comparison, encode_chunk};
-pub(crate) use entries::{Delta, Head};
-pub(crate) use listing::Listing;
+pub(crate) use encode::{TableDiff, encode_chunk, encode_shared};
+pub(crate) use endpoint::Endpoint;
+pub(crate) use fingerprint::Fingerprint;
+pub(crate) use frame::FrameHeader;
+pub(crate) use goodbye::{read_goodbye, write_goodbye};
+pub(crate) use greeting::{Greeting, MAX_TICK};
+pub(crate) use inputs::{InputBlock, InputPacket, InputTicks, MAX_INPUT_TICKS, Sequences};
+pub(crate) use large_state::LargeState;
 pub(crate) use messages::{
-    Down, Fingerprint, Hello, MAX_EVENT_BYTES, MAX_STATE_BYTES, Up, Welcome,
+    ClientMessage, Hello, MAX_EVENT_BYTES, MAX_STATE_BYTES, ServerMessage, Welcome,
 };
-pub(crate) use packet::{
-    BaselineTicks, FIRST_SEQUENCE, FrameHeader, MAX_INPUT_TICKS, PACKET_BITS, PacketKind,
-    SegmentHeader, Wire, expand, read_count, read_end, read_goodbye, read_version, write_goodbye,
-    write_greeting,
-};
-pub(crate) use ranges::{EVERYTHING, IdRange, RangeSet};
-pub(crate) use runs::{Run, Scatter, decode_run, encode_run, encode_scatter};
-pub(crate) use sightings::{Sighting, Sightings};
-pub(crate) use verified::{Refusal, Verified, VerifiedTick};
-pub(crate) use whole::WholeDelta;
+pub(crate) use packet::{FIRST_SEQUENCE, PACKET_BITS, PacketError, PacketKind, expand};
+pub(crate) use segment::{BaselineTicks, SegmentHeader, SegmentWriter, read_segments};
+pub(crate) use shared_delta::SharedDelta;
+pub(crate) use visible_table::VisibleTable;

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::visibility::Sight;
-use crate::IdentityId;
-use crate::ids::Tick;
-use crate::protocol::{Acks, BaselineTicks, FIRST_SEQUENCE, IdRange, RangeSet};
+use super::client_view::VisibleRows;
+use crate::codec::{IdRange, RangeSet};
+use crate::ids::{IdentityId, Tick};
+use crate::protocol::{Acks, BaselineTicks, FIRST_SEQUENCE};
 
 /// The gaps between baselines to try, best first. Adjacent ticks would amplify rounding noise.
 const SPANS: [u64; 10] = [6, 7, 5, 8, 4, 9, 10, 11, 12, 3];
@@ -23,30 +23,30 @@ pub(super) fn is_common(ticks: BaselineTicks) -> bool {
 }
 
 #[derive(Default)]
-struct Frame {
+struct SentFrame {
     acknowledged: RangeSet,
-    sight: Option<Arc<Sight>>,
+    rows: Option<Arc<VisibleRows>>,
 }
 
-struct Sent {
+struct SentPacket {
     tick: Tick,
     /// Taken when acknowledged.
     ids: Option<RangeSet>,
 }
 
-pub(super) struct Baselines {
-    /// The tick of the first frame.
+pub(super) struct ClientBaselines {
+    /// The tick of the first server frame.
     floor: Tick,
-    frames: VecDeque<Frame>,
+    frames: VecDeque<SentFrame>,
     first_sequence: u64,
-    sent: VecDeque<Sent>,
+    sent: VecDeque<SentPacket>,
     /// The tick before which a packet was last acknowledged, or the first tick.
     progressed: Tick,
     /// In ticks, smoothed.
     round_trip: Option<f64>,
 }
 
-impl Baselines {
+impl ClientBaselines {
     pub fn new(now: Tick) -> Self {
         Self {
             floor: now,
@@ -75,13 +75,10 @@ impl Baselines {
         self.first_sequence + self.sent.len() as u64
     }
 
-    /// Starts the next tick's frame, and forgets what is too old or no longer needed.
-    pub fn begin(&mut self, now: Tick, window: u64, sight: Option<Arc<Sight>>) {
+    /// Starts the next tick's server frame, and forgets what is too old or no longer needed.
+    pub fn begin(&mut self, now: Tick, window: u64, rows: Option<Arc<VisibleRows>>) {
         let acknowledged = RangeSet::default();
-        self.frames.push_back(Frame {
-            acknowledged,
-            sight,
-        });
+        self.frames.push_back(SentFrame { acknowledged, rows });
         let mut known = RangeSet::default();
         let complete = self.frames.iter().rposition(|frame| {
             known.insert_all(&frame.acknowledged);
@@ -99,7 +96,7 @@ impl Baselines {
 
     pub fn record(&mut self, tick: Tick, ids: RangeSet) {
         let ids = Some(ids);
-        self.sent.push_back(Sent { tick, ids });
+        self.sent.push_back(SentPacket { tick, ids });
     }
 
     /// Gives the tick of the newest packet that is acknowledged for the first time.
@@ -134,12 +131,12 @@ impl Baselines {
         }
     }
 
-    fn frame(&self, tick: Tick) -> Option<&Frame> {
+    fn frame(&self, tick: Tick) -> Option<&SentFrame> {
         self.frames.get(tick.0.checked_sub(self.floor.0)? as usize)
     }
 
-    pub fn sight(&self, tick: Tick) -> Option<&Sight> {
-        self.frame(tick)?.sight.as_deref()
+    pub fn visible_rows(&self, tick: Tick) -> Option<&VisibleRows> {
+        self.frame(tick)?.rows.as_deref()
     }
 
     /// The best baselines for `start`, and the id up to which they hold. `common` prefers ones

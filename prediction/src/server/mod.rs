@@ -1,242 +1,238 @@
-//! The authoritative end: it admits players, takes their inputs, simulates, and sends frames.
+//! The authoritative end: it admits players, takes their inputs, simulates, and sends server frames.
 
 mod baselines;
-mod frames;
-mod nearness;
-mod pacing;
+mod callbacks;
+mod client_view;
+mod congestion;
+mod distance;
+mod event_sender;
+mod frame_sender;
+mod inbox;
+mod input_timing;
+mod large_states;
 mod peer;
+mod peers;
 mod players;
-mod receive;
+mod replication;
 mod segments;
-mod send;
-mod transfers;
+mod session;
+mod subjects;
 mod visibility;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use self::frames::FrameWriter;
-use self::peer::{Peer, Stage};
+pub(crate) use self::callbacks::Callbacks;
+pub use self::callbacks::{Join, Leave};
+use self::client_view::ClientView;
+use self::peers::Peers;
 pub(crate) use self::players::Players;
-use self::visibility::{Seen, Sight, Visibility};
-use crate::deterministic::Leader;
-use crate::game::Callbacks;
-use crate::ids::Tick;
-use crate::manager::Core;
-use crate::protocol::{Fingerprint, Wire, write_goodbye};
-use crate::transport::{ConnectionId, Transport};
-use crate::view::Cause;
-use crate::world::{Entry, History, Request};
-use crate::{DisconnectReason, Error, IdentityId, PlayerId};
+use self::replication::Replicator;
+use crate::connection::DisconnectReason;
+use crate::error::Error;
+use crate::ids::{IdentityId, PlayerId, Tick};
+use crate::local::LocalPeer;
+use crate::transport::Transport;
+use crate::view::{Cause, Timelines};
+use crate::world::rewind::clamp_view_delay;
+use crate::world::{History, Request, World};
 
 pub(crate) struct Server {
-    wire: Wire,
-    packet: Vec<u8>,
-    fingerprint: Fingerprint,
-    peers: BTreeMap<ConnectionId, Peer>,
+    peers: Peers,
     players: Players,
-    visibility: Visibility,
-    frames: FrameWriter,
-    /// In deterministic mode.
-    leader: Option<Leader>,
-    pub history: History,
+    replicator: Replicator,
     /// The fraction of a tick that has passed since the last one.
-    pub fraction: f64,
-    pub host: Option<PlayerId>,
-    /// What its player saw at the last tick.
-    host_sight: Option<Arc<Sight>>,
-    pub closed: bool,
+    fraction: f64,
+    host: Option<PlayerId>,
+    closed: bool,
 }
 
 impl Server {
     /// Runs `on_start`, and a host's `on_join`, as tick 0.
     pub fn start(
-        core: &mut Core,
-        mut callbacks: Callbacks,
+        local: &mut LocalPeer,
+        callbacks: Callbacks,
         transport: Box<dyn Transport>,
         hosting: bool,
     ) -> Result<Self, Error> {
-        for callback in callbacks.start.drain(..) {
-            core.world.as_server(callback);
-        }
         let mut server = Self {
-            wire: Wire::new(transport),
-            packet: Vec::new(),
-            fingerprint: Fingerprint::of(core.world.rules()),
-            peers: BTreeMap::new(),
-            players: Players::new(callbacks),
-            visibility: Visibility::default(),
-            frames: FrameWriter::new(core.world.rules()),
-            leader: core.world.rules().is_deterministic().then(Leader::default),
-            history: History::default(),
+            players: Players::start(callbacks, &mut local.world),
+            peers: Peers::new(transport, local.world.rules()),
+            replicator: Replicator::new(local.world.rules()),
             fraction: 0.0,
             host: None,
-            host_sight: None,
             closed: false,
         };
         if hosting {
-            let joined = server.players.admit(&mut core.world, Default::default());
-            server.host = Some(joined.map_err(Error::Disconnected)?.0);
-            core.presenter.player = server.host;
+            let joined = server.players.admit(&mut local.world, Default::default());
+            let (host, _) = joined.map_err(Error::Disconnected)?;
+            server.host = Some(host);
+            local.presenter.set_player(host);
         }
-        core.world.finish_tick();
-        server.publish(core);
-        core.world.take_error().map(|()| server)
+        local.world.finish_tick();
+        server.publish(local);
+        local.world.take_error().map(|()| server)
     }
 
-    pub fn update(&mut self, core: &mut Core, elapsed: Duration) -> Result<(), Error> {
-        let settings = &core.world.rules().settings;
-        let elapsed = elapsed.min(settings.longest_frame());
+    pub fn update(&mut self, local: &mut LocalPeer, elapsed: Duration) -> Result<(), Error> {
+        let settings = &local.world.rules().settings;
+        let elapsed = elapsed.min(settings.longest_update());
         if self.closed {
-            return self.turn_away(elapsed);
+            return self.peers.refuse_all(elapsed);
         }
         self.fraction += settings.fractional_ticks(elapsed);
-        self.wire.transport.advance(elapsed)?;
-        self.receive(core);
+        self.peers.receive(elapsed, local, &mut self.players)?;
         while self.fraction >= 1.0 {
             self.fraction -= 1.0;
-            self.tick(core);
+            self.tick(local);
         }
         Ok(())
     }
 
-    fn tick(&mut self, core: &mut Core) {
-        self.read_messages(core);
-        self.change_players(core);
-        self.deliver_messages(core);
-        core.world.server_simulate();
+    fn tick(&mut self, local: &mut LocalPeer) {
+        self.peers.begin_tick(local, &mut self.players);
+        let world = &mut local.world;
+        for session in self.peers.sessions_mut() {
+            session.inbox.deliver(session.player, world);
+        }
+        world.server_simulate();
         if let Some(host) = self.host {
-            core.world.sample_inputs(host);
+            world.sample_inputs(host);
         }
-        for session in self.peers.values_mut().filter_map(Peer::session) {
-            session.count_input(&mut core.stats);
-            core.world.clamp_claim(session.player, session.latency());
+        for session in self.peers.sessions_mut() {
+            session.timing.count_tick(&mut local.stats);
+            let (player, latency) = (session.player, session.latency());
+            clamp_view_delay(
+                &world.context,
+                &world.tables,
+                &mut world.inputs,
+                player,
+                latency,
+            );
         }
-        core.world.take_inputs();
-        if let Some(leader) = &mut self.leader {
-            leader.begin_step(&core.world, self.history.get(core.world.head()));
-        }
-        core.world.run_tick();
-        if let Some(leader) = &mut self.leader {
-            leader.finish_step(&core.world);
-        }
-        core.world.forget_inputs_before(core.world.head());
-        core.stats.ticks += 1;
-        self.publish(core);
+        world.take_inputs();
+        self.replicator.run_tick(world);
+        world.forget_before(world.head());
+        local.stats.ticks += 1;
+        self.publish(local);
     }
 
     /// Saves the tick that just ended, and tells the view and the clients.
-    fn publish(&mut self, core: &mut Core) {
-        let world = &mut core.world;
-        let tick = world.head();
-        self.history.save(tick, &world.tables, &world.context.rules);
-        for request in std::mem::take(&mut world.requests) {
-            match request {
-                Request::SetVisible(_, _, Some(false)) if self.leader.is_some() => {
-                    world.context.fail(Error::no_hiding("hide_from"));
-                }
-                Request::HideByDefault(_) if self.leader.is_some() => {
-                    world.context.fail(Error::no_hiding("hidden"));
-                }
-                Request::HideByDefault(id) => self.visibility.hide_by_default(id),
-                Request::SetVisible(id, player, visible) => {
-                    self.visibility.set(id, player, visible)
-                }
-                Request::Kick(player, reason) => self.kick(player, reason),
-            }
+    fn publish(&mut self, local: &mut LocalPeer) {
+        let (world, tick) = (&local.world, local.world.head());
+        self.replicator
+            .history
+            .save(tick, &world.tables, world.rules());
+        self.carry_out_requests(&mut local.world);
+        self.replicator.send(local, &mut self.peers);
+        if let Some(host) = self.host {
+            self.replicator.hide_from_host(host, local);
         }
-        self.send(core);
-
-        let before = self.history.before(tick);
-        core.presenter
-            .observe(&mut core.world, before, Cause::Simulation);
-        self.hand_over_events(core);
-        let sessions = self.peers.values_mut().filter_map(Peer::session);
-        let needed = sessions.map(|session| session.baselines.floor()).min();
-        self.history
+        self.replicator
+            .visibility
+            .prune(&local.world.tables, &mut self.players);
+        let before = self.replicator.history.before(tick);
+        local
+            .presenter
+            .observe(&mut local.world, before, Cause::Simulation);
+        self.show_events(local);
+        let needed = self
+            .peers
+            .sessions()
+            .map(|it| it.frames.baselines.floor())
+            .min();
+        self.replicator
+            .history
             .forget_before(needed.unwrap_or(tick).min(tick - 1));
     }
 
-    pub fn hand_over_events(&self, core: &mut Core) {
-        for event in core.world.events.drain(..) {
-            if self.host.is_none_or(|host| event.is_for(host)) {
-                core.presenter.streams.add_verified(event);
-            }
-        }
-    }
-
-    fn kick(&mut self, player: PlayerId, reason: String) {
-        let mut peers = self.peers.values_mut();
-        if let Some(peer) = peers.find(|peer| peer.player() == Some(player)) {
-            peer.close(DisconnectReason::Kicked(reason), &mut self.players);
-        }
-    }
-
-    fn deliver_messages(&mut self, core: &mut Core) {
-        for session in self.peers.values_mut().filter_map(Peer::session) {
-            while let Some(message) = session.messages.pop_front() {
-                let entry = Entry::find(&core.world.tables, message.to);
-                if entry.is_some_and(|it| it.meta().owner == Some(session.player)) {
-                    core.world.deliver_message(message.to, &*message.value);
-                } else if core.world.context.tick < message.deadline {
-                    session.messages.push_front(message);
-                    break;
+    fn carry_out_requests(&mut self, world: &mut World) {
+        let deterministic = world.rules().is_deterministic();
+        let visibility = &mut self.replicator.visibility;
+        for request in world.output.requests.drain(..) {
+            match request {
+                Request::SetVisible(_, _, Some(false)) if deterministic => {
+                    world.context.fail(Error::no_hiding("hide_from"));
                 }
+                Request::HideByDefault(_) if deterministic => {
+                    world.context.fail(Error::no_hiding("hidden"));
+                }
+                Request::HideByDefault(id) => visibility.hide_by_default(id),
+                Request::SetVisible(id, player, visible) => visibility.set(id, player, visible),
+                Request::Kick(player, reason) => self.peers.kick(player, reason, &mut self.players),
             }
         }
     }
 
-    /// Tells every client, and runs `on_leave` for each.
-    pub fn shut_down(&mut self, core: &mut Core, with_callbacks: bool) {
-        // There is no later tick in which to repeat it.
-        const COPIES: usize = 5;
+    fn show_events(&self, local: &mut LocalPeer) {
+        for event in local.world.output.events.drain(..) {
+            if self.host.is_none_or(|host| event.is_for(host)) {
+                local.presenter.streams().add_verified(event);
+            }
+        }
+    }
+
+    /// Empties the view, tells every client, and runs `on_leave` for each player.
+    pub fn shut_down(&mut self, local: &mut LocalPeer) {
+        if self.closed {
+            return;
+        }
+        let shown = self.history().get(local.world.head()).unwrap_or_default();
+        local.presenter.close(shown, &local.world.context, None);
+        self.close_connections(local);
+        let host = self.host.map(|host| (host, DisconnectReason::ServerClosed));
+        self.players.leaving.extend(host);
+        self.players.run_on_leave(&mut local.world);
+        self.show_events(local);
+    }
+
+    /// Runs none of the game's code.
+    pub fn close_connections(&mut self, local: &mut LocalPeer) {
         self.closed = true;
-        for (connection, mut peer) in std::mem::take(&mut self.peers) {
-            peer.close(DisconnectReason::ServerClosed, &mut self.players);
-            if let Stage::Closing { reason, .. } = &peer.stage {
-                write_goodbye(reason, &mut self.wire.out);
-                (0..COPIES).for_each(|_| self.wire.send(connection, &mut core.stats));
-            }
-            self.wire.transport.disconnect(connection);
-        }
-        if with_callbacks {
-            let host = self.host.map(|host| (host, DisconnectReason::ServerClosed));
-            self.players.leaving.extend(host);
-            self.players.see_off(&mut core.world);
+        self.peers.close_all(&mut local.stats, &mut self.players);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn history(&self) -> &History {
+        &self.replicator.history
+    }
+
+    pub fn timelines(&self, head: Tick) -> Timelines<'_> {
+        Timelines {
+            history: self.history(),
+            head,
+            fraction: self.fraction,
+            relayed: None,
         }
     }
 
-    /// Whether the last frame kept an identity from a player.
-    pub fn hides(&self, core: &Core, id: IdentityId, player: PlayerId) -> bool {
-        self.peers.values().any(|peer| match &peer.stage {
-            Stage::Playing(session) if session.player == player => {
-                let tables = self.history.get(core.world.head()).unwrap_or_default();
-                let sight = session.sight.as_deref();
-                Seen { tables, sight }.includes(id) == Some(false)
-            }
-            _ => false,
-        })
+    /// Whether the server frame of `tick`, the last one, kept an identity from a player.
+    pub fn hides(&self, tick: Tick, id: IdentityId, player: PlayerId) -> bool {
+        let tables = self.history().get(tick).unwrap_or_default();
+        let mut theirs = self.peers.sessions().filter(|it| it.player == player);
+        theirs.any(|it| ClientView::new(tables, &it.visible).includes(id) == Some(false))
     }
 
     pub fn bits_by_kind(&self) -> &[u64] {
-        self.frames.bits_by_kind()
+        self.replicator.bits_by_kind()
     }
 
-    /// Each playing client's, in ticks, once it is known.
+    /// Each player's, in ticks, once it is known.
     pub fn round_trips(&self) -> impl Iterator<Item = (PlayerId, f64)> {
-        self.peers.values().filter_map(|peer| match &peer.stage {
-            Stage::Playing(session) => Some((session.player, session.baselines.round_trip()?)),
-            _ => None,
-        })
+        let clients = self
+            .peers
+            .sessions()
+            .filter_map(|it| Some((it.player, it.round_trip()?)));
+        clients.chain(self.host.map(|host| (host, 0.0)))
     }
 
     /// The oldest tick with events that a playing client has not acknowledged.
     pub fn oldest_undelivered(&self) -> Option<Tick> {
-        let ticks = self.peers.values().filter_map(|peer| match &peer.stage {
-            Stage::Playing(session) => session.events_on_their_way.front().map(|it| it.0),
-            _ => None,
-        });
-        ticks.min()
+        self.peers
+            .sessions()
+            .filter_map(|it| it.events.oldest_unacknowledged())
+            .min()
     }
 }

@@ -1,43 +1,29 @@
-//! The server's record of one connection.
+//! One connection, from its greeting to its goodbye. Nothing that it sends is trusted.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use super::players::{JoinAttempt, Players};
+use super::session::ClientSession;
+use crate::codec::{BitReader, DecodeError};
+use crate::connection::DisconnectReason;
+use crate::ids::{PlayerId, Tick};
+use crate::local::LocalPeer;
+use crate::protocol::{
+    Channels, ClientMessage, Endpoint, Fingerprint, Greeting, PacketKind, ServerMessage, Welcome,
+    write_goodbye,
+};
+use crate::stats::Stats;
+use crate::transport::{ConnectionId, MAX_PACKET_BYTES};
+use crate::world::World;
 
-use super::baselines::Baselines;
-use super::pacing::Pacing;
-use super::players::{Applicant, Players};
-use super::transfers::Transfers;
-use super::visibility::Sight;
-use crate::deterministic::Feed;
-use crate::ids::Tick;
-use crate::protocol::Channels;
-use crate::world::AnyValue;
-use crate::{DisconnectReason, IdentityId, PlayerId, Stats};
+/// For how many ticks a goodbye is repeated before the connection is closed.
+const GOODBYES: u32 = 15;
 
-/// In ticks per tick.
-const MARGIN_DECAY: f64 = 1.0 / 64.0;
-
-pub(super) struct Peer {
-    pub stage: Stage,
-    pub account: Option<u64>,
-    pub channels: Channels,
-    /// The tick before which the last sound packet came, or the connection.
-    pub heard: Tick,
-    pub connected: Tick,
-    /// The newest greeting's attempt number and tick of arrival, until it is answered.
-    pub greeting: Option<(u16, Tick)>,
-    /// How many packets have been read since the last tick.
-    pub packets: usize,
-}
-
-pub(super) enum Stage {
-    /// Waiting for its hello.
-    Greeting,
+enum PeerState {
+    AwaitingHello,
     /// Its fingerprint differs. Waiting for the text, to name the difference.
-    Describing,
+    AwaitingDescription,
     /// Waiting for the next tick's `on_join`.
-    Asking(Applicant),
-    Playing(Box<Session>),
+    Joining(JoinAttempt),
+    Playing(Box<ClientSession>),
     /// Being told why it must go.
     Closing {
         reason: DisconnectReason,
@@ -45,119 +31,221 @@ pub(super) enum Stage {
     },
 }
 
+pub(super) struct Peer {
+    state: PeerState,
+    account: Option<u64>,
+    channels: Channels,
+    /// The tick before which the last valid packet came, or the connection.
+    heard: Tick,
+    connected: Tick,
+    /// The answer to the newest greeting, until it is sent.
+    answer: Option<Greeting>,
+    /// How many packets have been read since the last tick.
+    packets: usize,
+}
+
 impl Peer {
     pub fn new(now: Tick, account: Option<u64>) -> Self {
         Self {
             account,
-            stage: Stage::Greeting,
+            state: PeerState::AwaitingHello,
             channels: Channels::default(),
             heard: now,
             connected: now,
-            greeting: None,
+            answer: None,
             packets: 0,
         }
     }
 
-    pub fn session(&mut self) -> Option<&mut Session> {
-        match &mut self.stage {
-            Stage::Playing(session) => Some(session),
+    pub fn session(&self) -> Option<&ClientSession> {
+        match &self.state {
+            PeerState::Playing(session) => Some(session),
+            _ => None,
+        }
+    }
+
+    pub fn playing(&mut self) -> Option<(&mut ClientSession, &mut Channels)> {
+        match &mut self.state {
+            PeerState::Playing(session) => Some((session, &mut self.channels)),
             _ => None,
         }
     }
 
     pub fn player(&self) -> Option<PlayerId> {
-        match &self.stage {
-            Stage::Playing(session) => Some(session.player),
+        self.session().map(|it| it.player)
+    }
+
+    pub fn join_attempt(&self) -> Option<&JoinAttempt> {
+        match &self.state {
+            PeerState::Joining(attempt) => Some(attempt),
             _ => None,
         }
     }
 
+    /// A handshake gets one timeout in all, so that chatter can't hold a place for ever.
+    pub fn idle_ticks(&self, now: Tick) -> u64 {
+        now.since(self.session().map_or(self.connected, |_| self.heard))
+    }
+
+    pub fn read_packet(
+        &mut self,
+        packet: &[u8],
+        local: &mut LocalPeer,
+        players: &mut Players,
+    ) -> Result<(), DecodeError> {
+        self.packets += 1;
+        let limit = local.world.rules().settings.limits.packets_per_tick;
+        if packet.len() > MAX_PACKET_BYTES || self.packets > limit {
+            return Err(DecodeError::TooLarge);
+        }
+        let now = local.world.context.tick;
+        let reader = &mut BitReader::new(packet);
+        let channel_data = match (PacketKind::read(reader)?, &mut self.state) {
+            (_, PeerState::Closing { .. }) => return Ok(()),
+            (PacketKind::Greeting, state) => {
+                if let Some(reason) = Greeting::read_version(reader)? {
+                    if !matches!(state, PeerState::AwaitingHello) {
+                        return Err(DecodeError::Invalid);
+                    }
+                    self.refuse(reason, &mut local.stats, players);
+                    return Ok(());
+                }
+                let (greeting, channel_data) = Greeting::read(reader, false)?;
+                let arrival = Some(now);
+                self.answer = Some(Greeting {
+                    arrival,
+                    ..greeting
+                });
+                channel_data
+            }
+            (PacketKind::Inputs, PeerState::Playing(session)) => {
+                session.read_inputs(packet, &mut local.world)?
+            }
+            _ => return Err(DecodeError::Invalid),
+        };
+        self.channels.accept(channel_data);
+        self.heard = now;
+        Ok(())
+    }
+
+    /// Takes one tick's share of its reliable messages, and starts the next tick's count of packets.
+    pub fn begin_tick(&mut self, local: &mut LocalPeer, ours: &Fingerprint, players: &mut Players) {
+        self.packets = 0;
+        let limits = local.world.rules().settings.limits;
+        for _ in 0..limits.messages_per_tick {
+            let limit = match &self.state {
+                PeerState::AwaitingDescription => Fingerprint::MAX_BYTES,
+                PeerState::Playing(it) if it.inbox.len() >= limits.messages_per_tick => return,
+                _ => limits.message_bytes.max(ClientMessage::OWN_BYTES),
+            };
+            let Some(bytes) = self.channels.control.receive(limit) else {
+                return;
+            };
+            let message = bytes.and_then(|bytes| ClientMessage::read(&bytes, local.world.rules()));
+            match (message, &mut self.state) {
+                (Ok(ClientMessage::Hello(hello)), PeerState::AwaitingHello) => {
+                    self.state = if hello.fingerprint == ours.hash {
+                        let (request, account) = (hello.request, self.account);
+                        PeerState::Joining(JoinAttempt { request, account })
+                    } else {
+                        self.channels
+                            .control
+                            .send_urgent(&ServerMessage::Describe.write());
+                        PeerState::AwaitingDescription
+                    };
+                }
+                (Ok(ClientMessage::Description(text)), PeerState::AwaitingDescription) => {
+                    let reason = DisconnectReason::Incompatible(ours.difference(&text));
+                    self.refuse(reason, &mut local.stats, players);
+                }
+                (Ok(ClientMessage::Message(to, _, value)), PeerState::Playing(session)) => {
+                    let now = local.world.context.tick;
+                    session
+                        .inbox
+                        .push(to, value, session.timing.newest_tick(), now);
+                }
+                (Ok(ClientMessage::Applied(id, applied)), PeerState::Playing(session)) => {
+                    session.frames.acknowledge_large(id, applied);
+                }
+                (Ok(ClientMessage::Repair), PeerState::Playing(session)) => {
+                    session.steps.wants_repair = true;
+                    local.stats.desyncs += 1;
+                }
+                _ => local.stats.bad_packets += 1,
+            }
+        }
+    }
+
+    /// Runs `on_join`, if it is waiting for that.
+    pub fn admit(&mut self, world: &mut World, players: &mut Players) {
+        let PeerState::Joining(attempt) = &mut self.state else {
+            return;
+        };
+        // Two connections of one player asked at once. The next tick replaces the first.
+        if players.is_present(attempt) {
+            return;
+        }
+        match players.admit(world, std::mem::take(attempt)) {
+            Ok((player, ticket)) => {
+                let (now, seed) = (world.context.tick, world.context.seed);
+                self.state = PeerState::Playing(Box::new(ClientSession::new(player, now)));
+                let welcome = ServerMessage::Welcome(Welcome {
+                    player,
+                    ticket,
+                    seed,
+                });
+                self.channels.control.send_urgent(&welcome.write());
+            }
+            Err(reason) => self.close(reason, players),
+        }
+    }
+
+    pub fn answer_greeting(
+        &mut self,
+        to: ConnectionId,
+        tick: Tick,
+        endpoint: &mut Endpoint,
+        stats: &mut Stats,
+    ) {
+        if let Some(answer) = self.answer.take() {
+            // A client that greets has not been welcomed yet, and reads nothing else.
+            self.channels.control.repeat();
+            answer.write(&mut self.channels, (tick.as_f64(), 0.0), &mut endpoint.out);
+            endpoint.send(to, stats);
+        }
+    }
+
+    /// Sends its goodbye, if it is closing. Says whether that was the last.
+    pub fn send_goodbye(
+        &mut self,
+        to: ConnectionId,
+        endpoint: &mut Endpoint,
+        stats: &mut Stats,
+    ) -> bool {
+        let PeerState::Closing { reason, goodbyes } = &mut self.state else {
+            return false;
+        };
+        write_goodbye(reason, &mut endpoint.out);
+        endpoint.send(to, stats);
+        *goodbyes += 1;
+        *goodbyes == GOODBYES
+    }
+
     /// The first reason stands.
     pub fn close(&mut self, reason: DisconnectReason, players: &mut Players) {
-        if matches!(self.stage, Stage::Closing { .. }) {
+        if matches!(self.state, PeerState::Closing { .. }) {
             return;
         }
         let leaving = self.player().map(|player| (player, reason.clone()));
         players.leaving.extend(leaving);
         self.channels = Channels::default();
         let goodbyes = 0;
-        self.stage = Stage::Closing { reason, goodbyes };
-    }
-}
-
-pub(super) struct Message {
-    pub to: IdentityId,
-    pub value: Box<dyn AnyValue>,
-    /// The client is ahead, and may own the identity by a prediction. It waits for that until then.
-    pub deadline: Tick,
-}
-
-/// A connection whose player is in the game.
-pub(super) struct Session {
-    pub player: PlayerId,
-    pub baselines: Baselines,
-    /// What the player saw at the last tick.
-    pub sight: Option<Arc<Sight>>,
-    /// Where the last frame stopped, if it did not hold the whole world.
-    pub cursor: IdentityId,
-    pub pacing: Pacing,
-    /// How many packets the last frame took, and whether its states took more than one.
-    pub packets: usize,
-    pub split: bool,
-    pub transfers: Transfers,
-    pub messages: VecDeque<Message>,
-    pub events_dropped: u64,
-    /// The tick of each unacknowledged batch, and the control channel's mark after it.
-    pub events_on_their_way: VecDeque<(Tick, u64)>,
-    pub feed: Feed,
-    /// The newest input packet: its number, and its newest tick.
-    pub newest_input: Option<(u64, Tick)>,
-    /// Bit `n` is set if an input packet covered the tick `n` after the next.
-    pub inputs_ahead: u128,
-    /// By how many ticks inputs have lately come early. It falls slowly, since jitter and long
-    /// frames make it dip while the client's view stays as far behind.
-    margin: f64,
-    /// Whether any input has come in time yet.
-    sending: bool,
-    pub slack: Option<i64>,
-}
-
-impl Session {
-    pub fn new(player: PlayerId, now: Tick) -> Self {
-        Self {
-            player,
-            baselines: Baselines::new(now),
-            sight: None,
-            cursor: IdentityId(0),
-            pacing: Pacing::new(),
-            packets: 0,
-            split: true,
-            transfers: Transfers::default(),
-            messages: VecDeque::new(),
-            events_dropped: 0,
-            events_on_their_way: VecDeque::new(),
-            feed: Feed::default(),
-            newest_input: None,
-            inputs_ahead: 0,
-            margin: 0.0,
-            sending: false,
-            slack: None,
-        }
+        self.state = PeerState::Closing { reason, goodbyes };
     }
 
-    /// The round trip and the input margin, in ticks.
-    pub fn latency(&self) -> f64 {
-        self.baselines.round_trip().unwrap_or(f64::INFINITY) + self.margin
-    }
-
-    /// Counts the tick that is about to be simulated, once the client has begun to send inputs.
-    pub fn count_input(&mut self, stats: &mut Stats) {
-        let in_time = self.inputs_ahead & 1 == 1;
-        self.sending |= in_time;
-        let ahead = self.inputs_ahead.checked_ilog2().unwrap_or(0);
-        self.margin = f64::from(ahead).max(self.margin - MARGIN_DECAY);
-        self.inputs_ahead >>= 1;
-        stats.inputs_in_time += u64::from(in_time);
-        stats.inputs_missed += u64::from(self.sending && !in_time);
+    fn refuse(&mut self, reason: DisconnectReason, stats: &mut Stats, players: &mut Players) {
+        tracing::warn!("refused a client: {reason}");
+        stats.last_refusal = Some(reason.clone());
+        self.close(reason, players);
     }
 }

@@ -4,38 +4,34 @@ use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use super::Server;
-use super::peer::{Session, Stage};
-use crate::builtin::{PlayerRecord, Watcher};
-use crate::game::Callbacks;
-use crate::ids::Kind;
-use crate::manager::Core;
-use crate::protocol::{Down, Welcome};
+use super::callbacks::{Callbacks, Join, Leave};
+use crate::connection::{DisconnectReason, JoinRequest, Ticket};
+use crate::ids::{IdentityId, Kind, PlayerId};
+use crate::world::builtin::{PlayerRecord, PlayerViewDelay};
 use crate::world::{Roster, World};
-use crate::{DisconnectReason, IdentityId, Join, JoinRequest, Leave, PlayerId, Ticket};
 
 /// How many players who have left can still return.
 const MAX_ABSENT: usize = 4096;
 
 /// What shows who a player is. One with an account can't be claimed by a ticket.
 #[derive(Clone, Copy, PartialEq)]
-enum Proof {
+pub(super) enum Credential {
     Account(u64),
     Ticket(Ticket),
 }
 
 /// A request to join, and the account that the transport vouches for.
 #[derive(Default)]
-pub(crate) struct Applicant {
+pub(crate) struct JoinAttempt {
     pub request: JoinRequest,
     pub account: Option<u64>,
 }
 
-impl Applicant {
-    fn proof(&self) -> Option<Proof> {
+impl JoinAttempt {
+    pub(super) fn credential(&self) -> Option<Credential> {
         self.account
-            .map(Proof::Account)
-            .or(self.request.ticket.map(Proof::Ticket))
+            .map(Credential::Account)
+            .or(self.request.ticket.map(Credential::Ticket))
     }
 }
 
@@ -46,7 +42,7 @@ pub(crate) struct Players {
     joined: u32,
     pub present: Vec<PlayerId>,
     /// Longest gone first.
-    absent: VecDeque<(PlayerId, Proof)>,
+    absent: VecDeque<(PlayerId, Credential)>,
     /// Of those who are present.
     accounts: BTreeMap<PlayerId, u64>,
     /// Those whose `on_leave` has yet to run.
@@ -56,7 +52,11 @@ pub(crate) struct Players {
 }
 
 impl Players {
-    pub fn new(callbacks: Callbacks) -> Self {
+    /// Runs `on_start`.
+    pub fn start(mut callbacks: Callbacks, world: &mut World) -> Self {
+        for callback in callbacks.start.drain(..) {
+            world.as_server(callback);
+        }
         Self {
             callbacks,
             secret: RandomState::new(),
@@ -73,30 +73,32 @@ impl Players {
         Ticket([0, 1].map(|half| self.secret.hash_one((player, half))))
     }
 
-    fn proof(&self, player: PlayerId) -> Proof {
+    pub(super) fn credential(&self, player: PlayerId) -> Credential {
         match self.accounts.get(&player) {
-            Some(account) => Proof::Account(*account),
-            None => Proof::Ticket(self.ticket(player)),
+            Some(account) => Credential::Account(*account),
+            None => Credential::Ticket(self.ticket(player)),
         }
     }
 
-    fn is_present(&self, applicant: &Applicant) -> bool {
-        applicant
-            .proof()
-            .is_some_and(|proof| self.present.iter().any(|it| self.proof(*it) == proof))
+    pub(super) fn is_present(&self, attempt: &JoinAttempt) -> bool {
+        attempt.credential().is_some_and(|credential| {
+            self.present
+                .iter()
+                .any(|it| self.credential(*it) == credential)
+        })
     }
 
     pub fn admit(
         &mut self,
         world: &mut World,
-        applicant: Applicant,
+        attempt: JoinAttempt,
     ) -> Result<(PlayerId, Ticket), DisconnectReason> {
         if self.present.len() >= world.rules().settings.max_players {
             return Err(DisconnectReason::Full);
         }
         let mut absent = self.absent.iter();
         let returning = absent
-            .find(|it| Some(it.1) == applicant.proof())
+            .find(|it| Some(it.1) == attempt.credential())
             .map(|it| it.0);
         let player = returning.unwrap_or_else(|| {
             self.joined = self.joined.wrapping_add(1);
@@ -104,8 +106,8 @@ impl Players {
         });
         let mut join = Join {
             player,
-            account: applicant.account,
-            payload: applicant.request.payload,
+            account: attempt.account,
+            payload: attempt.request.payload,
             returning: returning.is_some(),
             rejection: None,
         };
@@ -117,7 +119,7 @@ impl Players {
             .collect();
         world.as_server(|world| {
             let spawn = if rewinds {
-                world.spawn(Watcher::default())
+                world.spawn(PlayerViewDelay::default())
             } else {
                 world.spawn(PlayerRecord)
             };
@@ -141,14 +143,14 @@ impl Players {
     }
 
     /// Runs `on_leave` for those who have gone.
-    pub fn see_off(&mut self, world: &mut World) {
+    pub fn run_on_leave(&mut self, world: &mut World) {
         for (player, reason) in std::mem::take(&mut self.leaving) {
             self.present.retain(|held| *held != player);
             if self.absent.len() == MAX_ABSENT {
                 self.forgotten
                     .extend(self.absent.pop_front().map(|it| it.0));
             }
-            self.absent.push_back((player, self.proof(player)));
+            self.absent.push_back((player, self.credential(player)));
             self.accounts.remove(&player);
             despawn_owned(world, player, false);
 
@@ -170,15 +172,15 @@ impl Players {
 
 /// Despawns what is not in these rosters, and gives the rest back to their owners and parents.
 fn undo_join(world: &mut World, before: &[Arc<Roster>]) {
-    let spawned = reseat(world, before);
+    let spawned = restore_links(world, before);
     world.as_server(|world| spawned.into_iter().for_each(|id| world.despawn(id)));
-    // What their farewells spawned gets none, or this might never end.
-    let remains = reseat(world, before);
+    // What their `Despawned` handlers spawned gets no such signal, or this might never end.
+    let remains = restore_links(world, before);
     world.discard(remains);
 }
 
 /// Restores the owners and parents of these rosters, and gives the identities that are not in them.
-fn reseat(world: &mut World, before: &[Arc<Roster>]) -> Vec<IdentityId> {
+fn restore_links(world: &mut World, before: &[Arc<Roster>]) -> Vec<IdentityId> {
     let (mut spawned, mut changed) = (Vec::new(), Vec::new());
     for (table, old) in world
         .tables
@@ -212,68 +214,8 @@ fn despawn_owned(world: &mut World, player: PlayerId, all: bool) {
         .tables
         .iter()
         .flat_map(|it| it.roster.owned_by(player));
-    let doomed: Vec<_> = owned
+    let ids: Vec<_> = owned
         .filter(|id| all || id.kind() == Kind::PLAYERS)
         .collect();
-    world.as_server(|world| doomed.into_iter().for_each(|id| world.despawn(id)));
-}
-
-impl Server {
-    /// Must come before any hook of a tick.
-    pub(super) fn change_players(&mut self, core: &mut Core) {
-        self.drop_silent_and_replaced(core);
-        self.players.see_off(&mut core.world);
-        for peer in self.peers.values_mut() {
-            let Stage::Asking(applicant) = &mut peer.stage else {
-                continue;
-            };
-            // Two connections of one player asked at once. The next tick replaces the first.
-            if self.players.is_present(applicant) {
-                continue;
-            }
-            match self
-                .players
-                .admit(&mut core.world, std::mem::take(applicant))
-            {
-                Ok((player, ticket)) => {
-                    let context = &core.world.context;
-                    peer.stage = Stage::Playing(Box::new(Session::new(player, context.tick)));
-                    let welcome = Down::Welcome(Welcome {
-                        player,
-                        ticket,
-                        seed: context.seed,
-                    });
-                    peer.channels.control.send_urgent(&welcome.write());
-                }
-                Err(reason) => peer.close(reason, &mut self.players),
-            }
-        }
-    }
-
-    fn drop_silent_and_replaced(&mut self, core: &Core) {
-        let (now, settings) = (core.world.context.tick, &core.world.rules().settings);
-        let patience = settings.ticks(settings.timeout);
-        let asking = self.peers.values().filter_map(|peer| match &peer.stage {
-            Stage::Asking(applicant) => applicant.proof(),
-            _ => None,
-        });
-        let proofs: Vec<_> = asking.collect();
-        for peer in self.peers.values_mut() {
-            peer.packets = 0;
-            let player = peer.player();
-            // A handshake gets the same time in all, so that chatter can't hold a place for ever.
-            let since = if player.is_some() {
-                peer.heard
-            } else {
-                peer.connected
-            };
-            if now.since(since) > patience {
-                peer.close(DisconnectReason::TimedOut, &mut self.players);
-            } else if let Some(player) = player
-                && proofs.iter().any(|it| *it == self.players.proof(player))
-            {
-                peer.close(DisconnectReason::Replaced, &mut self.players);
-            }
-        }
-    }
+    world.as_server(|world| ids.into_iter().for_each(|id| world.despawn(id)));
 }

@@ -1,47 +1,45 @@
-//! Cuts segments from encoded chunks, which are shared between clients within a tick.
+//! Builds segments from encoded chunks, which are shared between clients within a tick.
 
 use std::collections::HashMap;
 
-use super::baselines::is_common;
-use super::peer::Session;
-use super::visibility::Seen;
-use crate::IdentityId;
-use crate::codec::{BitWriter, Trend};
-use crate::ids::{Kind, Tick};
-use crate::protocol::{BaselineTicks, Comparison, Delta, Head, IdRange, WholeDelta, encode_chunk};
+use super::baselines::{ClientBaselines, is_common};
+use super::client_view::ClientView;
+use crate::codec::{BitWriter, Delta, EntryHeader, IdRange, Trend};
+use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::protocol::{BaselineTicks, SharedDelta, TableDiff, encode_chunk, encode_shared};
 use crate::world::{Context, History, Table, kinds_in};
 
 /// From this many clients on, those that see a part of the world share baselines and encodings.
-pub(super) const CROWD: usize = 8;
+pub(super) const SHARE_MIN_CLIENTS: usize = 8;
 
 /// The server's states.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct FrameSource<'a> {
     pub context: &'a Context,
     pub history: &'a History,
     pub tick: Tick,
     pub clients: usize,
 }
 
-impl<'a> Source<'a> {
+impl<'a> FrameSource<'a> {
     pub fn at(self, tick: Tick) -> &'a [Table] {
         let tables = self.history.get(tick);
         tables.expect("history reaches back to every client's floor")
     }
 }
 
-type Key = (Kind, usize, Option<BaselineTicks>);
+type ChunkKey = (Kind, usize, Option<BaselineTicks>);
 
 #[derive(Default)]
 struct Chunks {
-    shared: HashMap<Key, usize>,
+    shared: HashMap<ChunkKey, usize>,
     deltas: Vec<Delta>,
     /// The last chunk that was for one client alone.
-    personal: (Option<Key>, Delta),
+    personal: (Option<ChunkKey>, Delta),
 }
 
 impl Chunks {
-    fn get(&mut self, table: &Comparison<'_>, key: Key) -> &Delta {
+    fn get(&mut self, table: &TableDiff<'_>, key: ChunkKey) -> &Delta {
         if table.is_personal() {
             let (held, delta) = &mut self.personal;
             if held.replace(key) != Some(key) {
@@ -62,21 +60,21 @@ impl Chunks {
 
 /// The tables that have been encoded whole in this tick.
 #[derive(Default)]
-struct Wholes {
+struct SharedDeltas {
     keys: Vec<(Kind, BaselineTicks)>,
-    deltas: Vec<WholeDelta>,
+    deltas: Vec<SharedDelta>,
 }
 
-impl Wholes {
+impl SharedDeltas {
     /// Nothing where it would not pay: few clients have these baselines, or see these rows.
     fn get(
         &mut self,
-        table: &Comparison<'_>,
+        table: &TableDiff<'_>,
         ticks: BaselineTicks,
         clients: usize,
-    ) -> Option<&WholeDelta> {
+    ) -> Option<&SharedDelta> {
         let wanted = table.now.len() * clients >= table.now.table.roster.len();
-        if clients < CROWD || !wanted || !is_common(ticks) || !table.is_filtered() {
+        if clients < SHARE_MIN_CLIENTS || !wanted || !is_common(ticks) || !table.is_filtered() {
             return None;
         }
         let (key, unfiltered) = ((table.kind, ticks), table.unfiltered()?);
@@ -86,37 +84,46 @@ impl Wholes {
         self.keys.push(key);
         let count = self.keys.len();
         self.deltas
-            .resize_with(self.deltas.len().max(count), WholeDelta::default);
-        self.deltas[count - 1].encode(&unfiltered);
+            .resize_with(self.deltas.len().max(count), SharedDelta::default);
+        encode_shared(&unfiltered, &mut self.deltas[count - 1]);
         Some(&self.deltas[count - 1])
     }
 }
 
 /// How far a segment got.
-pub(super) struct Cut {
+pub(super) struct SegmentEnd {
     pub end: IdentityId,
     /// The size of the entry at `end` that did not fit, or zero.
     pub next_bits: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Cutter {
+pub(super) struct SegmentEncoder {
     chunks: Chunks,
-    wholes: Wholes,
-    /// The entries of the last cut.
+    shared_deltas: SharedDeltas,
+    /// The entries of the last segment.
     pub entries: BitWriter,
     pub bits_by_kind: Vec<u64>,
 }
 
-impl Cutter {
+impl SegmentEncoder {
+    pub fn new(kinds: usize) -> Self {
+        Self {
+            bits_by_kind: vec![0; kinds],
+            ..Self::default()
+        }
+    }
+
     pub fn begin_tick(&mut self) {
         // Lets go of what a burst of joins made it keep.
         self.chunks
             .deltas
             .truncate(2 * self.chunks.shared.len() + 256);
         self.chunks.shared.clear();
-        self.wholes.deltas.truncate(self.wholes.keys.len() + 4);
-        self.wholes.keys.clear();
+        self.shared_deltas
+            .deltas
+            .truncate(self.shared_deltas.keys.len() + 4);
+        self.shared_deltas.keys.clear();
     }
 
     pub fn begin_client(&mut self) {
@@ -124,53 +131,54 @@ impl Cutter {
     }
 
     /// Encodes `ids` from their start, as far as `room` bits go.
-    pub fn cut(
+    pub fn encode(
         &mut self,
-        source: Source<'_>,
-        session: &Session,
+        source: FrameSource<'_>,
+        client: (PlayerId, &ClientBaselines),
         ids: &IdRange,
         ticks: Option<BaselineTicks>,
         room: usize,
-    ) -> Cut {
+    ) -> SegmentEnd {
         self.entries.clear();
-        let cut = self.fill(
+        let end = self.fill(
             source,
-            session,
+            client,
             ids,
             ticks,
-            room.saturating_sub(2 * Head::MAX_BITS),
+            room.saturating_sub(2 * EntryHeader::MAX_BITS),
         );
-        Head::END.write(None, &mut self.entries);
-        cut
+        EntryHeader::END.write(None, &mut self.entries);
+        end
     }
 
     fn fill(
         &mut self,
-        source: Source<'_>,
-        session: &Session,
+        source: FrameSource<'_>,
+        (client, acked): (PlayerId, &ClientBaselines),
         ids: &IdRange,
         ticks: Option<BaselineTicks>,
         room: usize,
-    ) -> Cut {
+    ) -> SegmentEnd {
         let trend = ticks.map_or(Trend::NONE, |ticks| ticks.trend(source.tick));
         let rules = &source.context.rules;
         // The baseline's rows that earlier tables passed over since the last entry.
         let mut passed = 0;
         for kind in kinds_in(ids, rules.identities.len()) {
             let at = |tick| {
-                let (tables, sight) = (source.at(tick), session.baselines.sight(tick));
-                Seen { tables, sight }.listing(kind)
+                let (tables, rows) = (source.at(tick), acked.visible_rows(tick));
+                ClientView { tables, rows }.table(kind)
             };
-            let mut table = Comparison {
+            let mut table = TableDiff {
                 rules,
                 kind,
-                client: session.player,
+                client,
                 now: at(source.tick),
                 baselines: ticks.map(|ticks| ticks.all().map(at)),
                 trend: &trend,
-                whole: None,
+                shared: None,
             };
-            table.whole = ticks.and_then(|ticks| self.wholes.get(&table, ticks, source.clients));
+            table.shared =
+                ticks.and_then(|ticks| self.shared_deltas.get(&table, ticks, source.clients));
             let seek = |id| {
                 table
                     .baselines
@@ -188,19 +196,19 @@ impl Cutter {
                 let fitting = wanted.partition_point(|it| before + it.end - first.body < room);
                 if let Some(last) = wanted[..fitting].last() {
                     let (gap, op) = (passed + u64::from(first.place - place), first.op);
-                    Head { gap, op }.write(None, &mut self.entries);
+                    EntryHeader { gap, op }.write(None, &mut self.entries);
                     self.entries.append(&delta.bits, first.body..last.end);
                     self.bits_by_kind[kind.index()] += (self.entries.len() - before) as u64;
                     (passed, place) = (0, last.next_place());
                 }
                 if let Some(next) = wanted.get(fitting) {
                     let (end, next_bits) = (next.id, (next.end - next.body).max(1));
-                    return Cut { end, next_bits };
+                    return SegmentEnd { end, next_bits };
                 }
             }
             passed += u64::from(seek(ids.end) - place);
         }
         let (end, next_bits) = (ids.end, 0);
-        Cut { end, next_bits }
+        SegmentEnd { end, next_bits }
     }
 }

@@ -1,14 +1,15 @@
 //! Compares what a client predicted for a tick with what the server then simulated.
 
-use crate::client::{mismatch, side};
 use crate::codec::{BitReader, BitWriter, Differ, Difference};
-use crate::game::Rules;
-use crate::ids::Tick;
-use crate::manager::Role;
+use crate::connection::{Connection, DisconnectReason};
+use crate::error::Error;
+use crate::ids::{IdentityId, PlayerId, Tick};
+use crate::manager::{PredictionManager, Role};
 use crate::server::Server;
-use crate::world::exports::Parts;
-use crate::world::{AnyRow, Entry, InputPart, Mode, Table, copy_tables};
-use crate::{Connection, DisconnectReason, Error, IdentityId, PlayerId, PredictionManager};
+use crate::world::{
+    AnyRow, InputPart, Mode, ModulesRef, RowLayout, RowRef, Rules, Table, copy_tables, mismatch,
+    side,
+};
 
 /// A client's head, set aside until the server gets there.
 pub(super) struct Prediction {
@@ -19,7 +20,7 @@ pub(super) struct Prediction {
 
 fn authority(manager: &PredictionManager) -> Result<&Server, Error> {
     match &manager.role {
-        Role::Server(server) if server.closed => {
+        Role::Server(server) if server.is_closed() => {
             Err(Error::Disconnected(DisconnectReason::ServerClosed))
         }
         Role::Server(server) => Ok(server),
@@ -36,16 +37,16 @@ impl Prediction {
     pub fn of(client: &PredictionManager, server: &PredictionManager) -> Result<Self, Error> {
         let session = match (&client.role, client.connection()) {
             (_, Connection::Disconnected(reason)) => return Err(Error::Disconnected(reason)),
-            (Role::Client(client), _) => client.session.as_ref(),
+            (Role::Client(client), _) => client.session(),
             (Role::Server(_), _) => None,
         };
         let session = session.ok_or(Error::Disconnected(DisconnectReason::Unreachable))?;
-        let (world, history) = (&client.core.world, &authority(server)?.history);
+        let (world, history) = (&client.local.world, authority(server)?.history());
         for id in all_ids(&world.tables) {
-            if let Some((tick, own)) = session.verified.latest(id)
+            if let Some((tick, own)) = session.verified().latest(id)
                 && world.context.mode(id, own.meta()) == Mode::Relayed
             {
-                let truth = history.get(tick).and_then(|it| Entry::find(it, id));
+                let truth = history.get(tick).and_then(|it| RowRef::find(it, id));
                 compare(server, (tick, id), [Some(own), truth], Differ::tolerant())?;
             }
         }
@@ -59,18 +60,18 @@ impl Prediction {
     }
 
     pub fn check(&self, manager: &PredictionManager) -> Result<(), Error> {
-        let (server, rules) = (authority(manager)?, manager.core.world.rules());
+        let (server, rules) = (authority(manager)?, manager.local.world.rules());
         // A client that has fallen behind the server's history is held to its newest state.
         let truth = server
-            .history
+            .history()
             .get(self.tick)
-            .unwrap_or(&manager.core.world.tables);
+            .unwrap_or(&manager.local.world.tables);
         for id in all_ids(&self.tables).chain(all_ids(truth)) {
-            let seen =
-                Entry::find(truth, id).filter(|_| !server.hides(&manager.core, id, self.player));
-            let entries = [Entry::find(&self.tables, id), seen];
+            let seen = RowRef::find(truth, id)
+                .filter(|_| !server.hides(manager.local.world.head(), id, self.player));
+            let entries = [RowRef::find(&self.tables, id), seen];
             let has_transform = rules.identity(id.kind()).has_transform;
-            let mode = |it: &Entry<'_>| {
+            let mode = |it: &RowRef<'_>| {
                 it.meta().mode(
                     Some(self.player).filter(|_| !rules.is_deterministic()),
                     has_transform,
@@ -80,11 +81,11 @@ impl Prediction {
                 .iter()
                 .any(|it| it.is_none_or(|it| mode(&it) != Mode::Relayed))
             {
-                let engines = &manager.core.world.context.engines;
-                let moving = |it: &Entry<'_>| {
+                let engines = &manager.local.world.context.engines;
+                let moving = |it: &RowRef<'_>| {
                     engines
                         .iter()
-                        .any(|engine| engine.is_approximate(Parts(it.row())))
+                        .any(|engine| engine.is_approximate(ModulesRef(it.row())))
                 };
                 let soft = entries.iter().flatten().any(|it| mode(it) == Mode::Soft);
                 let close = (soft || entries.iter().flatten().any(moving)) && is_close(entries);
@@ -106,7 +107,7 @@ impl Prediction {
 /// In metres, and in whatever unit a softly corrected number has.
 const TOLERANCE: f32 = 0.05;
 
-fn is_close(entries: [Option<Entry<'_>>; 2]) -> bool {
+fn is_close(entries: [Option<RowRef<'_>>; 2]) -> bool {
     match entries.map(|entry| entry?.row().transform()) {
         [Some(own), Some(truth)] => own.position().distance(truth.position()) <= TOLERANCE,
         _ => false,
@@ -114,7 +115,7 @@ fn is_close(entries: [Option<Entry<'_>>; 2]) -> bool {
 }
 
 /// Whether all that is left of a soft identity's error is small differences in its floats.
-fn has_faded(entries: [Option<Entry<'_>>; 2]) -> bool {
+fn has_faded(entries: [Option<RowRef<'_>>; 2]) -> bool {
     let [Some(own), Some(truth)] = entries else {
         return false;
     };
@@ -130,11 +131,11 @@ fn has_faded(entries: [Option<Entry<'_>>; 2]) -> bool {
 /// A client keeps a value that is within one step of the one sent, so that is what it is held to.
 fn as_sent(row: &dyn AnyRow, rules: &Rules) -> Box<dyn AnyRow> {
     let (input, modules) = (InputPart::Absent, !rules.modules.is_empty());
-    let parts = crate::world::Parts { input, modules };
+    let layout = RowLayout { input, modules };
     let (mut bits, mut bytes, mut sent) = (BitWriter::default(), Vec::new(), row.boxed());
-    row.write(None, parts, &mut bits);
+    row.write(None, layout, &mut bits);
     bits.to_bytes(&mut bytes);
-    let read = sent.read(None, parts, rules, &mut BitReader::new(&bytes));
+    let read = sent.read(None, layout, rules, &mut BitReader::new(&bytes));
     if read.is_ok() && !rules.is_deterministic() {
         sent
     } else {
@@ -145,10 +146,10 @@ fn as_sent(row: &dyn AnyRow, rules: &Rules) -> Box<dyn AnyRow> {
 fn compare(
     manager: &PredictionManager,
     at: (Tick, IdentityId),
-    entries: [Option<Entry<'_>>; 2],
+    entries: [Option<RowRef<'_>>; 2],
     differ: Differ,
 ) -> Result<(), Error> {
-    let rules = manager.core.world.rules();
+    let rules = manager.local.world.rules();
     let [own, truth] = entries.map(side);
     let sent = truth.map(|(meta, row)| (meta, as_sent(row, rules)));
     let sides = [own, sent.as_ref().map(|(meta, row)| (*meta, row.as_ref()))];

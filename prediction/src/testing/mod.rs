@@ -1,10 +1,10 @@
 //! Tests of a game, on virtual time.
 
 mod converge;
-mod net;
-mod sync;
+mod sync_test;
+mod test_net;
 
-pub use net::{ClientId, TestNet};
-pub use sync::SyncTest;
+pub use sync_test::SyncTest;
+pub use test_net::{ClientId, TestNet};
 
 pub use crate::transport::Link;

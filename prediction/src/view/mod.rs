@@ -1,16 +1,18 @@
-//! What a peer shows: interpolated states, comings and goings, and events.
+//! What a peer shows: interpolated states, what enters and leaves the view, and events.
 
-mod context;
-mod hooks;
-mod items;
+mod announcer;
+mod deferred;
+mod jumps;
+mod offsets;
+mod presence;
 mod presenter;
 mod scene;
-mod smoother;
 mod streams;
+mod update_view;
+mod viewed;
 
-pub use context::{Reason, View};
-pub(crate) use hooks::{Notice, notify_identity, notify_module, update_identity, update_module};
-pub use items::{ViewChange, Viewed};
-pub(crate) use presenter::{Cause, Presenter};
+pub(crate) use presence::Cause;
+pub(crate) use presenter::Presenter;
 pub(crate) use scene::{Scene, Timelines};
 pub(crate) use streams::Streams;
+pub use viewed::{ViewChange, Viewed};

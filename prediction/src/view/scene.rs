@@ -2,17 +2,16 @@
 
 use std::any::{Any, TypeId};
 
-use super::items::Viewed;
-use super::presenter::{Announced, Delays, watches_modules};
-use super::smoother::Offsets;
+use super::announcer::{Announced, watches_modules};
+use super::deferred::Deferred;
+use super::offsets::Offsets;
+use super::viewed::Viewed;
 use crate::codec::{Data, Options};
-use crate::ids::{Kind, Tick};
-use crate::protocol::Verified;
+use crate::ids::{IdentityId, Kind, ModuleId, PlayerId, Tick};
+use crate::world::builtin::{Pose, PredictedTransform};
 use crate::world::{
-    AnyModule, AnyRow, Context, Entry, History, MAX_POSE_DEPTH, Search, State, Table, slice,
-};
-use crate::{
-    IdentityId, ModuleId, PlayerId, Pose, PredictedIdentity, PredictedModule, PredictedTransform,
+    AnyModule, AnyRow, Context, History, MAX_POSE_DEPTH, PredictedIdentity, PredictedModule,
+    RowRef, Search, Table, VerifiedStates, posed, slice,
 };
 
 #[derive(Clone, Copy)]
@@ -21,8 +20,8 @@ pub(crate) struct Timelines<'a> {
     pub head: Tick,
     /// Predicted identities are shown this far from the tick before the head to the head.
     pub fraction: f64,
-    /// On a client, the server's frames and the time at which relayed identities are shown.
-    pub relayed: Option<(&'a Verified, f64)>,
+    /// On a client, server frames and the time at which relayed identities are shown.
+    pub relayed: Option<(&'a VerifiedStates, f64)>,
 }
 
 impl Timelines<'_> {
@@ -36,37 +35,28 @@ impl Timelines<'_> {
 /// One identity, `t` of the way from one state to the next.
 #[derive(Clone, Copy)]
 pub(crate) struct Sample<'a> {
-    pub from: Option<Entry<'a>>,
-    pub to: Entry<'a>,
+    pub from: Option<RowRef<'a>>,
+    pub to: RowRef<'a>,
     pub t: f32,
     /// Its roster entry, and its list of modules.
-    pub listed: Entry<'a>,
+    pub listed: RowRef<'a>,
 }
 
 /// Whether two states of an identity may be blended: not across a reset, nor between spaces.
-fn is_continuous(from: Entry<'_>, to: Entry<'_>) -> bool {
+fn is_continuous(from: RowRef<'_>, to: RowRef<'_>) -> bool {
     from.meta().resets == to.meta().resets && from.carrier() == to.carrier()
-}
-
-/// A state with its transform, if any, at the pose to draw, if that is not the blended one.
-#[inline]
-pub(super) fn posed<S: State>(mut state: S, pose: Option<Pose>) -> S {
-    if let (Some(transform), Some(pose)) = (PredictedTransform::within_mut(&mut state), pose) {
-        transform.show_at(pose);
-    }
-    state
 }
 
 impl<'a> Sample<'a> {
     fn pose(&self) -> Pose {
-        let pose = |entry: Entry<'_>| entry.row().transform().map(PredictedTransform::pose);
+        let pose = |entry: RowRef<'_>| entry.row().transform().map(PredictedTransform::pose);
         let to = pose(self.to).unwrap_or_default();
         let blend = |from: Pose| from.blend(&to, self.t, &Options::NONE);
         self.from.and_then(pose).map_or(to, blend)
     }
 
     #[inline]
-    fn between(from: Option<Entry<'a>>, to: Entry<'a>, t: f32) -> Self {
+    fn between(from: Option<RowRef<'a>>, to: RowRef<'a>, t: f32) -> Self {
         Self {
             from: from.filter(|from| is_continuous(*from, to)),
             to,
@@ -90,7 +80,7 @@ impl<'a> Sample<'a> {
 pub(crate) struct Scene<'a> {
     pub context: &'a Context,
     pub timelines: Timelines<'a>,
-    pub(super) delays: &'a Delays,
+    pub(super) deferred: &'a Deferred,
     pub(super) offsets: &'a Offsets,
     pub(super) announced: &'a Announced,
     pub player: Option<PlayerId>,
@@ -107,12 +97,12 @@ impl<'a> Scene<'a> {
         let previous = self.table(head - 1, kind);
         let tables = self.table(head, kind).into_iter();
         let entries = tables
-            .flat_map(|table| (0..table.roster.len()).map(move |index| Entry { table, index }));
+            .flat_map(|table| (0..table.roster.len()).map(move |index| RowRef { table, index }));
         entries.map(move |entry| self.since(previous, entry))
     }
 
     /// Visits those that may have changed in the last tick, or may differ from `other`.
-    pub fn each_stirred(
+    pub fn each_changed(
         self,
         kind: Kind,
         other: Option<&Table>,
@@ -125,18 +115,18 @@ impl<'a> Scene<'a> {
         for index in 0..table.roster.len() {
             let same = |other| table.is_unchanged_in(other, index);
             if !(previous.is_some_and(same) && other.is_none_or(same)) {
-                visit(self.since(previous, Entry { table, index }));
+                visit(self.since(previous, RowRef { table, index }));
             }
         }
     }
 
     pub fn predicted_of(self, id: IdentityId) -> Option<Sample<'a>> {
         let head = self.timelines.head;
-        let entry = Entry::find(self.timelines.history.get(head)?, id)?;
+        let entry = RowRef::find(self.timelines.history.get(head)?, id)?;
         Some(self.since(self.table(head - 1, id.kind()), entry))
     }
 
-    fn since(self, previous: Option<&'a Table>, entry: Entry<'a>) -> Sample<'a> {
+    fn since(self, previous: Option<&'a Table>, entry: RowRef<'a>) -> Sample<'a> {
         let from = previous.and_then(|table| entry.counterpart(table));
         Sample::between(from, entry, self.timelines.fraction as f32)
     }
@@ -146,7 +136,7 @@ impl<'a> Scene<'a> {
         let (id, listed) = (sample.to.id(), sample.to);
         let relayed = self.context.shows_relayed(id, listed.meta());
         let moved = relayed.then(|| self.relayed(id)).flatten();
-        (!self.delays.is_waiting(id)).then(|| moved.map_or(sample, |it| Sample { listed, ..it }))
+        (!self.deferred.is_waiting(id)).then(|| moved.map_or(sample, |it| Sample { listed, ..it }))
     }
 
     pub fn relayed(self, id: IdentityId) -> Option<Sample<'a>> {
@@ -169,14 +159,17 @@ impl<'a> Scene<'a> {
     pub fn sample_of(self, id: IdentityId) -> Option<Sample<'a>> {
         match self.predicted_of(id) {
             Some(sample) => self.shown(sample),
-            None if self.delays.lingering().any(|held| held == id) => self.lingering(id),
+            None if self.deferred.lingering().any(|held| held == id) => self.lingering(id),
             None => None,
         }
     }
 
     /// Everything of a kind that is in view.
     pub fn samples(self, kind: Kind) -> impl Iterator<Item = Sample<'a>> {
-        let lingering = self.delays.lingering().filter(move |id| id.kind() == kind);
+        let lingering = self
+            .deferred
+            .lingering()
+            .filter(move |id| id.kind() == kind);
         let present = self
             .predicted(kind)
             .filter_map(move |sample| self.shown(sample));
@@ -228,13 +221,13 @@ impl<'a> Scene<'a> {
 
     pub fn identities<T: PredictedIdentity>(self, kind: Kind) -> impl Iterator<Item = Viewed<T>> {
         let head = self.timelines.head;
-        // In the usual frame the rows of both ticks line up, and no row needs a look-up.
+        // In the usual render frame the rows of both ticks line up, and no row needs a look-up.
         let aligned = self.table(head - 1, kind).zip(self.table(head, kind));
         let aligned = aligned.filter(|(from, to)| {
             let predicted = self.context.client.is_none() || to.roster.all_predicted();
             let placed = self.context.rules.identity(kind).has_transform;
             let relative = placed && to.roster.has_children();
-            from.shares_roster(to) && !relative && predicted && self.delays.is_empty()
+            from.shares_roster(to) && !relative && predicted && self.deferred.is_empty()
         });
         let (t, player) = (self.timelines.fraction as f32, self.player);
         let mut quick = aligned.map(|(from, table)| {
@@ -249,7 +242,7 @@ impl<'a> Scene<'a> {
             };
             let (index, ((from, to), (id, meta))) = rows.next()?;
             if PredictedTransform::within(&to.state).is_some() && self.offsets.affect(*id) {
-                let (previous, entry) = (self.table(head - 1, kind), Entry { table, index });
+                let (previous, entry) = (self.table(head - 1, kind), RowRef { table, index });
                 return Some(self.identity(self.since(previous, entry)));
             }
             Some(Viewed {
@@ -288,7 +281,7 @@ impl<'a> Scene<'a> {
                 viewed.push(sample.viewed(posed(state, pose), self.player));
             }
         };
-        let (from, to) = (sample.from.map(Entry::row), sample.to.row());
+        let (from, to) = (sample.from.map(RowRef::row), sample.to.row());
         add(
             from.map(static_modules),
             static_modules(to),

@@ -1,8 +1,7 @@
 //! The events, comings and goings that the game reads after an update.
 
-use super::hooks::Notice;
-use super::items::ViewChange;
-use crate::world::Event;
+use super::viewed::ViewChange;
+use crate::world::{Event, PresenceHook};
 
 /// What the last update brought.
 #[derive(Default)]
@@ -21,14 +20,16 @@ impl Streams {
         self.verified.push(event);
     }
 
-    pub(super) fn add_change(&mut self, notice: Notice, change: ViewChange) {
-        match notice {
-            Notice::Disposed => self.disappeared.push(change),
+    pub(super) fn add_change(&mut self, hook: PresenceHook, change: ViewChange) {
+        match hook {
+            PresenceHook::Disposed => self.disappeared.push(change),
             // One that is back within the update has not left, as far as the lists go.
-            Notice::Appeared => match self.disappeared.iter().position(|it| it.id == change.id) {
-                Some(index) => drop(self.disappeared.remove(index)),
-                None => self.appeared.push(change),
-            },
+            PresenceHook::Appeared => {
+                match self.disappeared.iter().position(|it| it.id == change.id) {
+                    Some(index) => drop(self.disappeared.remove(index)),
+                    None => self.appeared.push(change),
+                }
+            }
         }
     }
 

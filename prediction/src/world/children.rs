@@ -1,10 +1,10 @@
 //! Finds the children of many identities, while no parent changes.
 
 use super::table::Table;
-use crate::IdentityId;
+use crate::ids::IdentityId;
 
 /// After this many scans, sorting all children by parent pays.
-const MOST_SCANS: usize = 16;
+const MAX_SCANS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Children {
@@ -17,7 +17,7 @@ impl Children {
     pub fn of(&mut self, parent: IdentityId, tables: &[Table]) -> Vec<IdentityId> {
         let links = tables.iter().flat_map(|table| table.roster.links());
         self.scans += 1;
-        if self.scans <= MOST_SCANS {
+        if self.scans <= MAX_SCANS {
             return links.filter(|it| it.0 == parent).map(|it| it.1).collect();
         }
         let sorted = self.by_parent.get_or_insert_with(|| {

@@ -2,10 +2,12 @@
 
 use std::any::Any;
 
+use super::any_value::Event;
 use super::context::Context;
-use super::run::Place;
-use super::value::Event;
-use crate::{IdentityId, ModuleId, PlayerId, PredictionPolicy, Signal};
+use super::hooks::Signal;
+use super::pass::HookCursor;
+use super::policy::PredictionPolicy;
+use crate::ids::{IdentityId, ModuleId, PlayerId};
 
 pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
 
@@ -17,7 +19,7 @@ pub struct Despawned;
 impl Signal for Despawned {}
 
 pub(crate) enum Command {
-    Spawn(Birth),
+    Spawn(PendingSpawn),
     Despawn(IdentityId),
     /// The end of a despawn, after the `Despawned` signals.
     Remove(IdentityId),
@@ -25,7 +27,7 @@ pub(crate) enum Command {
     /// Runs hooks on the identities from `at` up to `end`.
     Call {
         call: Call,
-        at: Place,
+        at: HookCursor,
         end: IdentityId,
     },
     Emit(Event),
@@ -35,12 +37,12 @@ pub(crate) enum Command {
 
 impl Command {
     pub fn call(call: Call, id: IdentityId) -> Self {
-        let (at, end) = (Place::at(id), id.next());
+        let (at, end) = (HookCursor::at(id), id.next());
         Self::Call { call, at, end }
     }
 }
 
-pub(crate) struct Birth {
+pub(crate) struct PendingSpawn {
     pub id: IdentityId,
     pub state: Boxed,
     pub owner: Option<PlayerId>,
@@ -96,17 +98,17 @@ impl Spawn<'_> {
     /// Gives it an owner, whose inputs it takes.
     pub fn owner(self, player: impl Into<Option<PlayerId>>) -> Self {
         let player = player.into();
-        self.amend(|birth| birth.owner = player)
+        self.amend(|spawn| spawn.owner = player)
     }
 
     /// Gives it a policy other than its type's.
     pub fn policy(self, policy: PredictionPolicy) -> Self {
-        self.amend(|birth| birth.policy = Some(policy))
+        self.amend(|spawn| spawn.policy = Some(policy))
     }
 
     /// Gives it a parent. It is despawned with its parent, and takes its policy if it has none.
     pub fn parent(self, parent: IdentityId) -> Self {
-        let spawn = self.amend(|birth| birth.parent = Some(parent));
+        let spawn = self.amend(|spawn| spawn.parent = Some(parent));
         put_ancestors_first(&mut spawn.context.journal().commands, spawn.id);
         spawn
     }
@@ -114,7 +116,7 @@ impl Spawn<'_> {
     /// Hides it from all but its owner, and those that the server then
     /// [shows](crate::ServerWorld::show_to) it to.
     pub fn hidden(self) -> Self {
-        self.amend(|birth| birth.hidden = true)
+        self.amend(|spawn| spawn.hidden = true)
     }
 
     /// The id that it will have.
@@ -123,15 +125,15 @@ impl Spawn<'_> {
         self.id
     }
 
-    fn amend(self, change: impl FnOnce(&mut Birth)) -> Self {
+    fn amend(self, change: impl FnOnce(&mut PendingSpawn)) -> Self {
         let mut journal = self.context.journal();
         let mut newest_first = journal.commands.iter_mut().rev();
-        let birth = newest_first.find_map(|command| match command {
-            Command::Spawn(birth) if birth.id == self.id => Some(birth),
+        let spawn = newest_first.find_map(|command| match command {
+            Command::Spawn(spawn) if spawn.id == self.id => Some(spawn),
             _ => None,
         });
-        if let Some(birth) = birth {
-            change(birth);
+        if let Some(spawn) = spawn {
+            change(spawn);
         }
         drop(journal);
         self
@@ -141,8 +143,8 @@ impl Spawn<'_> {
 /// In `spawn(a).parent(spawn(b).id())` the child is queued first, and would find no parent.
 fn put_ancestors_first(commands: &mut [Command], child: IdentityId) {
     let find = |commands: &[Command], id| {
-        let is_birth = |it: &Command| matches!(it, Command::Spawn(birth) if birth.id == id);
-        commands.iter().rposition(is_birth)
+        let is_spawn = |it: &Command| matches!(it, Command::Spawn(spawn) if spawn.id == id);
+        commands.iter().rposition(is_spawn)
     };
     let Some(start) = find(commands, child) else {
         return;
@@ -150,7 +152,7 @@ fn put_ancestors_first(commands: &mut [Command], child: IdentityId) {
     let rest = &mut commands[start..];
     // Each ancestor moves once, so a loop of parents ends too.
     for moved in 1.. {
-        let Command::Spawn(Birth {
+        let Command::Spawn(PendingSpawn {
             parent: Some(parent),
             ..
         }) = rest[0]

@@ -8,13 +8,14 @@ use super::command::Command;
 use super::plugin::Engine;
 use super::policy::Mode;
 use super::random::{Random, hash};
+use super::rewind::{PoseTracks, ViewDelays};
 use super::roster::Meta;
 use super::row::AnyRow;
+use super::rules::Rules;
+use super::sim_world::SimWorld;
 use super::table::Table;
-use crate::game::Rules;
-use crate::ids::{Kind, Tick};
-use crate::rewind::{Delays, Past};
-use crate::{Error, IdentityId, PlayerId, SimWorld};
+use crate::error::Error;
+use crate::ids::{IdentityId, Kind, PlayerId, Tick};
 
 /// What hooks record through a shared reference.
 #[derive(Default)]
@@ -23,7 +24,7 @@ pub(crate) struct Journal {
     /// Rows to put back when the hook returns, since writes to them are dropped.
     pub undo: Vec<(IdentityId, Box<dyn AnyRow>)>,
     /// Identities with disposed modules to clear away.
-    pub to_sweep: Vec<IdentityId>,
+    pub with_disposed_modules: Vec<IdentityId>,
     /// The newest tick in which the prediction read each relayed identity. A type's first id
     /// stands for all of that type.
     reads: BTreeMap<IdentityId, Tick>,
@@ -53,13 +54,13 @@ pub(crate) struct Context {
     /// Whether the running code is code that clients don't run.
     pub server_only: bool,
     /// Spawned in this tick. Sorted.
-    pub newborn: Vec<IdentityId>,
+    pub spawned: Vec<IdentityId>,
     /// Being despawned. Sorted.
-    pub dying: Vec<IdentityId>,
+    pub despawning: Vec<IdentityId>,
     /// The softly corrected identities that the current replay leaves alone. Sorted.
-    pub resting: Vec<IdentityId>,
-    pub delays: Delays,
-    pub past: Past,
+    pub not_replayed: Vec<IdentityId>,
+    pub delays: ViewDelays,
+    pub past: PoseTracks,
     pub engines: Vec<Box<dyn Engine>>,
     journal: Mutex<Journal>,
 }
@@ -75,11 +76,11 @@ impl Context {
             client: None,
             replaying: false,
             server_only: false,
-            newborn: Vec::new(),
-            dying: Vec::new(),
-            resting: Vec::new(),
-            delays: Delays::new(settings),
-            past: Past::default(),
+            spawned: Vec::new(),
+            despawning: Vec::new(),
+            not_replayed: Vec::new(),
+            delays: ViewDelays::new(settings),
+            past: PoseTracks::default(),
             engines: Vec::new(),
             journal: Mutex::default(),
             rules,
@@ -112,14 +113,14 @@ impl Context {
     #[inline]
     pub fn mode(&self, id: IdentityId, meta: &Meta) -> Mode {
         meta.mode(
-            self.guesses_as(),
+            self.predicting_player(),
             self.rules.identity(id.kind()).has_transform,
         )
     }
 
     /// The local player, if this peer simulates only what the policies give that player.
     #[inline]
-    pub fn guesses_as(&self) -> Option<PlayerId> {
+    pub fn predicting_player(&self) -> Option<PlayerId> {
         self.client.filter(|_| !self.rules.is_deterministic())
     }
 
@@ -135,7 +136,7 @@ impl Context {
         match self.mode(id, meta) {
             Mode::Predicted => false,
             Mode::Relayed => true,
-            Mode::Soft => self.resting.binary_search(&id).is_ok(),
+            Mode::Soft => self.not_replayed.binary_search(&id).is_ok(),
         }
     }
 
@@ -148,7 +149,7 @@ impl Context {
     }
 
     pub fn note_read_of_all(&self, kind: Kind) {
-        if self.guesses_as().is_some() {
+        if self.predicting_player().is_some() {
             self.record_read(kind.first_id());
         }
     }

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::rules::Rules;
 use super::table::{Table, copy_tables};
-use crate::game::Rules;
 use crate::ids::Tick;
 
 /// Snapshots to reuse, so that a steady game allocates none.

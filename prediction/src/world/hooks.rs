@@ -2,9 +2,12 @@
 
 use std::any::{Any, TypeId};
 
-use super::tree::State;
+use super::policy::PredictionPolicy;
+use super::server_sim::ServerSim;
+use super::sim::Sim;
+use super::static_modules::State;
+use super::view::View;
 use crate::codec::{Data, Input};
-use crate::{PredictionPolicy, ServerSim, Sim, View};
 
 /// A typed call inside the simulation, handled by an `#[on]` method.
 #[diagnostic::on_unimplemented(
@@ -24,7 +27,7 @@ pub trait Signal: Send + Sync + 'static {}
 )]
 #[allow(unused_variables)]
 pub trait PredictedModule: State + ModuleGlue {
-    /// Runs once, when the module is spawned or added. Not when it is rebuilt from a frame.
+    /// Runs once, when the module is spawned or added. Not when it is rebuilt from a server frame.
     #[doc(alias = "LateAwake")]
     fn initialize(&mut self, sim: &mut Sim<'_>) {}
 
@@ -47,7 +50,7 @@ pub trait PredictedModule: State + ModuleGlue {
     #[doc(alias = "onDisposed")]
     fn on_disposed(&self, view: &mut View<'_>) {}
 
-    /// Runs every rendered frame on the interpolated state, with the server's newest one.
+    /// Runs every render frame on the interpolated state, with the server's newest one.
     #[doc(alias = "UpdateView")]
     fn update_view(&self, verified: Option<&Self>, view: &mut View<'_>) {}
 
@@ -97,7 +100,7 @@ pub trait PredictedIdentity: State + IdentityGlue {
     #[doc(alias = "ModifyExtrapolatedInput")]
     fn modify_extrapolated_input(input: &mut Self::Input) {}
 
-    /// Runs once, when the identity is spawned. Not when it is rebuilt from a frame.
+    /// Runs once, when the identity is spawned. Not when it is rebuilt from a server frame.
     #[doc(alias = "LateAwake")]
     fn initialize(&mut self, sim: &mut Sim<'_>) {}
 
@@ -119,7 +122,7 @@ pub trait PredictedIdentity: State + IdentityGlue {
     /// Runs once for each `on_appeared`, when the identity is gone. [`View::reason`] says why.
     fn on_disposed(&self, view: &mut View<'_>) {}
 
-    /// Runs every rendered frame on the interpolated state, with the server's newest one.
+    /// Runs every render frame on the interpolated state, with the server's newest one.
     #[doc(alias = "UpdateView")]
     fn update_view(&self, verified: Option<&Self>, view: &mut View<'_>) {}
 

@@ -2,10 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::access::{SimWorld, state_of};
+use super::hooks::PredictedIdentity;
 use super::row::AnyRow;
 use super::rows::slice_mut;
-use crate::{IdentityId, PlayerId, PredictedIdentity};
+use super::sim_world::{SimWorld, state_of};
+use crate::ids::{IdentityId, PlayerId};
 
 /// An identity that a loop has reached. It derefs to the state.
 pub struct IdentityRef<'a, T> {

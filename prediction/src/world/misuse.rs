@@ -4,7 +4,9 @@
 //! any arguments, and return a type that the compiler can't work out, so no other error follows.
 //! `ServerSim` finds its own methods before it derefs to these.
 
-use crate::{Signal, Sim, View};
+use super::hooks::Signal;
+use super::sim::Sim;
+use super::view::View;
 
 /// What an `#[on]` method takes. Unlike [`Signal`], its error lists no unrelated signals.
 #[diagnostic::on_unimplemented(

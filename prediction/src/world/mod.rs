@@ -1,69 +1,101 @@
 //! The simulated world: identities, their modules, and the tick.
 
-mod access;
+pub(crate) mod builtin;
+pub(crate) mod rewind;
+
+mod any_value;
 mod children;
 mod command;
+mod command_queue;
 mod context;
-mod controls;
-mod dynamic;
-mod flush;
-mod held;
+mod despawns;
+mod dynamic_modules;
+mod engine_sync;
+mod field;
 mod history;
 mod hooks;
-mod inputs;
+mod input_buffers;
+mod input_queue;
 mod iter;
+mod last_input;
+mod lifecycle;
+mod mismatch;
 mod misuse;
+mod pass;
 mod plugin;
 mod policy;
+mod presence;
 mod random;
+mod resources;
 mod roster;
 mod row;
+mod row_codec;
+mod row_ref;
 mod rows;
-mod run;
-mod server;
+mod rules;
+mod server_sim;
 mod sim;
+mod sim_world;
 mod stamps;
-mod step;
+mod static_modules;
 mod table;
-mod tree;
-mod value;
+mod tick;
+mod unsendable;
+mod verified;
+mod view;
+mod view_hooks;
 
-pub use access::SimWorld;
-pub use command::{Despawned, Spawn};
-pub use hooks::{DynamicModule, PredictedIdentity, PredictedModule, Signal};
-pub use iter::{IdentityMut, IdentityRef};
-pub use plugin::Plugin;
-pub use policy::PredictionPolicy;
-pub use random::Random;
-pub use server::{ServerSim, ServerWorld};
-pub use sim::{ModuleInfo, Sim};
-
+pub(crate) use any_value::{AnyValue, Event, ValueType};
 pub(crate) use command::Request;
+pub use command::{Despawned, Spawn};
 pub(crate) use context::Context;
-pub(crate) use dynamic::{AnyModule, ModuleList};
-pub(crate) use history::{History, Spares};
-pub(crate) use hooks::{Hooks, IdentityGlue};
-pub(crate) use inputs::{AnyInputs, Delivery, Inputs};
-pub(crate) use plugin::Engine;
+pub(crate) use despawns::Despawns;
+pub(crate) use dynamic_modules::{AnyModule, ModuleList};
+pub(crate) use engine_sync::fork_engines;
+pub(crate) use history::History;
+pub(crate) use hooks::Hooks;
+pub use hooks::{DynamicModule, PredictedIdentity, PredictedModule, Signal};
+pub(crate) use input_buffers::InputBuffers;
+pub(crate) use input_queue::{Delivery, Inputs};
+pub use iter::{IdentityMut, IdentityRef};
+pub(crate) use mismatch::{first_mismatch, mismatch, side};
+pub use plugin::Plugin;
+pub(crate) use plugin::{Engine, ModulesRef};
 pub(crate) use policy::Mode;
+pub use policy::PredictionPolicy;
+pub(crate) use presence::{PresenceChange, PresenceChanges};
+pub use random::Random;
 pub(crate) use random::hash;
+pub(crate) use resources::Resources;
 pub(crate) use roster::{Meta, Roster};
-pub(crate) use row::{AnyRow, InputPart, Parts, Row, first};
+pub(crate) use row::{AnyRow, InputPart, RowLayout, first};
+pub(crate) use row_codec::{DenseRun, SparseRow, SparseRun};
+pub(crate) use row_ref::{MAX_POSE_DEPTH, RowRef, world_pose};
 pub(crate) use rows::{Overlap, Rows, slice, slice_mut};
-pub(crate) use step::{Graves, World};
-pub(crate) use table::{
-    Entry, MAX_POSE_DEPTH, Table, copy_tables, kinds_in, players, row_mut, world_pose,
-};
-pub(crate) use tree::{ModuleField, Search, State, Visit, VisitMut};
-pub(crate) use value::{AnyValue, Event, ValueType};
+pub(crate) use rules::{IdentityType, ModuleType, Rules, VisibleRange, index_of};
+pub use server_sim::{ServerSim, ServerWorld};
+pub use sim::{ModuleInfo, Sim};
+pub use sim_world::SimWorld;
+pub(crate) use static_modules::{Search, State, Visit, VisitMut};
+pub(crate) use table::{Table, copy_tables, kinds_in, players, row_mut};
+pub(crate) use tick::World;
+pub(crate) use unsendable::report_unsendable;
+pub(crate) use verified::{VerifiedStates, VerifiedTick};
+pub use view::{Reason, View};
+pub(crate) use view_hooks::{PresenceHook, posed};
 
 pub(crate) mod exports {
+    pub use super::builtin::{Accurate, Measure};
+    pub use super::field::{
+        BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,
+    };
     pub use super::hooks::{Hooks, IdentityGlue, ModuleGlue};
     pub use super::misuse::HandledSignal;
     pub use super::plugin::{
-        Engine, Listed, Parts, PartsMut, Portable, Stage, Status, engine, fail, resets_of,
-        setting_error,
+        Engine, EngineWorld, LazyRow, ModulesMut, ModulesRef, Portable, SimStatus, engine, fail,
+        resets_of, setting_error,
     };
+    pub use super::rewind::{ColliderRollback, PoseHistory, PoseInterval, TargetMotion};
     pub use super::stamps::Stamp;
-    pub use super::tree::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};
+    pub use super::static_modules::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};
 }

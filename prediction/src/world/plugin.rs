@@ -5,16 +5,21 @@
 
 use std::any::{Any, TypeId};
 
-use super::Hooks;
-use super::access::SimWorld;
+use prediction_derive::Predicted;
+
+use super::builtin::{Pose, PredictedTransform};
 use super::command::{Call, Command};
 use super::context::Context;
+use super::hooks::{Hooks, PredictedModule, Signal};
 use super::policy::Mode;
 use super::row::{AnyRow, first, first_mut};
+use super::row_ref::{RowRef, world_pose};
+use super::sim_world::SimWorld;
 use super::stamps::Stamp;
-use super::step::World;
-use super::table::{Entry, Table, row_mut, world_pose};
-use crate::{Error, IdentityId, Pose, PredictedModule, PredictedTransform, Signal};
+use super::table::{Table, row_mut};
+
+use crate::error::Error;
+use crate::ids::IdentityId;
 
 /// Something that [`Game::plugin`](crate::Game::plugin) adds to a game, such as physics. Only the
 /// crates of this project implement it.
@@ -33,15 +38,15 @@ pub trait Engine: Any + Send + Sync {
     /// The settings on which peers must agree, a line each.
     fn describe(&self) -> Vec<String>;
 
-    /// Catches up with states that something other than a tick has changed: a rollback, a frame, or
-    /// server-only code. Runs before the next hook that could query the engine.
-    fn refresh(&mut self, stage: &mut Stage<'_>);
+    /// Catches up with states that something other than a tick has changed: a rollback, a server
+    /// frame, or server-only code. Runs before the next hook that could query the engine.
+    fn refresh(&mut self, world: &mut EngineWorld<'_>);
 
     /// Runs between `late_simulate` and `post_simulate`. Its signals are delivered when it returns.
-    fn step(&mut self, stage: &mut Stage<'_>);
+    fn step(&mut self, world: &mut EngineWorld<'_>);
 
     /// Whether the identity is in a motion that clients can't reproduce bit for bit.
-    fn is_approximate(&self, identity: Parts<'_>) -> bool;
+    fn is_approximate(&self, identity: ModulesRef<'_>) -> bool;
 
     /// A copy from which steps come out bit for bit the same.
     fn fork(&self) -> Box<dyn Engine>;
@@ -61,13 +66,13 @@ pub trait Portable {
 
 /// One identity's modules.
 #[derive(Clone, Copy)]
-pub struct Parts<'a>(pub(crate) &'a dyn AnyRow);
+pub struct ModulesRef<'a>(pub(crate) &'a dyn AnyRow);
 
 /// An identity that a pass has reached, and need not open.
 #[derive(Clone, Copy)]
-pub struct Listed<'a>(Entry<'a>);
+pub struct LazyRow<'a>(RowRef<'a>);
 
-impl<'a> Listed<'a> {
+impl<'a> LazyRow<'a> {
     #[inline]
     pub fn stamp(self) -> Stamp {
         self.0.table.stamp(self.0.index)
@@ -80,14 +85,14 @@ impl<'a> Listed<'a> {
     }
 
     #[inline]
-    pub fn parts(self) -> Parts<'a> {
-        Parts(self.0.row())
+    pub fn modules(self) -> ModulesRef<'a> {
+        ModulesRef(self.0.row())
     }
 }
 
-pub struct PartsMut<'a>(&'a mut dyn AnyRow);
+pub struct ModulesMut<'a>(&'a mut dyn AnyRow);
 
-impl<'a> Parts<'a> {
+impl<'a> ModulesRef<'a> {
     #[inline]
     pub fn transform(self) -> Option<&'a PredictedTransform> {
         self.0.transform()
@@ -112,10 +117,10 @@ impl<'a> Parts<'a> {
     }
 }
 
-impl PartsMut<'_> {
+impl ModulesMut<'_> {
     #[inline]
-    pub fn as_ref(&self) -> Parts<'_> {
-        Parts(self.0)
+    pub fn as_ref(&self) -> ModulesRef<'_> {
+        ModulesRef(self.0)
     }
 
     #[inline]
@@ -137,24 +142,24 @@ impl PartsMut<'_> {
 }
 
 /// What a tick does with an identity on this peer.
-#[derive(crate::Predicted, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+#[derive(Predicted, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SimStatus {
     Simulated,
     /// Spawned in this tick. It first simulates in the next.
-    Newborn,
-    /// Posed from frames. Nothing may be written to it.
+    JustSpawned,
+    /// Posed from server frames. Nothing may be written to it.
     Relayed,
     /// Softly corrected, and left alone by this replay. Nothing may be written to it.
-    Resting,
+    NotReplayed,
 }
 
 /// The world as an engine sees it.
-pub struct Stage<'a> {
-    context: &'a Context,
-    tables: &'a mut [Table],
+pub struct EngineWorld<'a> {
+    pub(super) context: &'a Context,
+    pub(super) tables: &'a mut [Table],
 }
 
-impl Stage<'_> {
+impl EngineWorld<'_> {
     pub fn tick(&self) -> u64 {
         self.context.tick.0
     }
@@ -163,9 +168,9 @@ impl Stage<'_> {
         self.context.delta
     }
 
-    /// Whether frames correct this world. A deterministic client's must act as the server's does.
+    /// Whether server frames correct this world. A deterministic client's acts as the server's.
     pub fn is_client(&self) -> bool {
-        self.context.guesses_as().is_some()
+        self.context.predicting_player().is_some()
     }
 
     pub fn is_replaying(&self) -> bool {
@@ -176,7 +181,7 @@ impl Stage<'_> {
     pub fn each<'s>(
         &'s self,
         modules: &[TypeId],
-        mut visit: impl FnMut(IdentityId, Status, Listed<'s>),
+        mut visit: impl FnMut(IdentityId, SimStatus, LazyRow<'s>),
     ) {
         let context = self.context;
         for (kind, table) in context.rules.kinds().zip(&*self.tables) {
@@ -187,34 +192,34 @@ impl Stage<'_> {
                 continue;
             }
             let plain =
-                context.newborn.is_empty() && (!self.is_client() || table.roster.all_predicted());
-            for entry in (0..table.roster.len()).map(|index| Entry { table, index }) {
+                context.spawned.is_empty() && (!self.is_client() || table.roster.all_predicted());
+            for entry in (0..table.roster.len()).map(|index| RowRef { table, index }) {
                 let status = if plain {
-                    Status::Simulated
+                    SimStatus::Simulated
                 } else {
                     self.status(entry)
                 };
-                visit(entry.id(), status, Listed(entry));
+                visit(entry.id(), status, LazyRow(entry));
             }
         }
     }
 
-    fn status(&self, entry: Entry<'_>) -> Status {
+    fn status(&self, entry: RowRef<'_>) -> SimStatus {
         let (id, meta) = (entry.id(), entry.meta());
         match self.context.mode(id, meta) {
-            Mode::Relayed => Status::Relayed,
-            _ if self.context.is_frozen(id, meta) => Status::Resting,
-            _ if self.context.newborn.binary_search(&id).is_ok() => Status::Newborn,
-            _ => Status::Simulated,
+            Mode::Relayed => SimStatus::Relayed,
+            _ if self.context.is_frozen(id, meta) => SimStatus::NotReplayed,
+            _ if self.context.spawned.binary_search(&id).is_ok() => SimStatus::JustSpawned,
+            _ => SimStatus::Simulated,
         }
     }
 
-    pub fn get(&self, id: IdentityId) -> Option<(Status, Parts<'_>)> {
-        Entry::find(self.tables, id).map(|entry| (self.status(entry), Parts(entry.row())))
+    pub fn get(&self, id: IdentityId) -> Option<(SimStatus, ModulesRef<'_>)> {
+        RowRef::find(self.tables, id).map(|entry| (self.status(entry), ModulesRef(entry.row())))
     }
 
-    pub fn get_mut(&mut self, id: IdentityId) -> Option<PartsMut<'_>> {
-        row_mut(self.tables, id).map(PartsMut)
+    pub fn get_mut(&mut self, id: IdentityId) -> Option<ModulesMut<'_>> {
+        row_mut(self.tables, id).map(ModulesMut)
     }
 
     /// An identity's first module of a type.
@@ -224,12 +229,12 @@ impl Stage<'_> {
     }
 
     pub fn parent(&self, id: IdentityId) -> Option<IdentityId> {
-        Entry::find(self.tables, id)?.meta().parent
+        RowRef::find(self.tables, id)?.meta().parent
     }
 
     /// Changes when the interpolation of an identity, or of one that carries it, is reset.
     pub fn resets(&self, id: IdentityId) -> u8 {
-        Entry::find(self.tables, id).map_or(0, |entry| entry.resets(self.tables))
+        RowRef::find(self.tables, id).map_or(0, |entry| entry.resets(self.tables))
     }
 
     /// The pose of an identity's transform, through its parents if it is relative.
@@ -250,8 +255,8 @@ impl Stage<'_> {
             .identities
             .get(id.kind().index())
             .is_some_and(|it| it.handles(signal))
-            || dynamic.any(|(_, parts)| {
-                parts
+            || dynamic.any(|(_, modules)| {
+                modules
                     .0
                     .modules()
                     .iter()
@@ -288,60 +293,14 @@ pub fn fail(world: &SimWorld<'_>, error: Error) {
     world.context.fail(error);
 }
 
-/// An identity's own resets of interpolation.
+/// [`EngineWorld::resets`], from inside a hook.
 pub fn resets_of(world: &SimWorld<'_>, id: IdentityId) -> u8 {
-    Entry::find(world.tables, id).map_or(0, |entry| entry.meta().resets)
+    let transform = |it: RowRef<'_>| world.row(it.id()).ok()?.transform();
+    RowRef::find(world.tables, id).map_or(0, |it| it.resets_by(world.tables, transform))
 }
 
 /// The game's engine of a type, for queries.
 pub fn engine<'w, E: Engine>(world: &SimWorld<'w>) -> Option<&'w E> {
     let mut engines = world.context.engines.iter();
     engines.find_map(|engine| (engine.as_ref() as &dyn Any).downcast_ref())
-}
-
-impl World {
-    /// Readies the engines for the queries of server-only code.
-    pub(crate) fn refresh_engines(&mut self) {
-        if !std::mem::take(&mut self.disturbed) {
-            return;
-        }
-        // Clients don't see this code, so in deterministic mode it gets copies.
-        if self.rules().is_deterministic() && self.set_aside.is_none() {
-            let copies = self.context.engines.iter().map(|it| it.fork()).collect();
-            self.set_aside = Some(std::mem::replace(&mut self.context.engines, copies));
-        }
-        self.with_engines(|engine, stage| engine.refresh(stage));
-    }
-
-    /// Readies the engines for a tick. In deterministic mode every peer does so, every tick.
-    pub(super) fn ready_engines(&mut self) {
-        self.take_back_engines();
-        if std::mem::take(&mut self.disturbed) || self.rules().is_deterministic() {
-            self.with_engines(|engine, stage| engine.refresh(stage));
-        }
-    }
-
-    pub(crate) fn take_back_engines(&mut self) {
-        if let Some(engines) = self.set_aside.take() {
-            self.context.engines = engines;
-            self.disturbed = true;
-        }
-    }
-
-    pub(super) fn step_engines(&mut self) {
-        self.with_engines(|engine, stage| engine.step(stage));
-        self.flush();
-    }
-
-    fn with_engines(&mut self, action: fn(&mut dyn Engine, &mut Stage<'_>)) {
-        let mut engines = std::mem::take(&mut self.context.engines);
-        let mut stage = Stage {
-            context: &self.context,
-            tables: &mut self.tables,
-        };
-        engines
-            .iter_mut()
-            .for_each(|engine| action(engine.as_mut(), &mut stage));
-        self.context.engines = engines;
-    }
 }

@@ -1,6 +1,6 @@
 //! What clients do with an identity.
 
-use crate::Predicted;
+use prediction_derive::Predicted;
 
 /// What clients do with an identity. The server always simulates it.
 #[derive(Predicted, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -9,7 +9,7 @@ pub enum PredictionPolicy {
     /// Simulated every tick, restored and replayed.
     #[default]
     FullPrediction,
-    /// Not simulated: shown from the server's frames, interpolated. Writes and signals to it are
+    /// Not simulated: shown from server frames, interpolated. Writes and signals to it are
     /// dropped.
     ServerRelay,
     /// Simulated on new ticks and left alone by replays, while its error is blended away. Its spawns

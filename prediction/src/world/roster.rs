@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use prediction_derive::Predicted;
+
 use super::policy::{Mode, PredictionPolicy};
-use crate::{IdentityId, PlayerId, Predicted};
+use crate::ids::{IdentityId, PlayerId};
 
 #[derive(Predicted, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Meta {

@@ -2,29 +2,30 @@
 
 use std::any::{Any, TypeId};
 
-use super::dynamic::ModuleList;
-use super::held::Held;
-use super::hooks::{Hooks, IdentityGlue};
-use super::tree::{Finder, FinderMut, Search, State};
+use super::builtin::{Pose, PredictedTransform};
+use super::dynamic_modules::ModuleList;
+use super::hooks::{Hooks, IdentityGlue, PredictedIdentity};
+use super::last_input::LastInput;
+use super::rules::Rules;
+use super::static_modules::{Finder, FinderMut, Search, State};
+use super::view::View;
+use super::view_hooks::{PresenceHook, notify_identity, update_identity};
 use crate::codec::{
     Baselines, BitReader, BitWriter, Correction, DecodeError, Differ, Options, decode_flagged,
     encode_flagged,
 };
-use crate::game::Rules;
-use crate::view::{Notice, notify_identity, update_identity};
-use crate::{Pose, PredictedIdentity, PredictedTransform, View};
 
 const EXACT: &Options = &Options::NONE;
 
 pub(crate) struct Row<T: PredictedIdentity> {
     pub state: T,
-    pub input: Held<T>,
+    pub input: LastInput<T>,
     pub modules: ModuleList,
 }
 
 /// What the encoding of a row includes beside its state.
 #[derive(Clone, Copy)]
-pub(crate) struct Parts {
+pub(crate) struct RowLayout {
     pub input: InputPart,
     /// Whether the game has dynamic module types at all.
     pub modules: bool,
@@ -46,7 +47,7 @@ impl<T: PredictedIdentity> Row<T> {
     pub fn new(state: T) -> Self {
         Self {
             state,
-            input: Held::new(),
+            input: LastInput::new(),
             modules: ModuleList::default(),
         }
     }
@@ -85,32 +86,37 @@ impl<T: PredictedIdentity> Row<T> {
 
     /// True only if `encode` would return false, unless it is to write the input whole.
     #[inline(always)]
-    pub fn is_foreseen(&self, base: Baselines<'_, Self>, parts: Parts) -> bool {
-        let input = Self::HAS_INPUT && parts.input != InputPart::Absent;
+    pub fn is_foreseen(&self, base: Baselines<'_, Self>, layout: RowLayout) -> bool {
+        let input = Self::HAS_INPUT && layout.input != InputPart::Absent;
         self.state.is_foreseen(base.map(|row| &row.state), EXACT)
             & (!input || self.input.same(&base.newest.input))
-            & (!parts.modules || self.modules.same(&base.newest.modules))
+            & (!layout.modules || self.modules.same(&base.newest.modules))
     }
 
     /// False, with nothing written, if the receiver's forecast is right.
     #[inline(always)]
-    pub fn encode(&self, base: Baselines<'_, Self>, parts: Parts, out: &mut BitWriter) -> bool {
+    pub fn encode(
+        &self,
+        base: Baselines<'_, Self>,
+        layout: RowLayout,
+        out: &mut BitWriter,
+    ) -> bool {
         let states = base.map(|row| &row.state);
-        let input = Self::HAS_INPUT && parts.input != InputPart::Absent;
-        if !input && !parts.modules {
+        let input = Self::HAS_INPUT && layout.input != InputPart::Absent;
+        if !input && !layout.modules {
             return self.state.encode(states, EXACT, out);
         }
         let start = out.len();
         let mut changed = encode_flagged(&self.state, states, EXACT, out);
-        if input && parts.input == InputPart::Whole {
-            self.input.encode(&Held::new(), out);
+        if input && layout.input == InputPart::Whole {
+            self.input.encode(&LastInput::new(), out);
             changed = true;
         } else if input {
             changed |= self.input.encode(&base.newest.input, out);
         }
-        if parts.modules && self.modules.both_unused(&base.newest.modules) {
+        if layout.modules && self.modules.both_unused(&base.newest.modules) {
             out.reserve(1);
-        } else if parts.modules {
+        } else if layout.modules {
             changed |= self.modules.encode(&base.newest.modules, out);
         }
         if !changed {
@@ -123,23 +129,23 @@ impl<T: PredictedIdentity> Row<T> {
     pub fn decode(
         &mut self,
         base: Baselines<'_, Self>,
-        parts: Parts,
+        layout: RowLayout,
         rules: &Rules,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
         reader.begin_value();
         let states = base.map(|row| &row.state);
-        let input = Self::HAS_INPUT && parts.input != InputPart::Absent;
-        if !input && !parts.modules {
+        let input = Self::HAS_INPUT && layout.input != InputPart::Absent;
+        if !input && !layout.modules {
             return self.state.decode(states, EXACT, reader);
         }
         decode_flagged(&mut self.state, states, EXACT, reader)?;
-        if input && parts.input == InputPart::Whole {
-            self.input.decode(&Held::new(), reader)?;
+        if input && layout.input == InputPart::Whole {
+            self.input.decode(&LastInput::new(), reader)?;
         } else if input {
             self.input.decode(&base.newest.input, reader)?;
         }
-        if parts.modules {
+        if layout.modules {
             self.modules.decode(&base.newest.modules, rules, reader)?;
         }
         Ok(())
@@ -171,16 +177,16 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     fn correct(&mut self, guessed: &dyn AnyRow, verified: &dyn AnyRow, step: Correction);
     fn diff(&self, other: &dyn AnyRow, with_input: bool, out: &mut Differ);
     /// Writes a bit, and the difference from `base`, or from a blank row, if there is one.
-    fn write(&self, base: Option<&dyn AnyRow>, parts: Parts, out: &mut BitWriter);
+    fn write(&self, base: Option<&dyn AnyRow>, layout: RowLayout, out: &mut BitWriter);
     fn read(
         &mut self,
         base: Option<&dyn AnyRow>,
-        parts: Parts,
+        layout: RowLayout,
         rules: &Rules,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
     /// Runs `on_appeared` or `on_disposed` on the identity and its static modules.
-    fn notify(&self, notice: Notice, view: &mut View<'_>);
+    fn notify(&self, hook: PresenceHook, view: &mut View<'_>);
     /// Runs `update_view` on the identity and its static modules, blended from `previous` and,
     /// if there is one, put at `pose`.
     fn update(
@@ -264,10 +270,10 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
         }
     }
 
-    fn write(&self, base: Option<&dyn AnyRow>, parts: Parts, out: &mut BitWriter) {
+    fn write(&self, base: Option<&dyn AnyRow>, layout: RowLayout, out: &mut BitWriter) {
         let (blank, start) = (Self::blank(), out.len());
         out.bit(true);
-        if !self.encode(Baselines::single(base.map_or(&blank, typed)), parts, out) {
+        if !self.encode(Baselines::single(base.map_or(&blank, typed)), layout, out) {
             out.truncate(start);
             out.bit(false);
         }
@@ -276,21 +282,21 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
     fn read(
         &mut self,
         base: Option<&dyn AnyRow>,
-        parts: Parts,
+        layout: RowLayout,
         rules: &Rules,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
         let blank = Self::blank();
         let base = Baselines::single(base.map_or(&blank, typed));
         if reader.bit()? {
-            return self.decode(base, parts, rules, reader);
+            return self.decode(base, layout, rules, reader);
         }
         self.forecast(base, reader.is_lossless());
         Ok(())
     }
 
-    fn notify(&self, notice: Notice, view: &mut View<'_>) {
-        notify_identity(&self.state, notice, view);
+    fn notify(&self, hook: PresenceHook, view: &mut View<'_>) {
+        notify_identity(&self.state, hook, view);
     }
 
     fn update(

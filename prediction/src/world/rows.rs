@@ -4,15 +4,15 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::context::Context;
-use super::inputs::{AnyInputs, Inputs};
+use super::hooks::PredictedIdentity;
+use super::input_queue::{AnyInputs, Inputs};
+use super::pass::{Pass, Progress, run_rows};
 use super::roster::Roster;
 use super::row::{AnyRow, Row};
-use super::run::{Pass, Progress, run_rows};
+use super::row_codec::{DenseRun, SparseRun, decode_run, encode_run, encode_sparse};
+use super::rules::Rules;
 use super::stamps::Stamps;
-use crate::PredictedIdentity;
-use crate::codec::{BitReader, DecodeError, LimitError, Options};
-use crate::game::Rules;
-use crate::protocol::{Delta, Head, Run, Scatter, decode_run, encode_run, encode_scatter};
+use crate::codec::{BitReader, DecodeError, Delta, EntryHeader, LimitError, Options};
 
 /// Rows here and rows of another table that belong to the same identities.
 #[derive(Clone, Copy)]
@@ -45,13 +45,13 @@ pub(crate) trait Rows: Any + Send + Sync {
     fn take_inputs(&mut self, roster: &Roster, inputs: &dyn AnyInputs, context: &Context);
     /// Runs hooks until one leaves work behind, and says where that was.
     fn run(&mut self, pass: Pass<'_>) -> Option<(usize, Progress)>;
-    fn encode(&self, run: &Run<'_>, delta: &mut Delta);
-    fn encode_scatter(&self, scatter: &Scatter<'_>, delta: &mut Delta);
+    fn encode(&self, run: &DenseRun<'_>, delta: &mut Delta);
+    fn encode_sparse(&self, run: &SparseRun<'_>, delta: &mut Delta);
     /// Fills rows up to the first entry that changes the roster, and says how many.
     fn decode(
         &mut self,
-        run: &Run<'_>,
-        head: &mut Head,
+        run: &DenseRun<'_>,
+        header: &mut EntryHeader,
         rules: &Rules,
         reader: &mut BitReader<'_>,
     ) -> Result<usize, DecodeError>;
@@ -168,21 +168,21 @@ impl<T: PredictedIdentity> Rows for Vec<Row<T>> {
         run_rows(self, pass)
     }
 
-    fn encode(&self, run: &Run<'_>, delta: &mut Delta) {
+    fn encode(&self, run: &DenseRun<'_>, delta: &mut Delta) {
         encode_run(self, run, delta);
     }
 
-    fn encode_scatter(&self, scatter: &Scatter<'_>, delta: &mut Delta) {
-        encode_scatter(self, scatter, delta);
+    fn encode_sparse(&self, run: &SparseRun<'_>, delta: &mut Delta) {
+        encode_sparse(self, run, delta);
     }
 
     fn decode(
         &mut self,
-        run: &Run<'_>,
-        head: &mut Head,
+        run: &DenseRun<'_>,
+        header: &mut EntryHeader,
         rules: &Rules,
         reader: &mut BitReader<'_>,
     ) -> Result<usize, DecodeError> {
-        decode_run(self, run, head, rules, reader)
+        decode_run(self, run, header, rules, reader)
     }
 }

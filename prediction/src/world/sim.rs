@@ -3,18 +3,19 @@
 use std::any::{Any, TypeId, type_name};
 use std::ops::{Deref, DerefMut};
 
-use super::access::SimWorld;
 use super::command::{Call, Command};
 use super::context::Counted;
-use super::dynamic::{MAX_MODULES, ModuleList, Slot};
+use super::dynamic_modules::{MAX_MODULES, ModuleList, Slot};
+use super::hooks::{DynamicModule, PredictedIdentity, PredictedModule};
 use super::iter::{IdentityMut, IdentityRef};
 use super::row::{first, first_mut};
-use super::table::Entry;
-use super::tree::Search;
-use crate::game::IdentityType;
-use crate::{
-    DynamicModule, Error, IdentityId, Input, ModuleId, PlayerId, PredictedIdentity, PredictedModule,
-};
+use super::row_ref::RowRef;
+use super::rules::IdentityType;
+use super::sim_world::SimWorld;
+use super::static_modules::Search;
+use crate::codec::Input;
+use crate::error::Error;
+use crate::ids::{IdentityId, ModuleId, PlayerId};
 
 /// Whose hook is running.
 #[derive(Clone, Copy)]
@@ -195,7 +196,11 @@ impl<'w> Sim<'w> {
             return false;
         };
         slot.disposed = true;
-        self.world.context.journal().to_sweep.push(self.id());
+        self.world
+            .context
+            .journal()
+            .with_disposed_modules
+            .push(self.id());
         true
     }
 
@@ -211,7 +216,7 @@ impl<'w> Sim<'w> {
     }
 
     #[inline]
-    fn entry(&self) -> Entry<'_> {
+    fn entry(&self) -> RowRef<'_> {
         self.world.current().expect("a hook has an identity")
     }
 

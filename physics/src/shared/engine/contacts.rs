@@ -2,7 +2,7 @@
 //!
 //! rapier's own events compare against its last step, which after a rollback is of another time.
 
-use prediction::__private::{Stage, Status};
+use prediction::__private::{EngineWorld, SimStatus};
 use prediction::IdentityId;
 use smallvec::SmallVec;
 
@@ -42,54 +42,54 @@ macro_rules! union_of {
     };
 }
 
-pub(super) fn handled_by(id: IdentityId, stage: &Stage<'_>) -> ContactEvents {
+pub(super) fn handled_by(id: IdentityId, world: &EngineWorld<'_>) -> ContactEvents {
     macro_rules! handles {
         ($signal:ty) => {
-            stage.handles::<$signal>(id)
+            world.handles::<$signal>(id)
         };
     }
     union_of!(handles)
 }
 
 /// Whether an identity's handlers can come and go with dynamic modules.
-pub(super) fn modules_listen(stage: &Stage<'_>) -> bool {
+pub(super) fn modules_listen(world: &EngineWorld<'_>) -> bool {
     macro_rules! handles {
         ($signal:ty) => {
-            stage.modules_handle::<$signal>()
+            world.modules_handle::<$signal>()
         };
     }
     union_of!(handles) != ContactEvents::NONE
 }
 
 impl PhysicsEngine {
-    pub(super) fn signal_contacts(&mut self, stage: &mut Stage<'_>) {
-        let (tick, mut changes) = (stage.tick(), SmallVec::<[_; 16]>::new());
+    pub(super) fn signal_contacts(&mut self, world: &mut EngineWorld<'_>) {
+        let (tick, mut changes) = (world.tick(), SmallVec::<[_; 16]>::new());
         for mirror in self.listeners.iter().filter_map(|id| self.mirror(*id)) {
-            let Some((Status::Simulated, parts)) = stage.get(mirror.id) else {
+            let Some((SimStatus::Simulated, modules)) = world.get(mirror.id) else {
                 continue;
             };
             let mut updates = SmallVec::<[(usize, ContactSet); 1]>::new();
             let mut colliders = mirror.colliders.iter().enumerate();
-            parts.each(|collider: &PredictedCollider| {
+            modules.each(|collider: &PredictedCollider| {
                 let Some((index, mirrored)) = colliders.next() else {
                     return;
                 };
                 let before = &collider.contacts.0[..];
                 let wanted = mirror.handled.intersection(mirrored.settings.events);
-                let now = self.current_contacts(mirror, mirrored, wanted, before, stage);
-                self.send_signals(mirror, mirrored, wanted, [before, &now], stage);
+                let now = self.current_contacts(mirror, mirrored, wanted, before, world);
+                self.send_signals(mirror, mirrored, wanted, [before, &now], world);
                 if now[..] != *before {
-                    if stage.is_client() {
+                    if world.is_client() {
                         changes.extend(differences(before, &now).map(|it| (mirror.id, it.other)));
                     }
                     updates.push((index, now));
                 }
             });
-            let Some(mut parts) = stage.get_mut(mirror.id).filter(|_| !updates.is_empty()) else {
+            let Some(mut modules) = world.get_mut(mirror.id).filter(|_| !updates.is_empty()) else {
                 continue;
             };
             let mut index = 0;
-            parts.each_mut(|collider: &mut PredictedCollider| {
+            modules.each_mut(|collider: &mut PredictedCollider| {
                 if let Some((_, now)) = updates.iter().find(|(at, _)| *at == index) {
                     collider.contacts.0.clear();
                     collider.contacts.0.extend_from_slice(now);
@@ -97,11 +97,11 @@ impl PhysicsEngine {
                 index += 1;
             });
         }
-        if stage.is_client() {
+        if world.is_client() {
             for (listener, other) in changes {
                 self.uncertain_contacts.record_change(tick, listener, other);
             }
-            self.uncertain_contacts.finish_step(tick, stage.delta());
+            self.uncertain_contacts.finish_step(tick, world.delta());
         }
     }
 
@@ -155,7 +155,7 @@ impl PhysicsEngine {
         mirrored: &ColliderMirror,
         wanted: ContactEvents,
         before: &[ContactId],
-        stage: &Stage<'_>,
+        world: &EngineWorld<'_>,
     ) -> ContactSet {
         let mut now = ContactSet::new();
         let Some(own) = mirrored.handle else {
@@ -164,17 +164,17 @@ impl PhysicsEngine {
         let moved = self.has_moved(mirror);
         let is_uncertain = |other| {
             self.uncertain_contacts
-                .contains(stage.tick(), mirror.id, other)
+                .contains(world.tick(), mirror.id, other)
         };
         let may_change = |other: &Mirror| moved || self.has_moved(other) || is_uncertain(other.id);
         let is_unchanged = |id| match self.mirror(id) {
             Some(other) => !may_change(other),
-            None => stage.is_client() && stage.get(id).is_none() && !is_uncertain(id),
+            None => world.is_client() && world.get(id).is_none() && !is_uncertain(id),
         };
         let is_reportable = |contact: &ContactId| {
             let other = self
                 .mirror(contact.other)
-                .filter(|it| it.id != mirror.id && it.status != Status::Newborn);
+                .filter(|it| it.id != mirror.id && it.status != SimStatus::JustSpawned);
             other.is_some_and(|other| {
                 may_change(other)
                     && (mirror.attachment.body.is_none()
@@ -231,7 +231,7 @@ impl PhysicsEngine {
         mirrored: &ColliderMirror,
         wanted: ContactEvents,
         [before, now]: [&[ContactId]; 2],
-        stage: &Stage<'_>,
+        world: &EngineWorld<'_>,
     ) {
         let pair = |contact: &ContactId| ColliderPair {
             other: contact.other,
@@ -243,22 +243,22 @@ impl PhysicsEngine {
         let id = mirror.id;
         for contact in before.iter().filter(|it| now.binary_search(it).is_err()) {
             if wants(ContactEvents::TRIGGER_EXIT, contact) {
-                stage.signal(id, TriggerExit::new(pair(contact)));
+                world.signal(id, TriggerExit::new(pair(contact)));
             } else if wants(ContactEvents::COLLISION_EXIT, contact) {
-                stage.signal(id, CollisionExit::new(pair(contact)));
+                world.signal(id, CollisionExit::new(pair(contact)));
             }
         }
         for contact in now {
             let new = before.binary_search(contact).is_err();
             let details = || self.contact_details(mirror, mirrored, *contact);
             if new && wants(ContactEvents::TRIGGER_ENTER, contact) {
-                stage.signal(id, TriggerEnter::new(pair(contact)));
+                world.signal(id, TriggerEnter::new(pair(contact)));
             } else if new && wants(ContactEvents::COLLISION_ENTER, contact) {
-                stage.signal(id, CollisionEnter::new(pair(contact), details()));
+                world.signal(id, CollisionEnter::new(pair(contact), details()));
             } else if !new && wants(ContactEvents::TRIGGER_STAY, contact) {
-                stage.signal(id, TriggerStay::new(pair(contact)));
+                world.signal(id, TriggerStay::new(pair(contact)));
             } else if !new && wants(ContactEvents::COLLISION_STAY, contact) {
-                stage.signal(id, CollisionStay::new(pair(contact), details()));
+                world.signal(id, CollisionStay::new(pair(contact), details()));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The mirror of one identity: a copy of what was last written to rapier, and the writing of what
 //! differs from it.
 
-use prediction::__private::{Data, Parts, Stamp, Status};
+use prediction::__private::{Data, ModulesRef, SimStatus, Stamp};
 use prediction::{IdentityId, Pose};
 use smallvec::SmallVec;
 
@@ -28,7 +28,7 @@ pub(super) struct Mirror {
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     pub id: IdentityId,
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
-    pub status: Status,
+    pub status: SimStatus,
     /// The body's pose. Without a body, the colliders' pose within the parent body or the world.
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     pub pose: Pose,
@@ -111,7 +111,7 @@ impl Mirror {
     pub fn new(id: IdentityId) -> Self {
         Self {
             id,
-            status: Status::Simulated,
+            status: SimStatus::Simulated,
             pose: Pose::IDENTITY,
             parent_link: None,
             resets: 0,
@@ -127,25 +127,25 @@ impl Mirror {
 
     /// Whether rapier has all that the state says, and whether the state has any contacts.
     #[inline]
-    pub fn compare(&mut self, status: Status, parts: Parts<'_>) -> (bool, bool) {
+    pub fn compare(&mut self, status: SimStatus, modules: ModulesRef<'_>) -> (bool, bool) {
         let (mut same, mut has_contacts, mut count) = (status == self.status, false, 0);
-        parts.each(|collider: &PredictedCollider| {
+        modules.each(|collider: &PredictedCollider| {
             let mirrored = self.colliders.get_mut(count);
             same &= mirrored.is_some_and(|it| it.settings.share_if_same(&collider.settings));
             has_contacts |= !collider.contacts.0.is_empty();
             count += 1;
         });
-        let transform = match (&mut self.body, parts.first::<PredictedRigidbody>()) {
+        let transform = match (&mut self.body, modules.first::<PredictedRigidbody>()) {
             (Some(own), Some(body)) => {
                 same &= own.sleeping == body.is_sleeping()
                     && own.velocities == body.velocities()
                     && !body.has_kinematic_target()
                     && own.settings.share_if_same(&body.settings)
                     // A kinematic body that has stopped must say so.
-                    && (own.solver_moves || status != Status::Simulated || own.velocities == (Vector::ZERO, ZERO_ANGULAR));
+                    && (own.solver_moves || status != SimStatus::Simulated || own.velocities == (Vector::ZERO, ZERO_ANGULAR));
                 Some(body.transform())
             }
-            (None, None) => parts.transform(),
+            (None, None) => modules.transform(),
             _ => return (false, has_contacts),
         };
         same &= transform.is_none_or(|it| !it.is_relative() && it.pose() == self.pose);
@@ -171,7 +171,7 @@ impl Mirror {
         &mut self,
         state: &PredictedRigidbody,
         pose: Pose,
-        status: Status,
+        status: SimStatus,
         rapier: &mut RapierWorld,
     ) -> WriteEffects {
         let new = self.body.is_none();
@@ -185,8 +185,8 @@ impl Mirror {
         });
         let mut effects = WriteEffects::default();
         let rigid = &mut rapier.bodies[body.handle];
-        let kinematic = state.is_kinematic() || status == Status::Relayed;
-        let solver_moves = !kinematic && status == Status::Simulated;
+        let kinematic = state.is_kinematic() || status == SimStatus::Relayed;
+        let solver_moves = !kinematic && status == SimStatus::Simulated;
         let needs_setup = new || status != self.status;
         if needs_setup || !body.settings.same(&state.settings) {
             effects.wakes_neighbours = new || kinematic != rigid.is_kinematic();
@@ -209,7 +209,8 @@ impl Mirror {
             effects.fell_asleep = true;
         } else if solver_moves && !state.is_sleeping() {
             // A softly corrected body that a replay left alone keeps its count toward sleep.
-            let pushed = self.status != Status::Resting && body.velocities != (linear, angular);
+            let pushed =
+                self.status != SimStatus::NotReplayed && body.velocities != (linear, angular);
             rigid.wake_up(pushed || body.sleeping || rigid.is_sleeping());
         }
         body.settings.copy_from(&state.settings);

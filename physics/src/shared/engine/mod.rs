@@ -16,7 +16,7 @@ mod uncertain_contacts;
 use std::any::TypeId;
 use std::sync::Arc;
 
-use prediction::__private::{Engine, Parts, Stage, engine, fail, setting_error};
+use prediction::__private::{Engine, EngineWorld, ModulesRef, engine, fail, setting_error};
 use prediction::{Error, IdentityId, SimWorld};
 
 use super::asset::Assets;
@@ -134,26 +134,26 @@ impl Engine for PhysicsEngine {
         self.config.description.clone()
     }
 
-    fn refresh(&mut self, stage: &mut Stage<'_>) {
-        let cause = if stage.is_client() {
+    fn refresh(&mut self, world: &mut EngineWorld<'_>) {
+        let cause = if world.is_client() {
             SyncCause::Correction
         } else {
             SyncCause::Server
         };
-        self.sync(stage, cause);
+        self.sync(world, cause);
     }
 
-    fn step(&mut self, stage: &mut Stage<'_>) {
+    fn step(&mut self, world: &mut EngineWorld<'_>) {
         self.restore_sleep_after_correction();
-        self.sync(stage, SyncCause::Step);
+        self.sync(world, SyncCause::Step);
         self.apply_pending_sleep();
-        self.rapier.step(stage.delta());
-        self.read_back(stage);
-        self.signal_contacts(stage);
+        self.rapier.step(world.delta());
+        self.read_back(world);
+        self.signal_contacts(world);
         self.steps += 1;
     }
 
-    fn is_approximate(&self, identity: Parts<'_>) -> bool {
+    fn is_approximate(&self, identity: ModulesRef<'_>) -> bool {
         let body = identity.first::<PredictedRigidbody>();
         body.is_some_and(|it| !it.is_kinematic() && !it.is_sleeping())
     }

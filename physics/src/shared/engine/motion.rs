@@ -1,6 +1,6 @@
 //! Sleep, kinematic moves, and reading the results of a step.
 
-use prediction::__private::{Stage, Status};
+use prediction::__private::{EngineWorld, SimStatus};
 use prediction::IdentityId;
 
 use super::super::body::PredictedRigidbody;
@@ -57,17 +57,21 @@ impl PhysicsEngine {
 
     /// A kinematic body's state gets its pose and velocity from here and not from rapier, so they
     /// are exact.
-    pub(super) fn move_kinematic_bodies(&mut self, changed: &[IdentityId], stage: &mut Stage<'_>) {
+    pub(super) fn move_kinematic_bodies(
+        &mut self,
+        changed: &[IdentityId],
+        world: &mut EngineWorld<'_>,
+    ) {
         let is_simulated_kinematic = |mirror: &Mirror| {
             let kinematic = mirror.body.as_ref().is_some_and(|it| it.settings.kinematic);
-            kinematic && mirror.status == Status::Simulated
+            kinematic && mirror.status == SimStatus::Simulated
         };
         // Every parent has its new pose before any child asks for it.
         for &id in changed {
             if let Some(index) = self
                 .find(id)
                 .filter(|index| is_simulated_kinematic(&self.mirrors[*index]))
-                && let Some(state) = stage.module_mut::<PredictedRigidbody>(id)
+                && let Some(state) = world.module_mut::<PredictedRigidbody>(id)
                 && let Some(target) = state.take_kinematic_target()
             {
                 state.transform.set_pose(target);
@@ -83,7 +87,7 @@ impl PhysicsEngine {
             };
             let (Some(body), Some(target)) = (
                 &mut mirror.body,
-                stage.world_pose(id).filter(|it| is_valid_pose(*it)),
+                world.world_pose(id).filter(|it| is_valid_pose(*it)),
             ) else {
                 continue;
             };
@@ -95,20 +99,20 @@ impl PhysicsEngine {
                     next_position,
                 };
                 let velocity =
-                    path.interpolate_velocity(stage.delta().recip(), body.settings.center());
+                    path.interpolate_velocity(world.delta().recip(), body.settings.center());
                 body.velocities = (velocity.linvel, velocity.angvel);
                 self.rapier.bodies[body.handle].set_next_kinematic_position(next_position);
                 // Contacts are found at the start of a step, so the next one sees this move.
                 (mirror.pose, mirror.moved_until_step) = (target, self.steps + 2);
             }
             body.previous_velocity = body.velocities.0;
-            if let Some(state) = stage.module_mut::<PredictedRigidbody>(id) {
+            if let Some(state) = world.module_mut::<PredictedRigidbody>(id) {
                 (state.velocity.linear, state.velocity.angular) = body.velocities;
             }
         }
     }
 
-    pub(super) fn read_back(&mut self, stage: &mut Stage<'_>) {
+    pub(super) fn read_back(&mut self, world: &mut EngineWorld<'_>) {
         for handle in self.rapier.islands.active_bodies() {
             let index = self.mirror_index(handle);
             let mirror = &mut self.mirrors[index];
@@ -130,7 +134,7 @@ impl PhysicsEngine {
                 continue;
             };
             mirror.synced_stamp = None;
-            let Some(state) = stage.module_mut::<PredictedRigidbody>(mirror.id) else {
+            let Some(state) = world.module_mut::<PredictedRigidbody>(mirror.id) else {
                 continue;
             };
             let rigid = &self.rapier.bodies[body.handle];
@@ -143,12 +147,12 @@ impl PhysicsEngine {
             (body.velocities, body.sleeping) = (state.velocities(), state.is_sleeping());
             (mirror.pose, mirror.moved_until_step) = (state.transform.pose(), self.steps + 1);
         }
-        self.move_relative_colliders(stage);
+        self.move_relative_colliders(world);
     }
 
     /// Moves the colliders of relative identities that are attached to no rapier body, to follow
     /// what the step did to their parents.
-    fn move_relative_colliders(&mut self, stage: &Stage<'_>) {
+    fn move_relative_colliders(&mut self, world: &EngineWorld<'_>) {
         for &id in &self.relative_identities {
             let Some(index) = self
                 .find(id)
@@ -156,7 +160,7 @@ impl PhysicsEngine {
             else {
                 continue;
             };
-            let (_, pose) = self.find_parent_body(id, stage);
+            let (_, pose) = self.find_parent_body(id, world);
             let mirror = &mut self.mirrors[index];
             if pose != mirror.pose && is_valid_pose(pose) {
                 (mirror.pose, mirror.moved_until_step) = (pose, self.steps + 2);

@@ -1,6 +1,6 @@
 //! Finds the identities that differ from their mirrors, and writes them to it.
 
-use prediction::__private::{Parts, Stage, Status, setting_error};
+use prediction::__private::{EngineWorld, ModulesRef, SimStatus, setting_error};
 use prediction::{IdentityId, Pose};
 
 use super::super::body::{MassDistribution, PredictedRigidbody};
@@ -14,40 +14,40 @@ use super::{MODULES, PhysicsEngine, SyncCause, contacts};
 use crate::flags::ContactEvents;
 
 impl PhysicsEngine {
-    pub(super) fn sync(&mut self, stage: &mut Stage<'_>, cause: SyncCause) {
-        self.scan(stage, cause);
+    pub(super) fn sync(&mut self, world: &mut EngineWorld<'_>, cause: SyncCause) {
+        self.scan(world, cause);
         let mut changed = std::mem::take(&mut self.changed);
         if cause == SyncCause::Step {
-            self.prepare_bodies(&changed, stage);
+            self.prepare_bodies(&changed, world);
         }
         // Bodies first, since a child's colliders may be attached to its parent's body.
         self.relative_identities.clear();
         let mut bodiless = smallvec::SmallVec::<[_; 16]>::new();
         for &id in &changed {
-            if let (Some(index), Some((status, parts))) = (self.find(id), stage.get(id)) {
-                match parts.first::<PredictedRigidbody>() {
-                    Some(_) => self.write(index, status, parts, stage, cause),
-                    None => bodiless.push((index, status, parts)),
+            if let (Some(index), Some((status, modules))) = (self.find(id), world.get(id)) {
+                match modules.first::<PredictedRigidbody>() {
+                    Some(_) => self.write(index, status, modules, world, cause),
+                    None => bodiless.push((index, status, modules)),
                 }
             }
         }
-        for (index, status, parts) in bodiless {
-            self.write(index, status, parts, stage, cause);
+        for (index, status, modules) in bodiless {
+            self.write(index, status, modules, world, cause);
         }
         if cause == SyncCause::Step {
-            self.move_kinematic_bodies(&changed, stage);
+            self.move_kinematic_bodies(&changed, world);
         }
         changed.clear();
         self.changed = changed;
     }
 
     /// The one pass over all identities, so it does no more than compare.
-    fn scan(&mut self, stage: &Stage<'_>, cause: SyncCause) {
+    fn scan(&mut self, world: &EngineWorld<'_>, cause: SyncCause) {
         let (known, mut next) = (self.mirrors.len(), 0);
         let (mut removed, mut relayed) = (Vec::new(), false);
-        let handlers_change = contacts::modules_listen(stage);
+        let handlers_change = contacts::modules_listen(world);
         self.listeners.clear();
-        stage.each(&MODULES, |id, status, listed| {
+        world.each(&MODULES, |id, status, row| {
             while next < known && self.mirrors[next].id < id {
                 removed.push(self.mirrors[next].id);
                 next += 1;
@@ -55,8 +55,8 @@ impl PhysicsEngine {
             let (mirror, new) = if next < known && self.mirrors[next].id == id {
                 next += 1;
                 (&mut self.mirrors[next - 1], false)
-            } else if listed.parts().first::<PredictedRigidbody>().is_some()
-                || listed.parts().first::<PredictedCollider>().is_some()
+            } else if row.modules().first::<PredictedRigidbody>().is_some()
+                || row.modules().first::<PredictedCollider>().is_some()
             {
                 self.mirrors.push(Mirror::new(id));
                 (self.mirrors.last_mut().expect("one was just added"), true)
@@ -64,19 +64,17 @@ impl PhysicsEngine {
                 return;
             };
             let (mut same, has_contacts) = match mirror.synced_stamp {
-                Some((stamp, has_contacts))
-                    if stamp == listed.stamp() && status == mirror.status =>
-                {
+                Some((stamp, has_contacts)) if stamp == row.stamp() && status == mirror.status => {
                     (true, has_contacts)
                 }
-                _ => mirror.compare(status, listed.parts()),
+                _ => mirror.compare(status, row.modules()),
             };
             if new
                 || (handlers_change
                     && (mirror.handled != ContactEvents::NONE
-                        || listed.parts().has_dynamic_modules()))
+                        || row.modules().has_dynamic_modules()))
             {
-                let handled = contacts::handled_by(id, stage);
+                let handled = contacts::handled_by(id, world);
                 if std::mem::replace(&mut mirror.handled, handled) != handled {
                     mirror.moved_until_step = if cause == SyncCause::Correction {
                         0
@@ -86,29 +84,29 @@ impl PhysicsEngine {
                     same = false;
                 }
             }
-            same &= listed.resets() == mirror.resets;
+            same &= row.resets() == mirror.resets;
             let needs_write = !same || (mirror.mass_stale && cause == SyncCause::Step);
-            mirror.synced_stamp = (!needs_write).then_some((listed.stamp(), has_contacts));
+            mirror.synced_stamp = (!needs_write).then_some((row.stamp(), has_contacts));
             if needs_write {
                 self.changed.push(id);
             }
             if has_contacts || mirror.handled != ContactEvents::NONE {
                 self.listeners.push(id);
             }
-            relayed |= status == Status::Relayed;
+            relayed |= status == SimStatus::Relayed;
         });
         removed.extend(self.mirrors[next..known].iter().map(|mirror| mirror.id));
         if relayed && cause == SyncCause::Step {
             MODULES
                 .into_iter()
-                .for_each(|module| stage.note_reads(module));
+                .for_each(|module| world.note_reads(module));
         }
         if !removed.is_empty() || self.mirrors.len() > known {
             self.wakes_neighbours |= cause == SyncCause::Correction;
             self.remove_and_reindex(&removed);
             // An identity that a server frame removes may be only hidden. If it was despawned, a
             // server frame also ends its contacts.
-            if stage.is_client() && cause == SyncCause::Step {
+            if world.is_client() && cause == SyncCause::Step {
                 self.uncertain_contacts.record_despawns(&removed);
             }
         }
@@ -141,21 +139,22 @@ impl PhysicsEngine {
 
     /// The changes to states that must come before a step. No other sync may make them, or they
     /// would come at other times on other peers.
-    fn prepare_bodies(&mut self, changed: &[IdentityId], stage: &mut Stage<'_>) {
-        let delta = stage.delta();
+    fn prepare_bodies(&mut self, changed: &[IdentityId], world: &mut EngineWorld<'_>) {
+        let delta = world.delta();
         for &id in changed {
-            let (Some(index), Some((status, parts))) = (self.find(id), stage.get(id)) else {
+            let (Some(index), Some((status, modules))) = (self.find(id), world.get(id)) else {
                 continue;
             };
             let mirror = &mut self.mirrors[index];
             let mass_stale = std::mem::take(&mut mirror.mass_stale);
-            let body = parts.first::<PredictedRigidbody>();
-            let Some(body) = body.filter(|_| matches!(status, Status::Simulated | Status::Newborn))
+            let body = modules.first::<PredictedRigidbody>();
+            let Some(body) =
+                body.filter(|_| matches!(status, SimStatus::Simulated | SimStatus::JustSpawned))
             else {
                 continue;
             };
             let mut colliders = smallvec::SmallVec::<[_; 4]>::new();
-            parts.each(|it: &PredictedCollider| colliders.push(&it.settings));
+            modules.each(|it: &PredictedCollider| colliders.push(&it.settings));
             let alike = colliders.len() == mirror.colliders.len()
                 && colliders
                     .iter()
@@ -166,11 +165,11 @@ impl PhysicsEngine {
             });
             drop(colliders);
             let detached = (body.transform().is_relative() && !body.is_kinematic())
-                .then(|| stage.world_pose(id));
+                .then(|| world.world_pose(id));
             if distribution.is_none() && detached.is_none() {
                 continue;
             }
-            let Some(body) = stage.module_mut::<PredictedRigidbody>(id) else {
+            let Some(body) = world.module_mut::<PredictedRigidbody>(id) else {
                 continue;
             };
             if let Some(pose) = detached.flatten() {
@@ -186,27 +185,27 @@ impl PhysicsEngine {
     fn write(
         &mut self,
         index: usize,
-        status: Status,
-        parts: Parts<'_>,
-        stage: &Stage<'_>,
+        status: SimStatus,
+        modules: ModulesRef<'_>,
+        world: &EngineWorld<'_>,
         cause: SyncCause,
     ) {
         let id = self.mirrors[index].id;
-        let relative = parts.transform().is_some_and(|it| it.is_relative());
+        let relative = modules.transform().is_some_and(|it| it.is_relative());
         self.relative_identities.extend(relative.then_some(id));
-        let state = parts.first::<PredictedRigidbody>();
+        let state = modules.first::<PredictedRigidbody>();
         let (parent_body, pose) = match state {
-            Some(_) if relative => (None, stage.world_pose(id).unwrap_or_default()),
+            Some(_) if relative => (None, world.world_pose(id).unwrap_or_default()),
             Some(body) => (None, body.transform().pose()),
-            None => self.find_parent_body(id, stage),
+            None => self.find_parent_body(id, world),
         };
         let mirror = &mut self.mirrors[index];
         if !is_valid_pose(pose) || state.is_some_and(|it| !it.settings.is_valid()) {
             return;
         }
-        let parent_link = parts.transform().filter(|_| relative);
-        let parent_link = parent_link.map(|it| (stage.parent(id), it.pose()));
-        let resets = stage.resets(id);
+        let parent_link = modules.transform().filter(|_| relative);
+        let parent_link = parent_link.map(|it| (world.parent(id), it.pose()));
+        let resets = world.resets(id);
         let jumped = (mirror.parent_link, mirror.resets) != (parent_link, resets);
         (mirror.parent_link, mirror.resets) = (parent_link, resets);
         let mut effects = WriteEffects::default();
@@ -216,7 +215,7 @@ impl PhysicsEngine {
                 && !jumped
                 && mirror.body.is_some()
                 && cause == SyncCause::Step
-                && status == Status::Simulated;
+                && status == SimStatus::Simulated;
             let pose = if follows { mirror.pose } else { pose };
             effects = mirror.write_body(state, pose, status, &mut self.rapier);
         } else {
@@ -226,13 +225,13 @@ impl PhysicsEngine {
         let dynamic = state.is_some_and(|it| !it.is_kinematic());
         let attachment = Attachment {
             body: own.or(parent_body),
-            solver_disabled: status == Status::Newborn && (dynamic || parent_body.is_some()),
-            detects_relayed: stage.is_client()
+            solver_disabled: status == SimStatus::JustSpawned && (dynamic || parent_body.is_some()),
+            detects_relayed: world.is_client()
                 && !dynamic
                 && mirror.handled.intersects(ContactEvents::COLLISIONS),
         };
-        let was_new = std::mem::replace(&mut mirror.status, status) == Status::Newborn;
-        let (moved, rebuilt) = self.write_colliders(index, attachment, pose, parts, stage);
+        let was_new = std::mem::replace(&mut mirror.status, status) == SimStatus::JustSpawned;
+        let (moved, rebuilt) = self.write_colliders(index, attachment, pose, modules, world);
 
         let mirror = &mut self.mirrors[index];
         // `prepare_bodies` has already seen what a step's own sync finds.
@@ -265,8 +264,8 @@ impl PhysicsEngine {
         index: usize,
         attachment: Attachment,
         pose: Pose,
-        parts: Parts<'_>,
-        stage: &Stage<'_>,
+        modules: ModulesRef<'_>,
+        world: &EngineWorld<'_>,
     ) -> (bool, bool) {
         let (mirror, rapier) = (&mut self.mirrors[index], &mut self.rapier);
         let (before, mut count, mut rebuilt) = (mirror.colliders.len(), 0, false);
@@ -274,7 +273,7 @@ impl PhysicsEngine {
             mirror.remove_colliders(0, rapier);
         }
         let moved = mirror.body.is_none() && std::mem::replace(&mut mirror.pose, pose) != pose;
-        parts.each(|collider: &PredictedCollider| {
+        modules.each(|collider: &PredictedCollider| {
             rebuilt |= mirror.write_collider(count, collider, &self.config.assets, rapier);
             count += 1;
             if let Geometry::Asset(key) = &collider.settings.geometry
@@ -282,7 +281,7 @@ impl PhysicsEngine {
                 && rebuilt
             {
                 let problem = format!("`{key}` is unknown: register it with `{PLUGIN_NAME}`");
-                stage.fail(setting_error("asset", problem));
+                world.fail(setting_error("asset", problem));
             }
         });
         mirror.remove_colliders(count, rapier);
@@ -297,15 +296,15 @@ impl PhysicsEngine {
     pub(super) fn find_parent_body(
         &self,
         id: IdentityId,
-        stage: &Stage<'_>,
+        world: &EngineWorld<'_>,
     ) -> (Option<RigidBodyHandle>, Pose) {
-        let transform = |id| stage.get(id).and_then(|(_, parts)| parts.transform());
+        let transform = |id| world.get(id).and_then(|(_, modules)| modules.transform());
         let Some(mut parent_link) = transform(id).map(|it| (id, it)) else {
             return (None, Pose::IDENTITY);
         };
         let mut pose = parent_link.1.pose();
         for _ in 1..MAX_DEPTH {
-            let parent = stage
+            let parent = world
                 .parent(parent_link.0)
                 .filter(|_| parent_link.1.is_relative());
             let Some(parent) = parent.and_then(|id| Some((id, transform(id)?))) else {

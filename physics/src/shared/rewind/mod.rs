@@ -6,7 +6,7 @@
 mod scene;
 mod swept_tree;
 
-use prediction::__private::Recall;
+use prediction::__private::PoseHistory;
 use prediction::{SimWorld, ViewTick};
 
 use super::cast::{QueryShape, Ray};
@@ -25,7 +25,7 @@ pub use scene::RewoundScene;
 #[derive(Clone, Copy)]
 pub struct LagCompensation<'w> {
     engine: &'w PhysicsEngine,
-    recall: Recall<'w>,
+    history: PoseHistory<'w>,
 }
 
 impl<'w> LagCompensation<'w> {
@@ -34,15 +34,15 @@ impl<'w> LagCompensation<'w> {
         let Some(engine) = PhysicsEngine::of(world) else {
             panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
         };
-        let recall = Recall::of(world);
-        Self { engine, recall }
+        let history = PoseHistory::of(world);
+        Self { engine, history }
     }
 
     /// The scene that was in view, or nothing if that is older than the history.
     #[must_use]
     #[doc(alias = "TryResolve")]
     pub fn try_resolve(self, seen: ViewTick) -> Option<RewoundScene<'w>> {
-        RewoundScene::new(self.engine, self.recall, seen)
+        RewoundScene::new(self.engine, self.history, seen)
     }
 
     /// The first collider along a ray.

@@ -1,6 +1,6 @@
 //! The targets of a past moment, among the rest of the live world.
 
-use prediction::__private::{Recall, Sweep};
+use prediction::__private::{PoseHistory, PoseInterval};
 use prediction::{IdentityId, Pose, ViewTick};
 
 use super::super::cast::{Cast, QueryShape, Ray};
@@ -18,20 +18,20 @@ use crate::filter::{ColliderInfo, QueryFilter};
 #[doc(alias = "RollbackModule")]
 pub struct RewoundScene<'w> {
     engine: &'w PhysicsEngine,
-    recall: Recall<'w>,
-    sweeps: [Option<Sweep<'w>>; 4],
+    history: PoseHistory<'w>,
+    intervals: [Option<PoseInterval<'w>>; 4],
 }
 
 impl<'w> RewoundScene<'w> {
     pub(super) fn new(
         engine: &'w PhysicsEngine,
-        recall: Recall<'w>,
+        history: PoseHistory<'w>,
         seen: ViewTick,
     ) -> Option<Self> {
         Some(Self {
             engine,
-            recall,
-            sweeps: recall.sweeps(seen)?,
+            history,
+            intervals: history.intervals(seen)?,
         })
     }
 
@@ -39,8 +39,8 @@ impl<'w> RewoundScene<'w> {
     /// [`ColliderRollback`](crate::ColliderRollback).
     #[must_use]
     pub fn pose_of(&self, id: IdentityId) -> Option<Pose> {
-        let mut sweeps = self.sweeps.iter().flatten();
-        sweeps.find_map(|sweep| sweep.seen(sweep.find(id)?))
+        let mut intervals = self.intervals.iter().flatten();
+        intervals.find_map(|interval| interval.seen(interval.find(id)?))
     }
 
     /// The first collider along a ray.
@@ -111,12 +111,13 @@ impl ColliderSearch for RewoundScene<'_> {
     ) {
         // The past comes first: a hit there shortens the search past the same targets in the live
         // tree.
-        for sweep in self.sweeps.iter().flatten() {
-            SweptTree::of(sweep, self.engine.assets()).search(sweep, filter, &near, &mut visit);
+        for interval in self.intervals.iter().flatten() {
+            SweptTree::of(interval, self.engine.assets())
+                .search(interval, filter, &near, &mut visit);
         }
         for (posed, info) in self.engine.rapier().search(filter, &near) {
             // An identity that has just lost its `ColliderRollback` must not be in two places.
-            if !self.recall.is_target(info.identity) && self.pose_of(info.identity).is_none() {
+            if !self.history.is_target(info.identity) && self.pose_of(info.identity).is_none() {
                 visit(&posed, info);
             }
         }

@@ -1,7 +1,7 @@
 //! A search tree over all the places that the targets pass between two ticks. It holds for any
 //! fraction and any viewer, so every query in that span shares it.
 
-use prediction::__private::{Sweep, Swept};
+use prediction::__private::{PoseInterval, TargetMotion};
 
 use super::super::asset::Assets;
 use super::super::collider::{ColliderSettings, PredictedCollider};
@@ -12,7 +12,7 @@ use super::super::dim::{self, Isometry, Vector};
 use super::super::shape::{Geometry, PosedShape, Primitive, is_valid_pose};
 use crate::filter::{ColliderInfo, QueryFilter};
 
-/// Which of a sweep's caches is this dimension's.
+/// Which of an interval's caches is this dimension's.
 const CACHE_INDEX: usize = 3 - Vector::AXES.len();
 /// Covers the rounding of a blended pose, as a fraction of its coordinates.
 const ROUNDING_MARGIN: f32 = 8.0 * f32::EPSILON;
@@ -34,7 +34,7 @@ impl LeafShape {
 
 /// One collider of a target.
 struct Leaf {
-    /// The target's index in the sweep.
+    /// The target's index in the interval.
     target: usize,
     shape: LeafShape,
     offset: Isometry,
@@ -45,11 +45,11 @@ impl Leaf {
     /// Nothing for a collider that the live world would leave out.
     fn new(
         target: usize,
-        swept: &Swept<'_>,
+        motion: &TargetMotion<'_>,
         settings: &ColliderSettings,
         assets: &Assets,
     ) -> Option<Self> {
-        if !(settings.is_present() && is_valid_pose(swept.from) && is_valid_pose(swept.to)) {
+        if !(settings.is_present() && is_valid_pose(motion.from) && is_valid_pose(motion.to)) {
             return None;
         }
         Some(Self {
@@ -60,7 +60,7 @@ impl Leaf {
             },
             offset: settings.offset(),
             info: ColliderInfo {
-                identity: swept.id,
+                identity: motion.id,
                 tag: settings.tag,
                 layers: settings.layers,
                 sensor: settings.sensor,
@@ -69,7 +69,7 @@ impl Leaf {
     }
 
     /// Bounds that hold it at every blend of the two poses.
-    fn bounds(&self, Swept { from, to, .. }: &Swept<'_>) -> Option<Aabb> {
+    fn bounds(&self, TargetMotion { from, to, .. }: &TargetMotion<'_>) -> Option<Aabb> {
         let [start, end] = [*from, *to].map(dim::to_isometry);
         // About the identity's origin.
         let turned = |pose: Isometry| {
@@ -100,19 +100,19 @@ pub(super) struct SweptTree {
 }
 
 impl SweptTree {
-    /// The first query of a sweep builds it.
-    pub fn of<'w>(sweep: &Sweep<'w>, assets: &Assets) -> &'w Self {
-        sweep.cached(CACHE_INDEX, || Self::build(sweep, assets))
+    /// The first query of an interval builds it.
+    pub fn of<'w>(interval: &PoseInterval<'w>, assets: &Assets) -> &'w Self {
+        interval.cached(CACHE_INDEX, || Self::build(interval, assets))
     }
 
-    fn build(sweep: &Sweep<'_>, assets: &Assets) -> Self {
-        let mut leaves = Vec::with_capacity(sweep.count());
-        let mut bounds = Vec::with_capacity(sweep.count());
-        for target in 0..sweep.count() {
-            let swept = sweep.target(target);
-            swept.parts.each(|collider: &PredictedCollider| {
-                if let Some(leaf) = Leaf::new(target, &swept, &collider.settings, assets)
-                    && let Some(around) = leaf.bounds(&swept)
+    fn build(interval: &PoseInterval<'_>, assets: &Assets) -> Self {
+        let mut leaves = Vec::with_capacity(interval.count());
+        let mut bounds = Vec::with_capacity(interval.count());
+        for target in 0..interval.count() {
+            let motion = interval.target(target);
+            motion.modules.each(|collider: &PredictedCollider| {
+                if let Some(leaf) = Leaf::new(target, &motion, &collider.settings, assets)
+                    && let Some(around) = leaf.bounds(&motion)
                 {
                     leaves.push(leaf);
                     bounds.push(around);
@@ -123,10 +123,10 @@ impl SweptTree {
         Self { bvh, leaves }
     }
 
-    /// Visits the colliders that the sweep's viewer saw in it, where they saw them.
+    /// Visits the colliders that the interval's viewer saw in it, where they saw them.
     pub fn search(
         &self,
-        sweep: &Sweep<'_>,
+        interval: &PoseInterval<'_>,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
         mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
@@ -134,7 +134,7 @@ impl SweptTree {
         for index in self.bvh.leaves(|node| near(&node.aabb())) {
             let leaf = &self.leaves[index as usize];
             if filter.accepts(&leaf.info)
-                && let Some(seen) = sweep.seen(leaf.target)
+                && let Some(seen) = interval.seen(leaf.target)
             {
                 let pose = dim::to_isometry(seen) * leaf.offset;
                 leaf.shape

@@ -1,0 +1,125 @@
+//! A client's connection to its server, and the local time that it is measured in.
+
+use std::time::Duration;
+
+use crate::connection::DisconnectReason;
+use crate::error::Error;
+use crate::protocol::{Channels, ClientMessage, Endpoint};
+use crate::settings::Settings;
+use crate::stats::Stats;
+use crate::transport::{CloseReason, ConnectionId, Transport, TransportEvent};
+use crate::world::Rules;
+
+pub(super) struct ServerConnection {
+    pub endpoint: Endpoint,
+    pub channels: Channels,
+    id: Option<ConnectionId>,
+    /// The local time in ticks, and when a valid packet last came and one last left.
+    now: f64,
+    heard: f64,
+    sent: f64,
+}
+
+impl ServerConnection {
+    pub fn new(transport: Box<dyn Transport>) -> Self {
+        Self {
+            endpoint: Endpoint::new(transport),
+            channels: Channels::default(),
+            id: None,
+            now: 0.0,
+            heard: 0.0,
+            sent: f64::NEG_INFINITY,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.id.is_some()
+    }
+
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
+    pub fn ticks_since_send(&self) -> f64 {
+        self.now - self.sent
+    }
+
+    pub fn has_fragments_due(&self) -> bool {
+        self.channels.is_due(self.now)
+    }
+
+    /// Gives the time in ticks.
+    pub fn advance(&mut self, elapsed: Duration, settings: &Settings) -> Result<f64, Error> {
+        self.endpoint.transport.advance(elapsed)?;
+        let elapsed = settings.fractional_ticks(elapsed);
+        self.now += elapsed;
+        Ok(elapsed)
+    }
+
+    /// Says whether there was another packet. It is then in the endpoint.
+    pub fn receive(&mut self, stats: &mut Stats) -> Result<bool, DisconnectReason> {
+        let mut event = self.endpoint.poll(stats);
+        if let Some(TransportEvent::Connected(id)) = event {
+            self.id = Some(id);
+            event = self.endpoint.poll(stats);
+        }
+        match event {
+            Some(TransportEvent::Packet(_)) => Ok(true),
+            Some(TransportEvent::Disconnected(_, why)) => Err(match why {
+                CloseReason::ClosedByPeer => DisconnectReason::ServerClosed,
+                CloseReason::TimedOut => DisconnectReason::TimedOut,
+                CloseReason::Unreachable => DisconnectReason::Unreachable,
+                CloseReason::Refused => DisconnectReason::Refused,
+            }),
+            Some(TransportEvent::Connected(id)) => {
+                self.id = Some(id);
+                Ok(false)
+            }
+            None => Ok(false),
+        }
+    }
+
+    pub fn note_valid_packet(&mut self) {
+        self.heard = self.now;
+    }
+
+    pub fn check_timeout(&self, settings: &Settings) -> Result<(), DisconnectReason> {
+        match self.id {
+            _ if self.now - self.heard <= settings.fractional_ticks(settings.timeout) => Ok(()),
+            Some(_) => Err(DisconnectReason::TimedOut),
+            None => Err(DisconnectReason::Unreachable),
+        }
+    }
+
+    /// Sends the packet that has been written.
+    pub fn send(&mut self, stats: &mut Stats) {
+        if let Some(id) = self.id {
+            self.sent = self.now;
+            self.endpoint.send(id, stats);
+        }
+    }
+
+    /// Queues a reliable message, unless the server would drop it.
+    pub fn queue(&mut self, rules: &Rules, message: &ClientMessage) -> Result<(), Error> {
+        let (bits, mut bytes) = (message.write(), Vec::new());
+        bits.to_bytes(&mut bytes);
+        if ClientMessage::read(&bytes, rules).is_err() {
+            let limit = rules.settings.limits.message_bytes;
+            let problem = format!("goes beyond `message_bytes`, which is {limit}: split it");
+            return Err(Error::limit("the message", problem));
+        }
+        let full = |_| Error::limit("the message", "the backlog is full: send it again later");
+        self.channels.control.send(&bits).map_err(full)
+    }
+
+    /// Queues a message that the server is waiting for.
+    pub fn reply(&mut self, message: &ClientMessage) {
+        self.channels.control.send_urgent(&message.write());
+    }
+
+    pub fn close(&mut self) {
+        if let Some(id) = self.id.take() {
+            self.endpoint.transport.disconnect(id);
+        }
+    }
+}

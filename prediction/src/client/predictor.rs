@@ -1,0 +1,280 @@
+//! Runs ticks ahead of the server, and brings them in line with it: compare, restore, replay.
+//!
+//! It works on verified states, wherever they come from, and so serves both replication modes.
+
+use super::authority::Authority;
+use super::compare::MispredictionCheck;
+use super::event_matcher::EventMatcher;
+use super::misprediction::Misprediction;
+use super::overlay::{copy_except, each_unchecked_range, overlay};
+use super::time_sync::TimeSync;
+use crate::ids::{IdentityId, Tick};
+use crate::local::LocalPeer;
+use crate::settings::Replay;
+use crate::view::{Cause, Timelines};
+use crate::world::rewind::record_relayed_poses;
+use crate::world::{History, Mode, RowRef, Rules, Table, VerifiedStates, World, copy_tables};
+
+/// The most ticks that one soft correction makes up for.
+const MAX_SOFT_TICKS: u64 = 8;
+
+/// The rest of a client, as a reconciliation needs it.
+pub(super) struct Reconciliation<'a> {
+    pub local: &'a mut LocalPeer,
+    pub authority: &'a mut Authority,
+    pub events: &'a mut EventMatcher,
+    pub clock: &'a TimeSync,
+}
+
+pub(super) struct Predictor {
+    history: History,
+    misprediction: Misprediction,
+    spare: Vec<Table>,
+    /// The identities that the current replay did not restore. Sorted.
+    kept: Vec<IdentityId>,
+    /// The newest verified tick as of the last reconciliation.
+    checked: Tick,
+}
+
+impl Predictor {
+    pub fn new(rules: &Rules, tick: Tick) -> Self {
+        Self {
+            history: History::default(),
+            misprediction: Misprediction::default(),
+            spare: rules.empty_tables(),
+            kept: Vec::new(),
+            checked: tick,
+        }
+    }
+
+    pub fn has_started(&self) -> bool {
+        !self.history.is_empty()
+    }
+
+    pub fn misprediction(&self) -> &Misprediction {
+        &self.misprediction
+    }
+
+    pub fn timelines<'a>(
+        &'a self,
+        head: Tick,
+        clock: &TimeSync,
+        verified: &'a VerifiedStates,
+    ) -> Timelines<'a> {
+        Timelines {
+            history: &self.history,
+            head,
+            fraction: (clock.predicted() - head.as_f64()).clamp(0.0, 1.0),
+            relayed: Some((verified, clock.relayed())),
+        }
+    }
+
+    /// Simulates a new tick.
+    pub fn tick(&mut self, local: &mut LocalPeer, events: &mut EventMatcher) {
+        let tick = local.world.context.tick;
+        local.world.simulate();
+        self.history
+            .save(tick, &local.world.tables, local.world.rules());
+        self.collect_events(local, events);
+        local.stats.ticks += 1;
+        let before = self.history.get(tick - 1);
+        local
+            .presenter
+            .observe(&mut local.world, before, Cause::Simulation);
+    }
+
+    pub fn forget_before(&mut self, tick: Tick) {
+        self.history.forget_before(tick);
+    }
+
+    /// Takes in all new verified states, with at most one replay, and leaves the head at or before
+    /// `limit`. Says whether the prediction had to start anew.
+    pub fn reconcile(&mut self, mut client: Reconciliation<'_>, newest: Tick, limit: Tick) -> bool {
+        let (world, verified) = (&mut client.local.world, &mut client.authority.verified);
+        verified.presence.sort();
+        let unchecked = verified.has_unchecked();
+        if unchecked {
+            let shown = Tick(client.clock.relayed() as u64);
+            record_relayed_poses(&mut world.context, verified, shown);
+        }
+        let head = world.head();
+        let restart = !self.has_started() || newest > head;
+        if restart {
+            self.restart(&mut client, newest);
+        } else {
+            let wrong = unchecked.then(|| self.compare(world, verified, newest));
+            let rewind = (limit < head).then_some(limit);
+            let needed = wrong.flatten().into_iter().chain(rewind).min();
+            if let Some(from) = client.authority.rollback_tick(needed, newest) {
+                self.replay(&mut client, from, head.min(limit));
+            }
+        }
+        self.checked = newest;
+        client.authority.verified.mark_checked();
+        restart
+    }
+
+    /// Starts predicting anew from the server's state, which is ahead of the prediction.
+    fn restart(&mut self, client: &mut Reconciliation<'_>, newest: Tick) {
+        let world = &mut client.local.world;
+        copy_tables(&mut self.spare, &world.tables);
+        each_unchecked_range(&client.authority.verified, |frame, ids| {
+            overlay(&mut world.tables, frame, ids, &world.context);
+        });
+        client.authority.restore(world, newest);
+        world.mark_engines_stale();
+        world.record_poses(newest);
+        self.history.forget_before(newest);
+        self.history.save(newest, &world.tables, world.rules());
+        let cause = Cause::Correction(&client.authority.verified);
+        client
+            .local
+            .presenter
+            .observe(world, Some(&self.spare), cause);
+    }
+
+    /// The oldest tick at which the prediction was wrong.
+    fn compare(
+        &mut self,
+        world: &mut World,
+        verified: &VerifiedStates,
+        newest: Tick,
+    ) -> Option<Tick> {
+        let always = world.rules().settings.replay == Replay::Always;
+        let mut from = None;
+        each_unchecked_range(verified, |frame, ids| {
+            let oldest = self.history.oldest();
+            if frame.tick < oldest {
+                // Older than the history, so its oldest tick is the nearest there is.
+                if let Some(tables) = self.history.get_mut(oldest) {
+                    overlay(tables, frame, ids, &world.context);
+                }
+                from = Some(oldest);
+                return;
+            }
+            self.history.swap(frame.tick, &mut self.spare);
+            let mut check = MispredictionCheck {
+                world,
+                history: &mut self.history,
+                predicted: &self.spare,
+                verified: frame,
+                misprediction: &mut self.misprediction,
+                elapsed: newest.since(self.checked).clamp(1, MAX_SOFT_TICKS),
+                wrong: false,
+            };
+            ids.ranges().iter().for_each(|ids| check.compare(ids));
+            if check.wrong || always {
+                from = Some(frame.tick);
+            }
+            self.history.swap(frame.tick, &mut self.spare);
+        });
+        from
+    }
+
+    fn replay(&mut self, client: &mut Reconciliation<'_>, from: Tick, to: Tick) {
+        let Reconciliation {
+            local,
+            authority,
+            events,
+            clock,
+        } = client;
+        let old_head = local.world.head();
+        let timelines = self.timelines(old_head, clock, &authority.verified);
+        local
+            .presenter
+            .before_correction(&local.world.context, timelines);
+        self.restore(&mut local.world, from);
+        authority.restore(&mut local.world, from);
+        events.roll_back(from);
+        // The view is told what changed at the head, so the old head is set aside.
+        self.history.swap(old_head, &mut self.spare);
+        self.history.forget_after(to);
+        local.world.context.replaying = true;
+        for tick in (from.0..=to.0).map(Tick) {
+            if tick > from {
+                local.world.simulate();
+                self.collect_events(local, events);
+            }
+            let (tables, context) = (&mut local.world.tables, &local.world.context);
+            let frame = authority.verified.at(tick);
+            if let Some(frame) = frame {
+                overlay(tables, frame, &frame.covered, context);
+            }
+            // Softly corrected identities keep their own history.
+            let kept = if tick < to {
+                &context.not_replayed[..]
+            } else {
+                &[]
+            };
+            if let Some(snapshot) = self.history.get_mut(tick) {
+                copy_except(snapshot, tables, kept, context);
+            }
+            if tick == from || frame.is_some() {
+                local.world.mark_engines_stale();
+                local.world.record_poses(tick);
+            }
+        }
+        local.world.context.replaying = false;
+        local.world.context.not_replayed.clear();
+        if to < old_head {
+            local.world.inputs.forget_after(to);
+        }
+        local.stats.rollbacks += 1;
+        local.stats.replayed_ticks += to.since(from);
+        let cause = Cause::Correction(&authority.verified);
+        local
+            .presenter
+            .observe(&mut local.world, Some(&self.spare), cause);
+        let timelines = self.timelines(to, clock, &authority.verified);
+        local
+            .presenter
+            .after_correction(&local.world.context, timelines, &self.spare);
+    }
+
+    /// Takes the tables back to a tick. Relayed identities stay at their newest state, and softly
+    /// corrected ones at theirs.
+    fn restore(&mut self, world: &mut World, tick: Tick) {
+        let (tables, context) = (&mut world.tables, &mut world.context);
+        let snapshot = self
+            .history
+            .get(tick)
+            .expect("replays start within the history");
+        self.kept.clear();
+        for table in tables.iter().filter(|table| !table.roster.all_predicted()) {
+            for (&id, meta) in table.roster.ids().iter().zip(table.roster.metas()) {
+                let mode = context.mode(id, meta);
+                let then = || RowRef::find(snapshot, id).map(|it| context.mode(id, it.meta()));
+                if mode != Mode::Predicted && then() == Some(mode) {
+                    self.kept.push(id);
+                    context
+                        .not_replayed
+                        .extend((mode == Mode::Soft).then_some(id));
+                }
+            }
+        }
+        copy_except(tables, snapshot, &self.kept, context);
+        context.forget_reads_after(tick);
+    }
+
+    fn collect_events(&self, local: &mut LocalPeer, events: &mut EventMatcher) {
+        let World {
+            context,
+            tables,
+            output,
+            ..
+        } = &mut local.world;
+        for event in output.events.drain(..) {
+            // Only deterministic mode runs the hooks of a relayed identity. One that is gone was
+            // still there a tick ago.
+            let relayed = |id| {
+                let row = RowRef::find(tables, id);
+                let row = row.or_else(|| RowRef::find(self.history.get(event.tick - 1)?, id));
+                row.is_some_and(|it| context.shows_relayed(id, it.meta()))
+            };
+            let is_ours = context.client.is_some_and(|player| event.is_for(player));
+            if is_ours && !event.emitter.is_some_and(relayed) {
+                events.predicted(event, local.presenter.streams());
+            }
+        }
+    }
+}

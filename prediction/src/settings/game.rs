@@ -1,0 +1,146 @@
+//! A game's numbers, and their checks.
+
+use std::time::Duration;
+
+use super::client_limits::ClientLimits;
+use super::range::within;
+use crate::error::Error;
+
+/// When a client replays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Replay {
+    /// Only when something that the prediction used was wrong.
+    #[default]
+    OnMismatch,
+    /// After every server frame. Slower, with the same result: for tests and profiling.
+    Always,
+}
+
+/// What the server sends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Replication {
+    /// The state of whatever changed. It works with any game, and can hide identities.
+    #[default]
+    State,
+    /// Each tick's inputs, from which clients work out the state. The traffic does not grow with the
+    /// world, but the simulation must give the same bits on every peer.
+    Deterministic,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub replication: Replication,
+    pub limits: ClientLimits,
+    pub tick_rate: u32,
+    pub seed: u64,
+    pub replay: Replay,
+    pub max_prediction: Duration,
+    pub input_repeat: Duration,
+    pub timeout: Duration,
+    pub max_players: usize,
+    pub max_identities: usize,
+    pub max_packets_per_tick: usize,
+    pub max_lag_compensation: Duration,
+    pub max_relayed_lag_compensation: Duration,
+    pub forward_view_offsets: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            replication: Replication::default(),
+            limits: ClientLimits::default(),
+            tick_rate: 60,
+            seed: 0,
+            replay: Replay::default(),
+            max_prediction: Duration::from_millis(1500),
+            input_repeat: Duration::from_millis(250),
+            timeout: Duration::from_secs(10),
+            max_players: 128,
+            max_identities: 100_000,
+            max_packets_per_tick: 32,
+            max_lag_compensation: Duration::from_millis(150),
+            max_relayed_lag_compensation: Duration::from_millis(600),
+            forward_view_offsets: true,
+        }
+    }
+}
+
+impl Settings {
+    pub const MAX_PLAYERS: usize = 4096;
+    /// A handshake takes a few ticks, however short the round trip.
+    const MIN_TIMEOUT_TICKS: u64 = 8;
+
+    pub fn check(&self) -> Result<(), Error> {
+        let millis = Duration::from_millis;
+        self.limits.check()?;
+        within("tick_rate", self.tick_rate, 1, 240)?;
+        within(
+            "max_prediction",
+            self.max_prediction,
+            millis(100),
+            millis(4000),
+        )?;
+        within("input_repeat", self.input_repeat, millis(0), millis(1000))?;
+        // Ticks travel as 16 bits, which are unambiguous for 136 s at the highest rate.
+        within("timeout", self.timeout, millis(500), millis(120_000))?;
+        let (ticks, least) = (self.ticks(self.timeout), Self::MIN_TIMEOUT_TICKS);
+        if ticks < least {
+            let problem = format!("must last at least {least} ticks, not {ticks}");
+            return Err(Error::setting("timeout", problem));
+        }
+        within(
+            "max_lag_compensation",
+            self.max_lag_compensation,
+            millis(0),
+            millis(1000),
+        )?;
+        within(
+            "max_relayed_lag_compensation",
+            self.max_relayed_lag_compensation,
+            millis(0),
+            millis(2000),
+        )?;
+        within("max_players", self.max_players, 1, Self::MAX_PLAYERS)?;
+        within("max_identities", self.max_identities, 1, 1_000_000)?;
+        within("max_packets_per_tick", self.max_packets_per_tick, 2, 64)
+    }
+
+    /// The whole ticks that cover `time`.
+    pub fn ticks(&self, time: Duration) -> u64 {
+        (time.as_nanos() * u128::from(self.tick_rate)).div_ceil(1_000_000_000) as u64
+    }
+
+    pub fn fractional_ticks(&self, time: Duration) -> f64 {
+        time.as_secs_f64() * f64::from(self.tick_rate)
+    }
+
+    pub fn duration(&self, ticks: f64) -> Duration {
+        Duration::from_secs_f64(ticks.max(0.0) / f64::from(self.tick_rate))
+    }
+
+    /// The most ticks that a client may be ahead of the newest server frame.
+    pub fn max_prediction_ticks(&self) -> u64 {
+        self.ticks(self.max_prediction).max(4)
+    }
+
+    /// How many ticks of poses lag compensation keeps.
+    pub fn rewind_ticks(&self) -> u64 {
+        self.ticks(
+            self.max_lag_compensation
+                .max(self.max_relayed_lag_compensation),
+        ) + 2
+    }
+
+    /// The age in ticks beyond which a state no longer serves as a baseline.
+    pub fn baseline_window(&self) -> u64 {
+        self.ticks(Duration::from_secs(4)).max(64)
+    }
+
+    /// The most time that one update simulates. The rest of a longer one is skipped.
+    pub fn longest_update(&self) -> Duration {
+        Duration::from_millis(250).max(self.duration(2.0))
+    }
+}

@@ -1,0 +1,226 @@
+//! Finds what came and went, and why, by comparing the head before and after each change.
+
+use std::collections::BTreeMap;
+
+use super::announcer::{Announcer, watches_modules};
+use super::deferred::Deferred;
+use crate::ids::{IdentityId, ModuleId, Tick};
+use crate::world::{
+    Context, Despawns, PresenceChange, PresenceHook, Reason, RowRef, Table, VerifiedStates, World,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cause<'a> {
+    Simulation,
+    Correction(&'a VerifiedStates),
+}
+
+/// One comparison of two heads.
+struct HeadChange<'a> {
+    context: &'a Context,
+    despawns: &'a Despawns,
+    cause: Cause<'a>,
+}
+
+impl HeadChange<'_> {
+    /// In deterministic mode a client predicts relayed identities too, but must not show that.
+    fn predicts_unseen(&self, entry: RowRef<'_>) -> bool {
+        let context = self.context;
+        context.rules.is_deterministic() && context.shows_relayed(entry.id(), entry.meta())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct PresenceTracker {
+    pub deferred: Deferred,
+    /// What a client removed by prediction, and when: if it returns, it was rolled back.
+    removed: BTreeMap<(IdentityId, Option<ModuleId>), Tick>,
+    /// What has lately been hidden or revealed, and when. A server frame says nothing of a change
+    /// back to how its baseline has it.
+    recently_toggled: BTreeMap<IdentityId, Tick>,
+}
+
+impl PresenceTracker {
+    pub fn forget_before(&mut self, oldest: Tick) {
+        self.removed.retain(|_, tick| *tick >= oldest);
+        self.recently_toggled.retain(|_, tick| *tick >= oldest);
+    }
+
+    /// Announces how the world differs from `before`. `switched` gets the identities that have
+    /// changed timelines, and whether each is now relayed.
+    pub fn observe(
+        &mut self,
+        announcer: &mut Announcer,
+        switched: &mut Vec<(IdentityId, bool)>,
+        world: &mut World,
+        before: Option<&[Table]>,
+        cause: Cause<'_>,
+    ) {
+        let change = HeadChange {
+            context: &world.context,
+            despawns: &world.output.despawns,
+            cause,
+        };
+        let watch_modules = watches_modules(&world.context);
+        for (kind, table) in world.tables.iter().enumerate() {
+            let old = before.map(|tables| &tables[kind]);
+            let same = old.is_some_and(|old| old.shares_roster(table));
+            if let Some(old) = old.filter(|_| !same) {
+                let entries = (0..old.roster.len()).map(|index| RowRef { table: old, index });
+                for gone in entries.filter(|entry| entry.counterpart(table).is_none()) {
+                    self.left(announcer, &change, gone);
+                }
+            }
+            for index in (0..table.roster.len()).take_while(|_| watch_modules || !same) {
+                let entry = RowRef { table, index };
+                match old.and_then(|old| entry.counterpart(old)) {
+                    None => self.entered(announcer, &change, entry),
+                    Some(old) => {
+                        let relayed =
+                            |it: RowRef<'_>| change.context.shows_relayed(it.id(), it.meta());
+                        if !same && relayed(old) != relayed(entry) {
+                            switched.push((entry.id(), relayed(entry)));
+                        }
+                        if watch_modules {
+                            self.compare_modules(announcer, &change, old, entry);
+                        }
+                    }
+                }
+            }
+        }
+        world.output.despawns.clear();
+    }
+
+    fn entered(&mut self, announcer: &mut Announcer, change: &HeadChange<'_>, entry: RowRef<'_>) {
+        let (id, context) = (entry.id(), change.context);
+        if change.predicts_unseen(entry) && self.deferred.stop_lingering(id) {
+            return;
+        }
+        if self.deferred.is_lingering(id) {
+            self.deferred.release_one(announcer, &[], context, id);
+        }
+        if self.deferred.is_waiting(id) {
+            return;
+        }
+        let mut reason = self.reason_for_entering(change, id, None);
+        if let (Reason::Spawned, Cause::Correction(verified)) = (reason, change.cause) {
+            let reported = |what| verified.presence.has(id, what);
+            if reported(PresenceChange::Revealed) || self.recently_toggled.contains_key(&id) {
+                self.recently_toggled.insert(id, context.tick);
+                reason = Reason::Shown;
+            } else if reported(PresenceChange::Found) {
+                reason = Reason::Shown;
+            } else if context.shows_relayed(id, entry.meta())
+                && let Some((first, _)) = verified.appearances(id).next()
+            {
+                self.deferred.wait(id, first);
+                return;
+            }
+        }
+        let relayed = reason == Reason::Spawned && context.shows_relayed(id, entry.meta());
+        if relayed || (reason != Reason::Shown && change.predicts_unseen(entry)) {
+            return self.deferred.wait(id, context.tick - 1);
+        }
+        let subject = (id, entry.meta(), entry.row());
+        announcer.appeared(context, subject, reason);
+    }
+
+    fn left(&mut self, announcer: &mut Announcer, change: &HeadChange<'_>, entry: RowRef<'_>) {
+        let (id, context) = (entry.id(), change.context);
+        if change.predicts_unseen(entry) && change.despawns.identity(id).is_some() {
+            return self.deferred.linger(entry, context.tick - 1);
+        }
+        let mut reason = Reason::Disposed;
+        match change.cause {
+            Cause::Simulation => self.note_removal(context, id, None),
+            Cause::Correction(verified) => {
+                let last = verified.appearances(id).next_back();
+                let reported = |what| verified.presence.has(id, what);
+                let ended =
+                    reported(PresenceChange::Despawned) || change.despawns.identity(id).is_some();
+                if reported(PresenceChange::Hidden)
+                    || (self.recently_toggled.contains_key(&id) && !ended)
+                {
+                    self.recently_toggled.insert(id, context.tick);
+                    reason = Reason::Hidden;
+                } else if change.despawns.identity(id).is_some() {
+                    self.note_removal(context, id, None);
+                } else if let Some((last, _)) = last {
+                    if context.shows_relayed(id, entry.meta()) {
+                        self.deferred.linger(entry, last + 1);
+                        return;
+                    }
+                } else {
+                    reason = Reason::RolledBack;
+                }
+            }
+        }
+        if !self.deferred.stop_waiting(id) {
+            let subject = (id, entry.meta(), entry.row());
+            announcer.disposed(context, subject, reason, Some(change.despawns));
+        }
+    }
+
+    fn note_removal(&mut self, context: &Context, id: IdentityId, module: Option<ModuleId>) {
+        if context.client.is_some() {
+            self.removed.insert((id, module), context.tick);
+        }
+    }
+
+    fn reason_for_entering(
+        &mut self,
+        change: &HeadChange<'_>,
+        id: IdentityId,
+        module: Option<ModuleId>,
+    ) -> Reason {
+        match (self.removed.remove(&(id, module)), change.cause) {
+            (Some(_), Cause::Correction(_)) => Reason::RolledBack,
+            _ => Reason::Spawned,
+        }
+    }
+
+    fn compare_modules(
+        &mut self,
+        announcer: &mut Announcer,
+        change: &HeadChange<'_>,
+        old: RowRef<'_>,
+        new: RowRef<'_>,
+    ) {
+        let (id, after) = (new.id(), new.row().modules());
+        let announced = announcer.modules.get(&id);
+        let same = announced.map_or(after.slots().is_empty(), |it| it.same_ids(after));
+        if same || self.deferred.is_waiting(id) {
+            return;
+        }
+        let before = announcer.modules.remove(&id).unwrap_or_default();
+        for (module_id, module) in before.iter().filter(|it| after.get(it.0).is_none()) {
+            let last_state = change.despawns.module(id, module_id);
+            let was_verified = |verified: &VerifiedStates| {
+                let mut states = verified.appearances(id);
+                states.any(|(_, entry)| entry.row().modules().get(module_id).is_some())
+            };
+            let reason = match change.cause {
+                Cause::Correction(it) if last_state.is_none() && !was_verified(it) => {
+                    Reason::RolledBack
+                }
+                _ => Reason::Disposed,
+            };
+            if last_state.is_some() {
+                self.note_removal(change.context, id, Some(module_id));
+            }
+            let last = last_state.or_else(|| old.row().modules().get(module_id));
+            let view = &mut announcer
+                .hooks
+                .view(id, new.meta(), Some(module_id), reason);
+            last.unwrap_or(module).notify(PresenceHook::Disposed, view);
+        }
+        for (module_id, module) in after.iter().filter(|it| before.get(it.0).is_none()) {
+            let reason = self.reason_for_entering(change, id, Some(module_id));
+            let view = &mut announcer
+                .hooks
+                .view(id, new.meta(), Some(module_id), reason);
+            module.notify(PresenceHook::Appeared, view);
+        }
+        announcer.note_modules(id, after);
+    }
+}

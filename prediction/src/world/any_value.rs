@@ -1,0 +1,78 @@
+//! Events and messages, whatever their type.
+
+use std::any::{Any, TypeId};
+
+use crate::codec::{
+    BitReader, BitWriter, DecodeError, LimitError, Options, Predicted, Schema, decode_full,
+    encode_full,
+};
+use crate::ids::{IdentityId, PlayerId, Tick};
+
+pub(crate) trait AnyValue: Any + Send + Sync {
+    fn write(&self, out: &mut BitWriter);
+    fn check_limits(&self) -> Result<(), LimitError>;
+    fn name(&self) -> &'static str;
+}
+
+impl<T: Predicted> AnyValue for T {
+    fn write(&self, out: &mut BitWriter) {
+        encode_full(self, out);
+    }
+
+    fn check_limits(&self) -> Result<(), LimitError> {
+        self.check(&Options::NONE)
+    }
+
+    fn name(&self) -> &'static str {
+        std::any::type_name::<T>()
+    }
+}
+
+type Read = fn(&mut BitReader<'_>) -> Result<Box<dyn AnyValue>, DecodeError>;
+
+pub(crate) struct ValueType {
+    pub type_id: TypeId,
+    pub schema: Vec<String>,
+    read: Read,
+}
+
+impl ValueType {
+    pub fn register<T: Predicted>(types: &mut Vec<Self>) {
+        let type_id = TypeId::of::<T>();
+        if types.iter().all(|known| known.type_id != type_id) {
+            types.push(Self {
+                type_id,
+                schema: Schema::of::<T>(),
+                read: |reader| Ok(Box::new(decode_full::<T>(reader)?)),
+            });
+        }
+    }
+
+    /// Reads a type's index, then a value of that type.
+    pub fn read(
+        types: &[Self],
+        reader: &mut BitReader<'_>,
+    ) -> Result<(usize, Box<dyn AnyValue>), DecodeError> {
+        let index = usize::try_from(reader.varint()?).map_err(|_| DecodeError::Invalid)?;
+        let known = types.get(index).ok_or(DecodeError::Invalid)?;
+        reader.begin_value();
+        Ok((index, (known.read)(reader)?))
+    }
+}
+
+/// One occurrence of an event.
+#[derive(Clone)]
+pub(crate) struct Event {
+    pub tick: Tick,
+    pub emitter: Option<IdentityId>,
+    /// The place of its type among the game's events.
+    pub kind: usize,
+    pub recipient: Option<PlayerId>,
+    pub value: std::sync::Arc<dyn AnyValue>,
+}
+
+impl Event {
+    pub fn is_for(&self, player: PlayerId) -> bool {
+        self.recipient.is_none_or(|recipient| recipient == player)
+    }
+}

@@ -1,0 +1,34 @@
+//! The last states of what the simulation has removed.
+
+use std::collections::BTreeMap;
+
+use super::dynamic_modules::AnyModule;
+use super::roster::Meta;
+use super::row::AnyRow;
+use crate::ids::{IdentityId, ModuleId};
+
+/// Kept until the view has run `on_disposed` on them.
+#[derive(Default)]
+pub(crate) struct Despawns {
+    pub(super) identities: BTreeMap<IdentityId, (Meta, Box<dyn AnyRow>)>,
+    pub(super) modules: BTreeMap<(IdentityId, ModuleId), Box<dyn AnyModule>>,
+}
+
+impl Despawns {
+    pub fn identity(&self, id: IdentityId) -> Option<&dyn AnyRow> {
+        self.identity_with_meta(id).map(|it| it.1)
+    }
+
+    pub fn identity_with_meta(&self, id: IdentityId) -> Option<(&Meta, &dyn AnyRow)> {
+        self.identities.get(&id).map(|(meta, row)| (meta, &**row))
+    }
+
+    pub fn module(&self, id: IdentityId, module: ModuleId) -> Option<&dyn AnyModule> {
+        self.modules.get(&(id, module)).map(Box::as_ref)
+    }
+
+    pub fn clear(&mut self) {
+        self.identities.clear();
+        self.modules.clear();
+    }
+}

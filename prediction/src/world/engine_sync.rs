@@ -1,0 +1,75 @@
+//! Keeps the physics engines in step with the states.
+
+use super::context::Context;
+use super::plugin::{Engine, EngineWorld};
+use super::table::Table;
+
+/// The engines themselves are in the [`Context`], where hooks query them.
+pub(super) struct EngineSync {
+    /// Set when states change outside a tick, until the engines have caught up.
+    stale: bool,
+    /// The engines proper, while server-only code queries copies.
+    originals: Option<Vec<Box<dyn Engine>>>,
+}
+
+impl EngineSync {
+    pub fn new() -> Self {
+        Self {
+            stale: true,
+            originals: None,
+        }
+    }
+
+    pub fn mark_stale(&mut self) {
+        self.stale = true;
+    }
+
+    /// Readies the engines for the queries of server-only code.
+    pub fn before_server_code(&mut self, context: &mut Context, tables: &mut [Table]) {
+        if !std::mem::take(&mut self.stale) {
+            return;
+        }
+        // Clients don't see this code, so in deterministic mode it gets copies.
+        if context.rules.is_deterministic() && self.originals.is_none() {
+            let copies = fork_engines(&context.engines);
+            self.originals = Some(std::mem::replace(&mut context.engines, copies));
+        }
+        each_engine(context, tables, |engine, world| engine.refresh(world));
+    }
+
+    /// Readies the engines for a tick. In deterministic mode every peer does so, every tick.
+    pub fn before_tick(&mut self, context: &mut Context, tables: &mut [Table]) {
+        self.restore_originals(context);
+        if std::mem::take(&mut self.stale) || context.rules.is_deterministic() {
+            each_engine(context, tables, |engine, world| engine.refresh(world));
+        }
+    }
+
+    pub fn restore_originals(&mut self, context: &mut Context) {
+        if let Some(engines) = self.originals.take() {
+            context.engines = engines;
+            self.stale = true;
+        }
+    }
+
+    pub fn step(&self, context: &mut Context, tables: &mut [Table]) {
+        each_engine(context, tables, |engine, world| engine.step(world));
+    }
+}
+
+pub(crate) fn fork_engines(engines: &[Box<dyn Engine>]) -> Vec<Box<dyn Engine>> {
+    engines.iter().map(|engine| engine.fork()).collect()
+}
+
+fn each_engine(
+    context: &mut Context,
+    tables: &mut [Table],
+    action: fn(&mut dyn Engine, &mut EngineWorld<'_>),
+) {
+    let mut engines = std::mem::take(&mut context.engines);
+    let mut world = EngineWorld { context, tables };
+    for engine in &mut engines {
+        action(engine.as_mut(), &mut world);
+    }
+    context.engines = engines;
+}

@@ -1,0 +1,246 @@
+//! One identity type's inputs, on their way to the tick that takes them.
+
+use std::any::Any;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
+
+use crate::codec::{
+    Baselines, BitReader, BitWriter, DecodeError, Input, Options, decode_flagged, encode_flagged,
+};
+use crate::ids::{IdentityId, InputHandle, PlayerId, Tick};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum InputSource {
+    Player(PlayerId, InputHandle),
+    Server(IdentityId),
+}
+
+/// Sorted by tick.
+struct InputQueue<I>(VecDeque<(Tick, I)>);
+
+impl<I: Input> InputQueue<I> {
+    fn find(&self, tick: Tick) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&tick, |(at, _)| *at)
+    }
+
+    fn get(&self, tick: Tick) -> Option<&I> {
+        self.find(tick).ok().map(|index| &self.0[index].1)
+    }
+
+    fn put(&mut self, tick: Tick, input: &I) {
+        let index = self.find(tick).unwrap_or_else(|index| {
+            self.0.insert(index, (tick, I::blank()));
+            index
+        });
+        self.0[index].1.copy_from(input);
+        self.0[index].1.clean(&Options::NONE);
+    }
+}
+
+/// The inputs of one identity type.
+#[derive(Default)]
+pub(crate) struct Inputs<I> {
+    queues: BTreeMap<InputSource, InputQueue<I>>,
+    /// How many of the queues each remote player has.
+    counts: BTreeMap<PlayerId, usize>,
+    /// The local player's latest input, for every identity without one of its own.
+    pending: I,
+    pending_for: BTreeMap<IdentityId, I>,
+}
+
+impl<I: Input> Inputs<I> {
+    /// The server's own input for an identity overrides its owner's.
+    pub fn get(&self, id: IdentityId, owner: Option<PlayerId>, tick: Tick) -> Option<&I> {
+        let from = |source| self.queues.get(&source)?.get(tick);
+        from(InputSource::Server(id)).or_else(|| from(InputSource::Player(owner?, id.handle())))
+    }
+
+    fn deliver(&mut self, to: &Delivery, handle: InputHandle, tick: Tick, input: &I) {
+        let source = InputSource::Player(to.player, handle);
+        if !self.queues.contains_key(&source) {
+            let count = self.counts.entry(to.player).or_default();
+            if *count == to.identities {
+                return;
+            }
+            *count += 1;
+        }
+        queue(&mut self.queues, source).put(tick, input);
+    }
+
+    pub fn set_pending(&mut self, input: &I) {
+        replace_keeping_edges(&mut self.pending, input);
+        for pending in self.pending_for.values_mut() {
+            replace_keeping_edges(pending, input);
+        }
+    }
+
+    pub fn set_pending_for(&mut self, id: IdentityId, input: &I) {
+        let shared = || self.pending.duplicate();
+        replace_keeping_edges(self.pending_for.entry(id).or_insert_with(shared), input);
+    }
+}
+
+fn replace_keeping_edges<I: Input>(pending: &mut I, input: &I) {
+    let mut next = input.duplicate();
+    next.keep_edges(pending);
+    *pending = next;
+}
+
+fn queue<I>(
+    queues: &mut BTreeMap<InputSource, InputQueue<I>>,
+    source: InputSource,
+) -> &mut InputQueue<I> {
+    queues.entry(source).or_insert(InputQueue(VecDeque::new()))
+}
+
+/// Where decoded inputs go.
+pub(crate) struct Delivery {
+    pub player: PlayerId,
+    /// For how many of a type the player may have inputs waiting.
+    pub identities: usize,
+    /// Inputs for other ticks are read and dropped.
+    pub wanted: RangeInclusive<Tick>,
+}
+
+pub(crate) trait AnyInputs: Any + Send + Sync {
+    /// Gives the local player's pending inputs to a tick.
+    fn sample(&mut self, player: PlayerId, owned: &mut dyn Iterator<Item = IdentityId>, tick: Tick);
+    /// Returns the local player to the default input.
+    fn release(&mut self);
+    /// Sets the server's own input. False if it is of another type.
+    fn set_from_server(&mut self, id: IdentityId, tick: Tick, input: &dyn Any) -> bool;
+    fn forget_before(&mut self, tick: Tick);
+    fn forget_after(&mut self, tick: Tick);
+    /// Adds the handles for which `player` has an input at `tick` or later.
+    fn handles(&self, player: PlayerId, tick: Tick, out: &mut Vec<InputHandle>);
+    /// Writes one identity's inputs, each as a delta against the one before.
+    fn write(
+        &self,
+        from: (PlayerId, InputHandle),
+        ticks: RangeInclusive<Tick>,
+        out: &mut BitWriter,
+    );
+    /// Reads what `write` wrote. Without a delivery it only checks the bytes.
+    fn read(
+        &mut self,
+        handle: InputHandle,
+        ticks: RangeInclusive<Tick>,
+        delivery: Option<&Delivery>,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError>;
+}
+
+fn of_player(player: PlayerId) -> RangeInclusive<InputSource> {
+    InputSource::Player(player, InputHandle(0))..=InputSource::Player(player, InputHandle(u32::MAX))
+}
+
+impl<I: Input> AnyInputs for Inputs<I> {
+    fn sample(
+        &mut self,
+        player: PlayerId,
+        owned: &mut dyn Iterator<Item = IdentityId>,
+        tick: Tick,
+    ) {
+        for id in owned {
+            let input = self.pending_for.get(&id).unwrap_or(&self.pending);
+            queue(&mut self.queues, InputSource::Player(player, id.handle())).put(tick, input);
+        }
+        self.pending.clear_edges();
+        self.pending_for.retain(|id, pending| {
+            pending.clear_edges();
+            self.queues
+                .contains_key(&InputSource::Player(player, id.handle()))
+        });
+    }
+
+    fn release(&mut self) {
+        self.pending = I::default();
+        self.pending_for.clear();
+    }
+
+    fn set_from_server(&mut self, id: IdentityId, tick: Tick, input: &dyn Any) -> bool {
+        let put = |input| queue(&mut self.queues, InputSource::Server(id)).put(tick, input);
+        input.downcast_ref().map(put).is_some()
+    }
+
+    fn forget_before(&mut self, tick: Tick) {
+        self.queues.retain(|source, queue| {
+            while queue.0.front().is_some_and(|(at, _)| *at < tick) {
+                queue.0.pop_front();
+            }
+            if let InputSource::Player(player, _) = source
+                && queue.0.is_empty()
+                && let Some(count) = self.counts.get_mut(player)
+            {
+                *count -= 1;
+            }
+            !queue.0.is_empty()
+        });
+        self.counts.retain(|_, count| *count > 0);
+    }
+
+    fn forget_after(&mut self, tick: Tick) {
+        for queue in self.queues.values_mut() {
+            queue.0.retain(|(at, _)| *at <= tick);
+        }
+    }
+
+    fn handles(&self, player: PlayerId, tick: Tick, out: &mut Vec<InputHandle>) {
+        for (source, queue) in self.queues.range(of_player(player)) {
+            if let InputSource::Player(_, handle) = source
+                && queue.0.back().is_some_and(|(at, _)| *at >= tick)
+            {
+                out.push(*handle);
+            }
+        }
+    }
+
+    fn write(
+        &self,
+        from: (PlayerId, InputHandle),
+        ticks: RangeInclusive<Tick>,
+        out: &mut BitWriter,
+    ) {
+        let queue = self.queues.get(&InputSource::Player(from.0, from.1));
+        let blank = I::blank();
+        let mut previous = &blank;
+        for tick in ticks.start().0..=ticks.end().0 {
+            let input = queue.and_then(|queue| queue.get(Tick(tick)));
+            out.bit(input.is_some());
+            if let Some(input) = input {
+                encode_flagged(input, Baselines::single(previous), &Options::NONE, out);
+                previous = input;
+            }
+        }
+    }
+
+    fn read(
+        &mut self,
+        handle: InputHandle,
+        ticks: RangeInclusive<Tick>,
+        delivery: Option<&Delivery>,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let (mut previous, mut input) = (I::blank(), I::blank());
+        for tick in (ticks.start().0..=ticks.end().0).map(Tick) {
+            if !reader.bit()? {
+                continue;
+            }
+            reader.begin_value();
+            decode_flagged(
+                &mut input,
+                Baselines::single(&previous),
+                &Options::NONE,
+                reader,
+            )?;
+            if input.check(&Options::NONE).is_err() {
+                return Err(DecodeError::TooLarge);
+            }
+            if let Some(to) = delivery.filter(|to| to.wanted.contains(&tick)) {
+                self.deliver(to, handle, tick, &input);
+            }
+            std::mem::swap(&mut previous, &mut input);
+        }
+        Ok(())
+    }
+}

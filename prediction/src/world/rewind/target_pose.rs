@@ -1,0 +1,40 @@
+//! Where a target is in the world, and whether it went there without a jump.
+
+use prediction_derive::Predicted;
+
+use crate::codec::{Data, Options};
+use crate::ids::IdentityId;
+use crate::world::builtin::Pose;
+use crate::world::{RowRef, Table};
+
+#[derive(Predicted, Clone, Copy)]
+pub(super) struct TargetPose {
+    pub pose: Pose,
+    /// The parent that its transform is relative to.
+    carrier: Option<IdentityId>,
+    /// Its own and those of all that carry it.
+    resets: u8,
+}
+
+impl TargetPose {
+    pub fn of(tables: &[Table], entry: RowRef<'_>) -> Self {
+        Self {
+            pose: entry.world_pose(tables),
+            carrier: entry.carrier(),
+            resets: entry.resets(tables),
+        }
+    }
+
+    /// Whether the view blends between the two.
+    pub fn is_continuous_with(&self, other: &Self) -> bool {
+        (self.carrier, self.resets) == (other.carrier, other.resets)
+    }
+
+    /// `t` of the way to the next pose, unless that is a jump.
+    pub fn toward(mut self, next: &Self, t: f32) -> Self {
+        if self.is_continuous_with(next) {
+            self.pose = self.pose.blend(&next.pose, t, &Options::NONE);
+        }
+        self
+    }
+}
