@@ -111,8 +111,8 @@ impl<T: Data + Clone> Data for Interned<T> {
         if t <= 0.0 { self } else { next }.clone()
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, _: Correction, _: &Options) {
-        if !guessed.same(verified) {
+    fn correct(&mut self, predicted: &Self, verified: &Self, _: Correction, _: &Options) {
+        if !predicted.same(verified) {
             self.copy_from(verified);
         }
     }
@@ -203,8 +203,8 @@ impl<T: Data> Data for Approximate<T> {
         if t <= 0.0 { self } else { next }.duplicate()
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, _: Correction, _: &Options) {
-        if !guessed.same(verified) {
+    fn correct(&mut self, predicted: &Self, verified: &Self, _: Correction, _: &Options) {
+        if !predicted.same(verified) {
             self.copy_from(verified);
         }
     }

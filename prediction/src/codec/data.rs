@@ -153,8 +153,8 @@ pub trait Data: Sized + Send + Sync + 'static {
     /// True only if `encode` would return false. It has few branches, so that a loop can pass over
     /// many values at once, and may say false where the exact answer would be slow.
     #[inline(always)]
-    fn is_foreseen(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
-        base.rest_at(self)
+    fn matches_forecast(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
+        base.is_unchanged(self)
     }
 
     /// Returns false, having written nothing, if the receiver's forecast is right.
@@ -175,7 +175,7 @@ pub trait Data: Sized + Send + Sync + 'static {
 impl<T: Data> Baselines<'_, T> {
     /// Whether the two newer baselines are this value, which makes it the forecast of any type.
     #[inline(always)]
-    pub(crate) fn rest_at(self, value: &T) -> bool {
+    pub(crate) fn is_unchanged(self, value: &T) -> bool {
         value.same(self.newest) & value.same(self.middle)
     }
 }
@@ -255,7 +255,7 @@ pub(crate) fn decode_full_with<T: Data>(
 
 /// `blend` for what can't blend.
 #[inline]
-pub fn switch_at_once<T: Data>(from: &T, next: &T, t: f32) -> T {
+pub fn blend_discrete<T: Data>(from: &T, next: &T, t: f32) -> T {
     if t <= 0.0 { from } else { next }.duplicate()
 }
 
@@ -318,7 +318,7 @@ macro_rules! discrete_methods {
     () => {
         #[inline]
         fn blend(&self, next: &Self, t: f32, _: &Options) -> Self {
-            super::switch_at_once(self, next, t)
+            super::blend_discrete(self, next, t)
         }
 
         #[inline]

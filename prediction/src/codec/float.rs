@@ -288,8 +288,8 @@ macro_rules! floats {
             }
 
             #[inline(always)]
-            fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
-                if o.is_exact() { self.same(&base.extrapolated()) } else { base.rest_at(self) }
+            fn matches_forecast(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
+                if o.is_exact() { self.same(&base.extrapolated()) } else { base.is_unchanged(self) }
             }
 
             #[inline(always)]

@@ -105,7 +105,7 @@ macro_rules! integers {
             integer_methods!($int);
 
             #[inline(always)]
-            fn is_foreseen(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
+            fn matches_forecast(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
                 // Only a value that has changed over both spans can be following a trend.
                 (self == base.newest) & ((base.newest == base.middle) | (base.middle == base.oldest))
             }

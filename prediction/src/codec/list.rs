@@ -6,7 +6,7 @@ use super::edit_script::read_length;
 use super::sequence::{Sequence, decode_sequence, encode_sequence, item_baselines};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
-    LimitError, Options, Predicted, Schema, correct_discrete, switch_at_once,
+    LimitError, Options, Predicted, Schema, blend_discrete, correct_discrete,
 };
 
 macro_rules! lists {
@@ -68,7 +68,7 @@ macro_rules! lists {
 
             fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
                 if self.len() != next.len() {
-                    return switch_at_once(self, next, t);
+                    return blend_discrete(self, next, t);
                 }
                 self.iter().zip(next).map(|(own, next)| own.blend(next, t, o)).collect()
             }

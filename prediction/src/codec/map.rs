@@ -6,7 +6,7 @@ use super::data::{decode_full_with, encode_full_with};
 use super::edit_script::{ItemSource, ScriptWriter, read_length, read_script};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
-    LimitError, Options, Predicted, Schema, correct_discrete, decode_or_forecast, switch_at_once,
+    LimitError, Options, Predicted, Schema, blend_discrete, correct_discrete, decode_or_forecast,
 };
 
 const KEY: &Options = &Options::NONE;
@@ -267,7 +267,7 @@ macro_rules! map_methods {
 
         fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
             if !same_keys(self, next) {
-                return switch_at_once(self, next, t);
+                return blend_discrete(self, next, t);
             }
             let mut blended = self.duplicate();
             match_keys(&mut blended, next, |own, next| *own = own.blend(next, t, o));

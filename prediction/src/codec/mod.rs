@@ -52,8 +52,8 @@ pub(crate) mod exports {
 
     pub use super::baselines::{Baselines, Trend};
     pub use super::data::{
-        Age, Correction, Data, correct_discrete, decode_flagged, decode_full, decode_or_forecast,
-        encode_flagged, encode_full, switch_at_once,
+        Age, Correction, Data, blend_discrete, correct_discrete, decode_flagged, decode_full,
+        decode_or_forecast, encode_flagged, encode_full,
     };
     pub use super::diff::{Differ, Difference};
     pub use super::limits::{Budget, LimitError};

@@ -3,7 +3,7 @@
 use super::data::{decode_full_with, encode_full_with};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
-    LimitError, MaskWriter, Options, Predicted, Schema, correct_discrete, switch_at_once,
+    LimitError, MaskWriter, Options, Predicted, Schema, blend_discrete, correct_discrete,
 };
 
 impl<T: Predicted> Predicted for Option<T> {}
@@ -60,7 +60,7 @@ impl<T: Data> Data for Option<T> {
     fn blend(&self, next: &Self, t: f32, o: &Options) -> Self {
         match (self, next) {
             (Some(own), Some(next)) => Some(own.blend(next, t, o)),
-            _ => switch_at_once(self, next, t),
+            _ => blend_discrete(self, next, t),
         }
     }
 

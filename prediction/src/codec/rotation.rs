@@ -5,7 +5,7 @@ use glam::{DQuat, Quat};
 use super::smallest_three::SmallestThree;
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, Options,
-    Predicted, Schema, switch_at_once,
+    Predicted, Schema, blend_discrete,
 };
 
 /// Runs `$body` with the baselines as arrays.
@@ -65,7 +65,7 @@ macro_rules! quaternions {
                 if turns && (self.length_squared() * next.length_squared()).is_normal() {
                     self.normalize().slerp(next.normalize(), t.into())
                 } else {
-                    switch_at_once(self, next, t)
+                    blend_discrete(self, next, t)
                 }
             }
 
@@ -102,7 +102,7 @@ macro_rules! quaternions {
 
             #[inline]
             fn encode(&self, base: Baselines<'_, Self>, o: &Options, w: &mut BitWriter) -> bool {
-                if base.rest_at(self) {
+                if base.is_unchanged(self) {
                     return false;
                 }
                 with_arrays!(base, match SmallestThree::of(w.rounding(o)) {

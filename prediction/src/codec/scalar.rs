@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::integer::{decode_wide, encode_wide, forecast_wide};
 use super::{
     Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Input, Options, Predicted,
-    Schema, correct_discrete, switch_at_once,
+    Schema, blend_discrete, correct_discrete,
 };
 
 /// The methods of a discrete leaf that is expected to stay as it was.
@@ -151,7 +151,7 @@ impl Data for Duration {
         if t > 0.0 && t < 1.0 && !o.snap {
             shifted(*self, *self, *next, t)
         } else {
-            switch_at_once(self, next, t)
+            blend_discrete(self, next, t)
         }
     }
 
@@ -205,7 +205,7 @@ macro_rules! opaque_data {
         const _: () = {
             use $crate::codec::{
                 Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LimitError,
-                Options, Predicted, Schema, correct_discrete, switch_at_once,
+                Options, Predicted, Schema, blend_discrete, correct_discrete,
             };
 
             impl Predicted for $name {}
@@ -245,7 +245,7 @@ macro_rules! opaque_data {
 
                 #[inline]
                 fn blend(&self, next: &Self, t: f32, _: &Options) -> Self {
-                    switch_at_once(self, next, t)
+                    blend_discrete(self, next, t)
                 }
 
                 #[inline]

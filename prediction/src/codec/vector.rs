@@ -68,8 +68,8 @@ macro_rules! decode_parts {
 macro_rules! partwise_encoding {
     ($($index:tt $part:tt),+) => {
         #[inline(always)]
-        fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
-            $(self.$part.is_foreseen(base.map(|whole| &whole.$part), o))&+
+        fn matches_forecast(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
+            $(self.$part.matches_forecast(base.map(|whole| &whole.$part), o))&+
         }
 
         #[inline(always)]
@@ -93,9 +93,9 @@ macro_rules! partwise_encoding {
 macro_rules! lanewise_encoding {
     ($($index:tt $part:tt),+) => {
         #[inline(always)]
-        fn is_foreseen(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
+        fn matches_forecast(&self, base: Baselines<'_, Self>, o: &Options) -> bool {
             if !o.is_exact() {
-                return base.rest_at(self);
+                return base.is_unchanged(self);
             }
             let lanes = |whole: &Self| to_lanes(whole.to_array());
             same_lanes(lanes(self), base.extrapolated_lanes(lanes))

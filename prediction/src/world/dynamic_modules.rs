@@ -27,7 +27,7 @@ pub(crate) trait AnyModule: Any + Search + Send + Sync {
     fn agrees_with(&self, sent: &dyn AnyModule) -> bool;
     fn same_as(&self, other: &dyn AnyModule) -> bool;
     fn adopt_from(&mut self, sent: &dyn AnyModule);
-    fn correct_by(&mut self, guessed: &dyn AnyModule, verified: &dyn AnyModule, step: Correction);
+    fn correct_by(&mut self, predicted: &dyn AnyModule, verified: &dyn AnyModule, step: Correction);
     fn diff_with(&self, other: &dyn AnyModule, out: &mut Differ);
     fn check_limits(&self) -> Result<(), LimitError>;
     fn write(&self, base: Option<&dyn AnyModule>, out: &mut BitWriter) -> bool;
@@ -78,8 +78,13 @@ impl<M: DynamicModule> AnyModule for M {
         self.adopt(typed(sent), EXACT);
     }
 
-    fn correct_by(&mut self, guessed: &dyn AnyModule, verified: &dyn AnyModule, step: Correction) {
-        self.correct(typed(guessed), typed(verified), step, EXACT);
+    fn correct_by(
+        &mut self,
+        predicted: &dyn AnyModule,
+        verified: &dyn AnyModule,
+        step: Correction,
+    ) {
+        self.correct(typed(predicted), typed(verified), step, EXACT);
     }
 
     fn diff_with(&self, other: &dyn AnyModule, out: &mut Differ) {
@@ -241,14 +246,14 @@ impl ModuleList {
     }
 
     /// Blends the error of the modules that were foreseen. Any other change is taken whole.
-    pub fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction) {
-        if !guessed.same_ids(verified) {
+    pub fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction) {
+        if !predicted.same_ids(verified) {
             self.copy_from(verified);
             return;
         }
         for (id, module) in self.iter_mut() {
-            if let (Some(guessed), Some(verified)) = (guessed.get(id), verified.get(id)) {
-                module.correct_by(guessed, verified, step);
+            if let (Some(predicted), Some(verified)) = (predicted.get(id), verified.get(id)) {
+                module.correct_by(predicted, verified, step);
             }
         }
     }

@@ -105,8 +105,8 @@ shared_methods! {
             this.copy_from(pending);
         }
     }
-    fn is_foreseen(this: &Self, base: Baselines<'_, Self>, o: &Options) -> bool {
-        this.is_foreseen(base, o)
+    fn matches_forecast(this: &Self, base: Baselines<'_, Self>, o: &Options) -> bool {
+        this.matches_forecast(base, o)
     }
     fn encode(this: &Self, base: Baselines<'_, Self>, o: &Options, w: &mut BitWriter) -> bool {
         this.encode(base, o, w)

@@ -86,9 +86,10 @@ impl<T: PredictedIdentity> Row<T> {
 
     /// True only if `encode` would return false, unless it is to write the input whole.
     #[inline(always)]
-    pub fn is_foreseen(&self, base: Baselines<'_, Self>, layout: RowLayout) -> bool {
+    pub fn matches_forecast(&self, base: Baselines<'_, Self>, layout: RowLayout) -> bool {
         let input = Self::HAS_INPUT && layout.input != InputPart::Absent;
-        self.state.is_foreseen(base.map(|row| &row.state), EXACT)
+        self.state
+            .matches_forecast(base.map(|row| &row.state), EXACT)
             & (!input || self.input.same(&base.newest.input))
             & (!layout.modules || self.modules.same(&base.newest.modules))
     }
@@ -174,7 +175,7 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     fn assign(&mut self, other: &dyn AnyRow);
     /// Compares everything but the input, by bits.
     fn same_state(&self, other: &dyn AnyRow) -> bool;
-    fn correct(&mut self, guessed: &dyn AnyRow, verified: &dyn AnyRow, step: Correction);
+    fn correct(&mut self, predicted: &dyn AnyRow, verified: &dyn AnyRow, step: Correction);
     fn diff(&self, other: &dyn AnyRow, with_input: bool, out: &mut Differ);
     /// Writes a bit, and the difference from `base`, or from a blank row, if there is one.
     fn write(&self, base: Option<&dyn AnyRow>, layout: RowLayout, out: &mut BitWriter);
@@ -252,13 +253,13 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
         self.state.same(&other.state) && self.modules.same(&other.modules)
     }
 
-    fn correct(&mut self, guessed: &dyn AnyRow, verified: &dyn AnyRow, step: Correction) {
-        let (guessed, verified) = (typed::<T>(guessed), typed::<T>(verified));
+    fn correct(&mut self, predicted: &dyn AnyRow, verified: &dyn AnyRow, step: Correction) {
+        let (predicted, verified) = (typed::<T>(predicted), typed::<T>(verified));
         self.state
-            .correct(&guessed.state, &verified.state, step, EXACT);
+            .correct(&predicted.state, &verified.state, step, EXACT);
         self.copy_input(verified);
         self.modules
-            .correct(&guessed.modules, &verified.modules, step);
+            .correct(&predicted.modules, &verified.modules, step);
     }
 
     fn diff(&self, other: &dyn AnyRow, with_input: bool, out: &mut Differ) {

@@ -120,7 +120,7 @@ fn encode_rows<'a, T: PredictedIdentity>(
         let mut doubtful = 0_u64;
         for offset in start..places.len().min(start + 64) {
             let (_, row, base) = row(offset);
-            doubtful |= u64::from(!row.is_foreseen(base, layout)) << (offset - start);
+            doubtful |= u64::from(!row.matches_forecast(base, layout)) << (offset - start);
         }
         while doubtful != 0 {
             let offset = start + doubtful.trailing_zeros() as usize;

@@ -16,7 +16,7 @@ pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
     let base = quote!(__base: #rt::Baselines<'_, Self>, _: &#rt::Options);
     // A struct's forecast is straight-line code, which belongs inside the loop over rows.
     let (foreseen, inline) = match &cx.model.variants[..] {
-        [only] => (is_foreseen(cx, only, &base), quote!(#[inline(always)])),
+        [only] => (matches_forecast(cx, only, &base), quote!(#[inline(always)])),
         _ => (quote!(), quote!(#[inline])),
     };
     quote! {
@@ -35,18 +35,18 @@ pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
     }
 }
 
-fn is_foreseen(cx: &Context<'_>, variant: &Variant<'_>, base: &TokenStream) -> TokenStream {
+fn matches_forecast(cx: &Context<'_>, variant: &Variant<'_>, base: &TokenStream) -> TokenStream {
     let own = pattern(variant, A);
     let fields = variant.fields.iter().map(|field| {
         let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
-        let test = quote!(#ops::is_foreseen(#a, __part, &#options));
+        let test = quote!(#ops::matches_forecast(#a, __part, &#options));
         with_baselines(cx, variant, field, test)
     });
     quote! {
         #[inline(always)]
-        fn is_foreseen(&self, #base) -> ::core::primitive::bool {
+        fn matches_forecast(&self, #base) -> ::core::primitive::bool {
             let #own = self;
             true #(& #fields)*
         }

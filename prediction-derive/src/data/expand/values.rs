@@ -132,7 +132,7 @@ fn blending(cx: &Context<'_>) -> TokenStream {
     let blend = cx.match_all(
         &[quote!(__next)],
         |_, variant| cx.construct(variant, blend_field),
-        quote!(#rt::switch_at_once(__own, __next, __t)),
+        quote!(#rt::blend_discrete(__own, __next, __t)),
     );
     let correct = cx.for_fields(
         &[quote!(__predicted), quote!(__verified)],

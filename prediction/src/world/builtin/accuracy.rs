@@ -32,8 +32,11 @@ pub trait Measure: Sized + Send + Sync + 'static {
     const MEDIUM: [Options; 2];
 
     /// The share of each error that a soft correction takes away.
-    fn fractions(guessed: &Accurate<Self>, verified: &Accurate<Self>, step: Correction)
-    -> [f32; 2];
+    fn fractions(
+        predicted: &Accurate<Self>,
+        verified: &Accurate<Self>,
+        step: Correction,
+    ) -> [f32; 2];
 }
 
 pub struct Accurate<M: Measure> {
@@ -177,15 +180,15 @@ impl<M: Measure> Data for Accurate<M> {
         }
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, step: Correction, _: &Options) {
+    fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction, _: &Options) {
         let steps =
-            M::fractions(guessed, verified, step).map(|fraction| Correction { fraction, ..step });
+            M::fractions(predicted, verified, step).map(|fraction| Correction { fraction, ..step });
         self.accuracy = verified.accuracy;
         with_options!(verified.accuracy, |linear, angular| {
             self.linear
-                .correct(&guessed.linear, &verified.linear, steps[0], linear);
+                .correct(&predicted.linear, &verified.linear, steps[0], linear);
             self.angular
-                .correct(&guessed.angular, &verified.angular, steps[1], angular);
+                .correct(&predicted.angular, &verified.angular, steps[1], angular);
         });
     }
 
@@ -222,14 +225,14 @@ impl<M: Measure> Data for Accurate<M> {
     }
 
     #[inline(always)]
-    fn is_foreseen(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
+    fn matches_forecast(&self, base: Baselines<'_, Self>, _: &Options) -> bool {
         let exact = |it: &Self| it.accuracy == FloatAccuracy::Full;
         if exact(self) & exact(base.newest) & exact(base.middle) & exact(base.oldest) {
             let (linear, angular) = (base.map(|it| &it.linear), base.map(|it| &it.angular));
-            self.linear.is_foreseen(linear, &Options::NONE)
-                & self.angular.is_foreseen(angular, &Options::NONE)
+            self.linear.matches_forecast(linear, &Options::NONE)
+                & self.angular.matches_forecast(angular, &Options::NONE)
         } else {
-            base.rest_at(self)
+            base.is_unchanged(self)
         }
     }
 
@@ -248,7 +251,7 @@ impl<M: Measure> Data for Accurate<M> {
             self.encode_parts(Baselines::single(&Self::blank()), out);
             return true;
         }
-        if base.rest_at(self) {
+        if base.is_unchanged(self) {
             return false;
         }
         let start = out.len();

@@ -21,12 +21,12 @@ impl Measure for Pose {
     ];
 
     fn fractions(
-        guessed: &Accurate<Self>,
+        predicted: &Accurate<Self>,
         verified: &Accurate<Self>,
         step: Correction,
     ) -> [f32; 2] {
-        let far = guessed.linear.distance(verified.linear) > step.soft.snap_distance;
-        let turned = guessed.angular.angle_between(verified.angular) > step.soft.snap_radians;
+        let far = predicted.linear.distance(verified.linear) > step.soft.snap_distance;
+        let turned = predicted.angular.angle_between(verified.angular) > step.soft.snap_radians;
         [if far || turned { 1.0 } else { step.fraction }; 2]
     }
 }

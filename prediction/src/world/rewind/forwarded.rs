@@ -6,7 +6,7 @@
 use super::ViewDelay;
 use crate::codec::{
     Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LimitError, Options,
-    Predicted, Schema, correct_discrete, decode_flagged, encode_flagged, switch_at_once,
+    Predicted, Schema, blend_discrete, correct_discrete, decode_flagged, encode_flagged,
 };
 
 /// Consecutive numbers, of which one is sent.
@@ -118,11 +118,11 @@ impl Data for ForwardedDelay {
     }
 
     fn blend(&self, next: &Self, t: f32, _: &Options) -> Self {
-        switch_at_once(self, next, t)
+        blend_discrete(self, next, t)
     }
 
-    fn correct(&mut self, guessed: &Self, verified: &Self, _: Correction, o: &Options) {
-        correct_discrete(self, guessed, verified, o);
+    fn correct(&mut self, predicted: &Self, verified: &Self, _: Correction, o: &Options) {
+        correct_discrete(self, predicted, verified, o);
     }
 
     fn diff(&self, other: &Self, o: &Options, out: &mut Differ) {

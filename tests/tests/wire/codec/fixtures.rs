@@ -57,7 +57,7 @@ pub fn send<T: Data>(
     let mut writer = BitWriter::default();
     let changed = encode_flagged(value, sender, o, &mut writer);
     assert!(changed || writer.len() == 1);
-    assert!(!(changed && value.is_foreseen(sender, o)));
+    assert!(!(changed && value.matches_forecast(sender, o)));
     let bytes = bytes_of(&writer);
     let mut reader = BitReader::new(&bytes);
     decode_flagged(target, receiver, o, &mut reader).unwrap();
