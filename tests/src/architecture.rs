@@ -22,8 +22,16 @@ const LAYERS: &[&[&str]] = &[
     &["testing"],
 ];
 
-/// Folders whose files need each other: a trait's methods name the types that implement it.
-const MUTUALLY_RECURSIVE: &[&str] = &["codec", "world"];
+/// The files that can't help naming each other. A hook takes a context, which holds the tables, whose
+/// rows run hooks; and the codec's trait takes a reader, which measures any value.
+const MUTUALLY_RECURSIVE: &str = "
+    codec::data codec::diff codec::limits codec::options codec::reader codec::schema codec::writer
+    world::builtin world::command world::context world::dynamic_modules world::history
+    world::hooks world::input_buffers world::iter world::last_input world::pass world::plugin
+    world::rewind world::row world::row_codec world::row_ref world::rows world::rules
+    world::server_sim world::sim world::sim_world world::static_modules world::table
+    world::verified world::view_hooks
+";
 
 type ModulePath = Vec<String>;
 
@@ -34,6 +42,8 @@ struct Outline {
     files: BTreeSet<ModulePath>,
     /// A file, and a path from the crate's root that it spells with `crate` or `super`.
     imports: BTreeSet<(ModulePath, ModulePath)>,
+    /// A module and a name that it imports, and the path that it imports it by.
+    reexports: BTreeMap<ModulePath, ModulePath>,
     /// The files that define a type or trait of each name.
     types: BTreeMap<String, Vec<ModulePath>>,
 }
@@ -71,6 +81,19 @@ impl Outline {
         };
         for (index, token) in tokens.iter().enumerate() {
             let before = |count: usize| word(index.wrapping_sub(count));
+            if before(1) == "use" && !file.is_empty() {
+                let start = if word(index) == "self" {
+                    index + 3
+                } else {
+                    index
+                };
+                for path in paths(scope.clone(), &tokens[start..]) {
+                    let name = file.iter().chain(path.last()).cloned().collect();
+                    if name != path {
+                        self.reexports.insert(name, path);
+                    }
+                }
+            }
             match token {
                 TokenTree::Group(group) => {
                     let mut scope = scope.clone();
@@ -79,7 +102,8 @@ impl Outline {
                 }
                 TokenTree::Ident(name) if name == "crate" || name == "super" => {
                     if word(index + 1) == ":" && before(3) != "super" {
-                        self.add_paths(file, scope.clone(), &tokens[index..]);
+                        let paths = paths(scope.clone(), &tokens[index..]).into_iter();
+                        self.imports.extend(paths.map(|path| (file.clone(), path)));
                     }
                 }
                 TokenTree::Ident(name) if ["struct", "enum", "trait"].contains(&&*before(1)) => {
@@ -93,26 +117,14 @@ impl Outline {
         }
     }
 
-    fn add_paths(&mut self, file: &ModulePath, mut path: ModulePath, tokens: &[TokenTree]) {
-        let is =
-            |token: &TokenTree, mark| matches!(token, TokenTree::Punct(it) if it.as_char() == mark);
-        match tokens.first() {
-            Some(TokenTree::Ident(name)) if name == "crate" => path.clear(),
-            Some(TokenTree::Ident(name)) if name == "super" => drop(path.pop()),
-            Some(TokenTree::Ident(name)) => path.push(name.to_string()),
-            Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace => {
-                let inner: Vec<_> = group.stream().into_iter().collect();
-                let items = inner.split(|it| is(it, ',')).filter(|it| !it.is_empty());
-                return items.for_each(|item| self.add_paths(file, path.clone(), item));
-            }
-            _ => {}
-        }
-        match tokens {
-            [_, first, second, rest @ ..] if is(first, ':') && is(second, ':') => {
-                self.add_paths(file, path, rest);
-            }
-            _ => drop(self.imports.insert((file.clone(), path))),
-        }
+    /// The path to where a name is defined, through the re-exports of folders.
+    fn resolve(&self, path: &ModulePath) -> ModulePath {
+        let names = (2..=path.len()).map(|len| &path[..len]);
+        let reexported = names
+            .filter(|it| !self.files.contains(*it))
+            .find_map(|it| self.reexports.get(it));
+        let defined = reexported.filter(|it| self.files.contains(&it[..it.len() - 1]));
+        defined.map_or_else(|| path.clone(), |it| self.resolve(it))
     }
 
     /// The imports that go through the root's re-exports, or not to a layer above.
@@ -139,11 +151,11 @@ impl Outline {
     fn circles(&self) -> BTreeSet<String> {
         let mut edges = BTreeSet::new();
         for (file, path) in &self.imports {
-            let shared = file.iter().zip(path).take_while(|(a, b)| a == b).count();
-            let exempt = shared > 0 && MUTUALLY_RECURSIVE.contains(&&*file[0]);
+            let path = self.resolve(path);
+            let shared = file.iter().zip(&path).take_while(|(a, b)| a == b).count();
+
             if let (Some(from), Some(to)) = (file.get(..=shared), path.get(..=shared))
                 && self.files.contains(to)
-                && !exempt
             {
                 edges.insert((from.join("::"), to.join("::")));
             }
@@ -173,6 +185,27 @@ impl Outline {
     }
 }
 
+/// The paths that a path or a `use` tree spells, starting in the module `path`.
+fn paths(mut path: ModulePath, tokens: &[TokenTree]) -> Vec<ModulePath> {
+    let is =
+        |token: &TokenTree, mark| matches!(token, TokenTree::Punct(it) if it.as_char() == mark);
+    match tokens.first() {
+        Some(TokenTree::Ident(name)) if name == "crate" => path.clear(),
+        Some(TokenTree::Ident(name)) if name == "super" => drop(path.pop()),
+        Some(TokenTree::Ident(name)) => path.push(name.to_string()),
+        Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace => {
+            let inner: Vec<_> = group.stream().into_iter().collect();
+            let items = inner.split(|it| is(it, ',')).filter(|it| !it.is_empty());
+            return items.flat_map(|item| paths(path.clone(), item)).collect();
+        }
+        _ => {}
+    }
+    match tokens {
+        [_, first, second, rest @ ..] if is(first, ':') && is(second, ':') => paths(path, rest),
+        _ => vec![path],
+    }
+}
+
 fn rust_files(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()) {
@@ -193,8 +226,24 @@ fn imports_follow_the_layers() {
 }
 
 #[test]
-fn no_files_import_each_other_in_a_circle() {
-    assert_eq!(Outline::of_crate("prediction").circles(), [].into());
+fn no_file_joins_an_import_circle() {
+    let known = MUTUALLY_RECURSIVE
+        .split_whitespace()
+        .map(String::from)
+        .collect();
+    let circles = Outline::of_crate("prediction").circles();
+    let differences: Vec<_> = circles.symmetric_difference(&known).collect();
+    assert!(
+        differences.is_empty(),
+        "newly in a circle, or out of one: {differences:?}"
+    );
+    for folder in ["prediction-derive", "physics"] {
+        assert_eq!(
+            Outline::of_crate(folder).circles(),
+            [].into(),
+            "in {folder}"
+        );
+    }
 }
 
 #[test]
@@ -212,15 +261,13 @@ fn the_checks_find_each_kind_of_breach() {
         &["view", "scene"],
         "use crate::{Error, ids::Tick}; struct Entry;",
     );
-    outline.add_file(
-        &["server", "a"],
-        "use super::b::B; use crate::client::Client;",
-    );
+    outline.add_file(&["server", "a"], "use super::B; use crate::client::Client;");
     outline.add_file(
         &["server", "b"],
         "fn f() { m!(crate::server::a::A) } enum Entry {}",
     );
     outline.add_file(&["server", "c"], "use super::{a, b};");
+    outline.add_file(&["server"], "mod b; pub use self::b::{B, C};");
     outline.add_file(&["extra"], "");
 
     let expected = [

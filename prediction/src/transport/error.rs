@@ -2,7 +2,7 @@
 
 use std::{error::Error, io, net::SocketAddr, time::Duration};
 
-use super::ConnectionId;
+use super::connection_id::ConnectionId;
 
 /// Why a transport could not be made, changed or run.
 #[derive(Debug, thiserror::Error)]

@@ -2,28 +2,10 @@
 
 use std::{fmt, time::Duration};
 
-use super::TransportError;
+use super::{connection_id::ConnectionId, error::TransportError};
 
 /// The largest packet that a [`Transport`] carries, without the transport's own headers.
 pub const MAX_PACKET_BYTES: usize = 1200;
-
-/// Names one connection of one [`Transport`], which never uses it for another.
-///
-/// The two ends of a connection may know it by different ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ConnectionId(u64);
-
-impl ConnectionId {
-    /// Makes an id from a number of the transport's choosing.
-    pub const fn new(id: u64) -> Self {
-        Self(id)
-    }
-
-    /// The number that this id was made from.
-    pub const fn get(self) -> u64 {
-        self.0
-    }
-}
 
 /// Carries packets for a server, which has many connections, or a client, which has one.
 ///

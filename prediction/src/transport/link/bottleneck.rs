@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Trace;
+use super::trace::Trace;
 
 const OPPORTUNITY_BYTES: usize = 1500;
 /// IPv4, UDP and netcode: a trace measures whole IP packets.

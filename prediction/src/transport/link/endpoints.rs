@@ -7,8 +7,8 @@ use std::{
 };
 
 use super::{
-    Link, Traffic,
-    network::{Endpoint, NetworkState},
+    network::{LinkEnd, NetworkState, Traffic},
+    settings::Link,
 };
 use crate::transport::{CloseReason, ConnectionId, Transport, TransportError, TransportEvent};
 
@@ -121,11 +121,11 @@ impl Transport for LinkServer {
     }
 
     fn send(&mut self, to: ConnectionId, packet: &[u8]) {
-        self.network.lock().send(Endpoint::Server, to, packet);
+        self.network.lock().send(LinkEnd::Server, to, packet);
     }
 
     fn disconnect(&mut self, connection: ConnectionId) {
-        self.network.lock().disconnect(Endpoint::Server, connection);
+        self.network.lock().disconnect(LinkEnd::Server, connection);
     }
 
     fn account(&self, connection: ConnectionId) -> Option<u64> {
@@ -172,14 +172,14 @@ impl Transport for LinkClient {
 
     fn send(&mut self, to: ConnectionId, packet: &[u8]) {
         if to == self.connection {
-            self.network.lock().send(Endpoint::Client, to, packet);
+            self.network.lock().send(LinkEnd::Client, to, packet);
         }
     }
 
     fn disconnect(&mut self, connection: ConnectionId) {
         if connection == self.connection {
             self.failure = None;
-            self.network.lock().disconnect(Endpoint::Client, connection);
+            self.network.lock().disconnect(LinkEnd::Client, connection);
         }
     }
 }

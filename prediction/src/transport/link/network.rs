@@ -28,7 +28,7 @@ pub struct Traffic {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Endpoint {
+pub(super) enum LinkEnd {
     Server,
     Client,
 }
@@ -43,16 +43,16 @@ struct LinkConnection {
 }
 
 impl LinkConnection {
-    fn send(&mut self, from: Endpoint, now_ns: u64, packet: &[u8]) {
+    fn send(&mut self, from: LinkEnd, now_ns: u64, packet: &[u8]) {
         let traffic = &mut self.traffic;
         let (incoming, outgoing, bytes, packets) = match from {
-            Endpoint::Server => (
+            LinkEnd::Server => (
                 &self.up,
                 &mut self.down,
                 &mut traffic.down_bytes,
                 &mut traffic.down_packets,
             ),
-            Endpoint::Client => (
+            LinkEnd::Client => (
                 &self.down,
                 &mut self.up,
                 &mut traffic.up_bytes,
@@ -70,10 +70,10 @@ impl LinkConnection {
         }
     }
 
-    fn close(&mut self, end: Endpoint, now_ns: u64) {
+    fn close(&mut self, end: LinkEnd, now_ns: u64) {
         let (incoming, outgoing) = match end {
-            Endpoint::Server => (&mut self.up, &mut self.down),
-            Endpoint::Client => (&mut self.down, &mut self.up),
+            LinkEnd::Server => (&mut self.up, &mut self.down),
+            LinkEnd::Client => (&mut self.down, &mut self.up),
         };
         incoming.close_receiver();
         outgoing.close_sender(&self.link, now_ns);
@@ -157,7 +157,7 @@ impl NetworkState {
             .unwrap_or_default()
     }
 
-    pub fn send(&mut self, from: Endpoint, id: ConnectionId, packet: &[u8]) {
+    pub fn send(&mut self, from: LinkEnd, id: ConnectionId, packet: &[u8]) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.send(from, self.now_ns, packet);
         }
@@ -189,7 +189,7 @@ impl NetworkState {
             .poll(id, self.now_ns, packet)
     }
 
-    pub fn disconnect(&mut self, end: Endpoint, id: ConnectionId) {
+    pub fn disconnect(&mut self, end: LinkEnd, id: ConnectionId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.close(end, self.now_ns);
             self.remove_if_unused(id);
@@ -199,14 +199,14 @@ impl NetworkState {
     pub fn drop_client(&mut self, id: ConnectionId) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.client_dropped = true;
-            self.disconnect(Endpoint::Client, id);
+            self.disconnect(LinkEnd::Client, id);
         }
     }
 
     pub fn drop_server(&mut self) {
         self.server_dropped = true;
         self.connections.retain(|_, connection| {
-            connection.close(Endpoint::Server, self.now_ns);
+            connection.close(LinkEnd::Server, self.now_ns);
             !connection.client_dropped
         });
         // Nothing is left to move the clock, so the packets in flight arrive now.

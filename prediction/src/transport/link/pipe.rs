@@ -5,11 +5,9 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use super::{
     bottleneck::Bottleneck,
     random::LinkRng,
-    settings::{Arrival, Direction, Link},
+    settings::{Arrival, Direction, Link, MAX_QUEUED_PACKETS},
 };
 use crate::transport::{CloseReason, ConnectionId, MAX_PACKET_BYTES, TransportEvent};
-
-pub(super) const MAX_QUEUED_PACKETS: usize = 4096;
 
 /// What the receiving end knows of the connection.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Trace, pipe::MAX_QUEUED_PACKETS, random::LinkRng};
+use super::{random::LinkRng, trace::Trace};
 use crate::transport::TransportError;
+
+pub(super) const MAX_QUEUED_PACKETS: usize = 4096;
 
 const MAX_DELAY: Duration = Duration::from_secs(3600);
 /// Just over two packet intervals at 60 a second.

@@ -8,12 +8,12 @@ use std::{
 use renetcode2::{NetcodeServer, ServerAuthentication, ServerConfig, ServerSocketConfig};
 
 use super::{
-    PROTOCOL_ID, UdpServer,
+    MAX_CONNECTIONS, PROTOCOL_ID,
     token::{PrivateKey, TokenId, check_addresses},
 };
 use crate::transport::TransportError;
 
-/// Which [`ConnectToken`](super::ConnectToken)s a keyed [`UdpServer`] takes.
+/// Which [`ConnectToken`](super::ConnectToken)s a keyed [`UdpServer`](super::UdpServer) takes.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Access {
@@ -102,7 +102,7 @@ fn netcode(key: &PrivateKey, addresses: Vec<SocketAddr>, now: Duration) -> Netco
         // Netcode infers from this whether a token is older than the server, which is right for
         // one lifetime only. `is_token_current` knows the time of issue.
         max_token_lifetime: 0,
-        max_clients: UdpServer::MAX_CONNECTIONS,
+        max_clients: MAX_CONNECTIONS,
         protocol_id: PROTOCOL_ID,
         sockets: vec![ServerSocketConfig::new(addresses)],
         authentication: ServerAuthentication::Secure {

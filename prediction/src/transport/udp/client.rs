@@ -5,11 +5,12 @@ use std::{fmt, net::ToSocketAddrs, time::Duration};
 use renetcode2::{ClientAuthentication, DisconnectReason, NetcodeClient};
 
 use super::{
-    CONNECT_TIMEOUT, ConnectToken, DISCONNECT_COPIES, MAX_ELAPSED, MAX_WAIT_PER_UPDATE,
+    CONNECT_TIMEOUT, DISCONNECT_COPIES, MAX_ELAPSED, MAX_WAIT_PER_UPDATE,
     connector::{Connector, ServerAnswer},
     is_well_formed,
     route::Route,
     socket::{self, DatagramBuffer},
+    token::ConnectToken,
 };
 use crate::transport::{
     CloseReason, ConnectionId, MAX_PACKET_BYTES, Transport, TransportError, TransportEvent,

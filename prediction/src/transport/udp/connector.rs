@@ -6,10 +6,11 @@ use std::time::Duration;
 use renetcode2::{NETCODE_MAX_PACKET_BYTES, Packet, generate_random_bytes};
 
 use super::{
-    CONNECT_TIMEOUT, ConnectToken, MAX_WAIT_PER_UPDATE, PROTOCOL_ID, is_well_formed, keyless,
+    CONNECT_TIMEOUT, MAX_WAIT_PER_UPDATE, PROTOCOL_ID, is_well_formed, keyless,
     refusal::{self, RequestTag},
     route::Route,
     socket::DatagramBuffer,
+    token::ConnectToken,
 };
 use crate::transport::{CloseReason, TransportError};
 

@@ -19,6 +19,7 @@ pub use token::{ConnectToken, PrivateKey};
 
 /// The same in every version, so that the runtime's handshake can tell peers how they differ.
 const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"predict\0");
+const MAX_CONNECTIONS: usize = 512;
 /// A last resort: the runtime has a shorter timeout of its own.
 const TIMEOUT_SECONDS: u16 = 30;
 /// A longer update would time out just the same, and could overflow netcode's clock.

@@ -74,7 +74,7 @@ impl UdpPeer {
 
 impl UdpServer {
     /// The most connections at one time. Further clients get [`CloseReason::Refused`].
-    pub const MAX_CONNECTIONS: usize = 512;
+    pub const MAX_CONNECTIONS: usize = super::MAX_CONNECTIONS;
 
     /// Listens on `address`, or on the first that works if it stands for several. With port 0 the
     /// system picks a port. Looking up a host name may block.
