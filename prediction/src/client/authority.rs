@@ -1,4 +1,4 @@
-//! What the server has confirmed. Only this part of a client knows the replication mode.
+//! What the server has confirmed.
 //!
 //! With state replication, server frames and large states are decoded into the verified states. In
 //! deterministic mode they come from the confirmed world, which repeats the server's steps.

@@ -16,8 +16,8 @@ pub(super) struct ServerConnection {
     id: Option<ConnectionId>,
     /// The local time in ticks, and when a valid packet last came and one last left.
     now: f64,
-    heard: f64,
-    sent: f64,
+    last_received: f64,
+    last_sent: f64,
 }
 
 impl ServerConnection {
@@ -27,8 +27,8 @@ impl ServerConnection {
             channels: Channels::default(),
             id: None,
             now: 0.0,
-            heard: 0.0,
-            sent: f64::NEG_INFINITY,
+            last_received: 0.0,
+            last_sent: f64::NEG_INFINITY,
         }
     }
 
@@ -41,7 +41,7 @@ impl ServerConnection {
     }
 
     pub fn ticks_since_send(&self) -> f64 {
-        self.now - self.sent
+        self.now - self.last_sent
     }
 
     pub fn has_fragments_due(&self) -> bool {
@@ -56,36 +56,34 @@ impl ServerConnection {
         Ok(elapsed)
     }
 
-    /// Says whether there was another packet. It is then in the endpoint.
-    pub fn receive(&mut self, stats: &mut Stats) -> Result<bool, DisconnectReason> {
-        let mut event = self.endpoint.poll(stats);
-        if let Some(TransportEvent::Connected(id)) = event {
-            self.id = Some(id);
-            event = self.endpoint.poll(stats);
-        }
-        match event {
-            Some(TransportEvent::Packet(_)) => Ok(true),
+    /// Takes the transport's next event, if it has one, and says whether that is a packet. The packet
+    /// is then in the endpoint.
+    pub fn poll(&mut self, stats: &mut Stats) -> Result<Option<bool>, DisconnectReason> {
+        match self.endpoint.poll(stats) {
+            None => Ok(None),
+            Some(TransportEvent::Packet(_)) => Ok(Some(true)),
+            Some(TransportEvent::Connected(id)) => {
+                self.id = Some(id);
+                Ok(Some(false))
+            }
             Some(TransportEvent::Disconnected(_, why)) => Err(match why {
                 CloseReason::ClosedByPeer => DisconnectReason::ServerClosed,
                 CloseReason::TimedOut => DisconnectReason::TimedOut,
                 CloseReason::Unreachable => DisconnectReason::Unreachable,
                 CloseReason::Refused => DisconnectReason::Refused,
             }),
-            Some(TransportEvent::Connected(id)) => {
-                self.id = Some(id);
-                Ok(false)
-            }
-            None => Ok(false),
         }
     }
 
     pub fn note_valid_packet(&mut self) {
-        self.heard = self.now;
+        self.last_received = self.now;
     }
 
     pub fn check_timeout(&self, settings: &Settings) -> Result<(), DisconnectReason> {
         match self.id {
-            _ if self.now - self.heard <= settings.fractional_ticks(settings.timeout) => Ok(()),
+            _ if self.now - self.last_received <= settings.fractional_ticks(settings.timeout) => {
+                Ok(())
+            }
             Some(_) => Err(DisconnectReason::TimedOut),
             None => Err(DisconnectReason::Unreachable),
         }
@@ -94,7 +92,7 @@ impl ServerConnection {
     /// Sends the packet that has been written.
     pub fn send(&mut self, stats: &mut Stats) {
         if let Some(id) = self.id {
-            self.sent = self.now;
+            self.last_sent = self.now;
             self.endpoint.send(id, stats);
         }
     }

@@ -29,7 +29,7 @@ use crate::protocol::{
 use crate::transport::{MAX_PACKET_BYTES, Transport};
 use crate::world::Rules;
 
-const MAX_PACKETS_PER_UPDATE: usize = 8192;
+const MAX_EVENTS_PER_UPDATE: usize = 8192;
 
 enum ClientState {
     Joining(Handshake),
@@ -112,9 +112,11 @@ impl Client {
     }
 
     fn receive(&mut self, local: &mut LocalPeer) -> Result<(), DisconnectReason> {
-        for _ in 0..MAX_PACKETS_PER_UPDATE {
-            if !self.server.receive(&mut local.stats)? {
-                break;
+        for _ in 0..MAX_EVENTS_PER_UPDATE {
+            match self.server.poll(&mut local.stats)? {
+                None => break,
+                Some(false) => continue,
+                Some(true) => {}
             }
             let packet = std::mem::take(&mut self.server.endpoint.received);
             let outcome = self.read_packet(local, &packet);

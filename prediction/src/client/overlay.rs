@@ -27,7 +27,7 @@ pub(super) fn each_unchecked_range(
     }
 }
 
-/// Puts the server's states of `ids` into a snapshot. A value within its endpoint precision stays.
+/// Puts the server's states of `ids` into a snapshot. A value within its wire precision stays.
 pub(super) fn overlay(
     tables: &mut [Table],
     frame: &VerifiedTick,

@@ -61,10 +61,10 @@ impl<'a> TableDiff<'a> {
 
     /// The same for a client that sees every row, if all clients get the same of each.
     pub fn unfiltered(&self) -> Option<Self> {
-        let shared = |it: VisibleTable<'a>| VisibleTable::whole(it.table);
+        let whole = |it: VisibleTable<'a>| VisibleTable::whole(it.table);
         (!layouts_vary(self.rules, self.kind, self.now)).then(|| Self {
-            now: shared(self.now),
-            baselines: self.baselines.map(|all| all.map(shared)),
+            now: whole(self.now),
+            baselines: self.baselines.map(|all| all.map(whole)),
             shared: None,
             ..*self
         })

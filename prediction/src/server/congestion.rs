@@ -9,7 +9,7 @@ use crate::settings::Settings;
 const MIN_PACKETS: f64 = 2.0;
 /// A round trip this many seconds above the shortest means a queue.
 const QUEUE_SECONDS: f64 = 0.1;
-/// The shortest round trip is that of the last one or two spells of this many seconds.
+/// The shortest round trip is that of the last one or two windows of this many seconds.
 const WINDOW_SECONDS: u64 = 5;
 
 pub(super) struct Congestion {

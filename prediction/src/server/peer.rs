@@ -36,7 +36,7 @@ pub(super) struct Peer {
     account: Option<u64>,
     channels: Channels,
     /// The tick before which the last valid packet came, or the connection.
-    heard: Tick,
+    last_received: Tick,
     connected: Tick,
     /// The answer to the newest greeting, until it is sent.
     answer: Option<Greeting>,
@@ -50,7 +50,7 @@ impl Peer {
             account,
             state: PeerState::AwaitingHello,
             channels: Channels::default(),
-            heard: now,
+            last_received: now,
             connected: now,
             answer: None,
             packets: 0,
@@ -84,7 +84,10 @@ impl Peer {
 
     /// A handshake gets one timeout in all, so that chatter can't hold a place for ever.
     pub fn idle_ticks(&self, now: Tick) -> u64 {
-        now.since(self.session().map_or(self.connected, |_| self.heard))
+        now.since(
+            self.session()
+                .map_or(self.connected, |_| self.last_received),
+        )
     }
 
     pub fn read_packet(
@@ -124,7 +127,7 @@ impl Peer {
             _ => return Err(DecodeError::Invalid),
         };
         self.channels.accept(channel_data);
-        self.heard = now;
+        self.last_received = now;
         Ok(())
     }
 

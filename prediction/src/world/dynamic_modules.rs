@@ -245,7 +245,7 @@ impl ModuleList {
         self.same_ids(other) && pairs.all(|(own, other)| test(own.1, other.1))
     }
 
-    /// Blends the error of the modules that were foreseen. Any other change is taken whole.
+    /// Blends the error of the modules that were predicted. Any other change is taken whole.
     pub fn correct(&mut self, predicted: &Self, verified: &Self, step: Correction) {
         if !predicted.same_ids(verified) {
             self.copy_from(verified);

@@ -117,17 +117,17 @@ fn encode_rows<'a, T: PredictedIdentity>(
     delta: &mut Delta,
 ) {
     for start in (0..places.len()).step_by(64) {
-        let mut doubtful = 0_u64;
+        let mut candidates = 0_u64;
         for offset in start..places.len().min(start + 64) {
             let (_, row, base) = row(offset);
-            doubtful |= u64::from(!row.matches_forecast(base, layout)) << (offset - start);
+            candidates |= u64::from(!row.matches_forecast(base, layout)) << (offset - start);
         }
-        while doubtful != 0 {
-            let offset = start + doubtful.trailing_zeros() as usize;
+        while candidates != 0 {
+            let offset = start + candidates.trailing_zeros() as usize;
             let (id, row, base) = row(offset);
             let place = (places.start + offset) as u32;
             delta.update(*id, place, |out| row.encode(base, layout, out));
-            doubtful &= doubtful - 1;
+            candidates &= candidates - 1;
         }
     }
 }

@@ -102,7 +102,7 @@ fn descendants_go_with_their_parent_and_each_is_told() {
 }
 
 #[test]
-fn a_child_of_a_despawned_parent_is_never_born() {
+fn a_child_of_a_despawned_parent_is_never_spawned() {
     let mut stage = Stage::new(|actor, sim| {
         sim.despawn(actor.friend.unwrap());
         sim.spawn(prop(1)).parent(actor.friend.unwrap());

@@ -1,4 +1,4 @@
-//! Finds the identities that differ from their mirrors, and writes them to it.
+//! Finds the identities that differ from their mirrors, and writes them to rapier.
 
 use prediction::__private::{EngineWorld, ModulesRef, SimStatus, setting_error};
 use prediction::{IdentityId, Pose};

@@ -1,3 +1,5 @@
+//! The tests that run in both dimensions.
+
 use super::dim;
 
 mod accuracy;
