@@ -309,9 +309,12 @@ impl Game {
         }
         let engines = self.engines.into_iter().collect::<Result<Vec<_>, _>>()?;
         if self.rules.is_deterministic() {
-            engines.iter().try_for_each(|it| it.portable().map(drop))?;
+            for engine in &engines {
+                self.rules.plugins.push(engine.portable()?.version());
+            }
         }
-        self.rules.plugins = engines.iter().flat_map(|it| it.describe()).collect();
+        let settings = engines.iter().flat_map(|it| it.describe());
+        self.rules.plugins.extend(settings);
         let mut world = World::new(Arc::new(self.rules));
         world.context.engines = engines;
         Ok(CheckedGame {

@@ -42,6 +42,7 @@
 //! ```
 //!
 //! The default feature `udp` adds the UDP [`transport`], and the crate `prediction-physics` adds physics.
+//! The feature `deterministic` gives [`math`] the same bits on every platform, at the cost of its SIMD.
 //! Some mistakes are only logged, through `tracing`, so install a subscriber. The manual is the `docs`
 //! folder of the source repository.
 

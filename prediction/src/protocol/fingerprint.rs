@@ -42,7 +42,7 @@ fn describe(rules: &Rules) -> Vec<String> {
         format!("library version {}", env!("CARGO_PKG_VERSION")),
         format!("game {:?}", rules.name),
         format!("tick rate {}", rules.settings.tick_rate),
-        format!("{:?} replication", rules.settings.replication),
+        describe_replication(rules),
     ];
     let mut add = |what: &str, index: usize, name: &str, schema: &[String]| {
         lines.push(format!("{what} {index} is {name}"));
@@ -88,4 +88,14 @@ fn describe(rules: &Rules) -> Vec<String> {
         rules.settings.max_identities
     ));
     lines
+}
+
+/// The feature changes glam's last bits, which matter only to peers that must agree on every bit.
+fn describe_replication(rules: &Rules) -> String {
+    let feature = match (rules.is_deterministic(), cfg!(feature = "deterministic")) {
+        (false, _) => "",
+        (true, true) => " with the deterministic feature",
+        (true, false) => " without the deterministic feature",
+    };
+    format!("{:?} replication{feature}", rules.settings.replication)
 }

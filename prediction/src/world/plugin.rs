@@ -57,6 +57,9 @@ pub trait Engine: Any + Send + Sync {
 
 /// An engine that can take part in deterministic mode.
 pub trait Portable {
+    /// Names the code whose steps and saved state peers must share.
+    fn version(&self) -> String;
+
     /// All that `fork` copies, apart from the game's settings.
     fn save(&self) -> Result<Vec<u8>, String>;
 

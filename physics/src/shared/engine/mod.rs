@@ -177,6 +177,10 @@ impl Engine for PhysicsEngine {
 
 #[cfg(feature = "deterministic")]
 impl prediction::__private::Portable for PhysicsEngine {
+    fn version(&self) -> String {
+        format!("{PLUGIN_NAME} rapier {}", super::dim::rapier::VERSION)
+    }
+
     fn save(&self) -> Result<Vec<u8>, String> {
         postcard::to_allocvec(self).map_err(|error| error.to_string())
     }

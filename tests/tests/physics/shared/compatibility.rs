@@ -1,7 +1,7 @@
 //! The plugin's settings are part of what peers compare.
 
 use prediction::testing::TestNet;
-use prediction::{Error, JoinRequest};
+use prediction::{Error, Game, JoinRequest, Replication};
 use prediction_tests::support::modes;
 
 use super::game::*;
@@ -40,6 +40,30 @@ fn a_client_without_the_plugin_is_refused() {
     let mut net = TestNet::new(move || bare().plugin(physics()), link()).unwrap();
     let refusal = net.connect_with(bare(), JoinRequest::default());
     assert!(refusal.unwrap_err().to_string().contains("Physics"));
+}
+
+/// What a server with physics tells a client without it.
+fn refusal_between(server: Replication, client: Replication) -> String {
+    let bare = |mode| Game::new("bare").replication(mode);
+    let mut net = TestNet::new(move || bare(server).plugin(physics()), link()).unwrap();
+    let refusal = net.connect_with(bare(client), JoinRequest::default());
+    refusal.unwrap_err().to_string()
+}
+
+#[test]
+fn only_deterministic_peers_compare_the_version_of_rapier() {
+    use Replication::{Deterministic, State};
+    let version = format!("rapier {}", rapier3d::VERSION);
+    assert!(refusal_between(Deterministic, Deterministic).contains(&version));
+    assert!(!refusal_between(State, State).contains("rapier"));
+}
+
+#[test]
+fn only_deterministic_peers_compare_the_deterministic_feature() {
+    let refusal = refusal_between(Replication::Deterministic, Replication::State);
+    let server = "`Deterministic replication with the deterministic feature`";
+    assert!(refusal.contains(server), "{refusal}");
+    assert!(refusal.contains("`State replication`"), "{refusal}");
 }
 
 #[test]
