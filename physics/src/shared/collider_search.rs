@@ -6,7 +6,7 @@ use super::cast::{Cast, QueryShape};
 use super::dim::Vector;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::rapier::prelude::Aabb;
-use super::engine::RapierWorld;
+use super::engine::PhysicsEngine;
 use super::hit::{QueryHit, QueryOverlap};
 use super::shape::PosedShape;
 use crate::filter::{ColliderInfo, QueryFilter};
@@ -82,7 +82,7 @@ pub(crate) trait ColliderSearch {
     }
 }
 
-impl ColliderSearch for RapierWorld {
+impl ColliderSearch for PhysicsEngine {
     fn visit(
         &self,
         filter: &QueryFilter,

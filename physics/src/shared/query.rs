@@ -8,18 +8,18 @@ use prediction::SimWorld;
 use super::cast::{Cast, QueryShape, Ray};
 use super::collider_search::ColliderSearch;
 use super::dim::{PLUGIN_NAME, Vector};
-use super::engine::{PhysicsEngine, RapierWorld};
+use super::engine::PhysicsEngine;
 use super::hit::{QueryHit, QueryOverlap};
 use crate::filter::QueryFilter;
 
-/// Casts and overlap tests. They see each collider where the last step or rollback left it, so what
-/// a hook spawns or moves shows after the next step.
+/// Casts and overlap tests. They see each collider where the last step left it, so what a hook
+/// spawns or moves shows after the next step, in replays too.
 ///
 /// Every peer gets results in the same order. A query with a value that is not finite finds nothing
 /// and logs an error, but a distance may be infinite.
 #[derive(Clone, Copy)]
 pub struct PhysicsQueries<'w> {
-    pub(crate) rapier: &'w RapierWorld,
+    engine: &'w PhysicsEngine,
 }
 
 impl<'w> PhysicsQueries<'w> {
@@ -28,21 +28,19 @@ impl<'w> PhysicsQueries<'w> {
         let Some(engine) = PhysicsEngine::of(world) else {
             panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
         };
-        Self {
-            rapier: engine.rapier(),
-        }
+        Self { engine }
     }
 
     /// The plugin's gravity.
     #[must_use]
     pub fn gravity(self) -> Vector {
-        self.rapier.gravity
+        self.engine.gravity()
     }
 
     /// The first collider along a ray.
     #[must_use]
     pub fn raycast(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Option<QueryHit> {
-        self.rapier
+        self.engine
             .nearest(&Cast::new(ray, None, max_distance)?, &filter)
     }
 
@@ -50,7 +48,7 @@ impl<'w> PhysicsQueries<'w> {
     #[must_use]
     pub fn raycast_all(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Vec<QueryHit> {
         Cast::new(ray, None, max_distance)
-            .map_or_else(Vec::new, |cast| self.rapier.all(&cast, &filter))
+            .map_or_else(Vec::new, |cast| self.engine.all(&cast, &filter))
     }
 
     /// The first collider that a shape meets as its centre moves along a ray.
@@ -69,7 +67,7 @@ impl<'w> PhysicsQueries<'w> {
         filter: QueryFilter,
     ) -> Option<QueryHit> {
         shape.with_shape(ray.origin(), |rounded| {
-            self.rapier
+            self.engine
                 .nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
         })?
     }
@@ -85,7 +83,7 @@ impl<'w> PhysicsQueries<'w> {
     ) -> Vec<QueryHit> {
         let hits = shape.with_shape(ray.origin(), |rounded| {
             Some(
-                self.rapier
+                self.engine
                     .all(&Cast::new(ray, Some(rounded), max_distance)?, &filter),
             )
         });
@@ -106,13 +104,13 @@ impl<'w> PhysicsQueries<'w> {
         position: Vector,
         filter: QueryFilter,
     ) -> Vec<QueryOverlap> {
-        self.rapier.overlapping(shape, position, &filter)
+        self.engine.overlapping(shape, position, &filter)
     }
 
     /// Whether a shape overlaps any collider.
     #[must_use]
     #[doc(alias = "CheckSphere", alias = "CheckBox", alias = "CheckCapsule")]
     pub fn check(self, shape: QueryShape, position: Vector, filter: QueryFilter) -> bool {
-        self.rapier.any_overlapping(shape, position, &filter)
+        self.engine.any_overlapping(shape, position, &filter)
     }
 }

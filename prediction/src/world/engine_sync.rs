@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::plugin::{Engine, EngineWorld};
+use super::stamps::WriteMark;
 use super::table::Table;
 
 /// The engines themselves are in the [`Context`], where hooks query them.
@@ -52,8 +53,15 @@ impl EngineSync {
         }
     }
 
-    pub fn step(&self, context: &mut Context, tables: &mut [Table]) {
+    pub fn step(&self, context: &mut Context, tables: &mut [Table]) -> WriteMark {
         each_engine(context, tables, |engine, world| engine.step(world));
+        WriteMark::now()
+    }
+
+    pub fn finish_tick(&self, context: &mut Context, tables: &mut [Table], step_end: WriteMark) {
+        each_engine(context, tables, |engine, world| {
+            engine.finish_tick(world, step_end);
+        });
     }
 }
 
@@ -64,7 +72,7 @@ pub(crate) fn fork_engines(engines: &[Box<dyn Engine>]) -> Vec<Box<dyn Engine>> 
 fn each_engine(
     context: &mut Context,
     tables: &mut [Table],
-    action: fn(&mut dyn Engine, &mut EngineWorld<'_>),
+    action: impl Fn(&mut dyn Engine, &mut EngineWorld<'_>),
 ) {
     let mut engines = std::mem::take(&mut context.engines);
     let mut world = EngineWorld { context, tables };

@@ -96,6 +96,6 @@ pub(crate) mod exports {
         resets_of, setting_error,
     };
     pub use super::rewind::{ColliderRollback, PoseHistory, PoseInterval, TargetMotion};
-    pub use super::stamps::Stamp;
+    pub use super::stamps::{Stamp, WriteMark};
     pub use super::static_modules::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};
 }

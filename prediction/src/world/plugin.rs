@@ -15,7 +15,7 @@ use super::policy::Mode;
 use super::row::{AnyRow, first, first_mut};
 use super::row_ref::{RowRef, world_pose};
 use super::sim_world::SimWorld;
-use super::stamps::Stamp;
+use super::stamps::{Stamp, WriteMark};
 use super::table::{Table, row_mut};
 
 use crate::error::Error;
@@ -44,6 +44,10 @@ pub trait Engine: Any + Send + Sync {
 
     /// Runs between `late_simulate` and `post_simulate`. Its signals are delivered when it returns.
     fn step(&mut self, world: &mut EngineWorld<'_>);
+
+    /// Runs after the tick's last hook. It notes in the states what they no longer say of the last
+    /// step, so that a `refresh` from them alone answers queries as this engine does.
+    fn finish_tick(&mut self, world: &mut EngineWorld<'_>, step_end: WriteMark);
 
     /// Whether the identity is in a motion that clients can't reproduce bit for bit.
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool;
@@ -154,6 +158,13 @@ pub enum SimStatus {
     Relayed,
     /// Softly corrected, and left alone by this replay. Nothing may be written to it.
     NotReplayed,
+}
+
+impl SimStatus {
+    #[inline]
+    pub fn is_writable(self) -> bool {
+        matches!(self, Self::Simulated | Self::JustSpawned)
+    }
 }
 
 /// The world as an engine sees it.

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+
 /// Names one write. An identity that has the same stamp in two tables has the same row in both.
 /// Stamps differ between peers, so nothing that is simulated or sent may depend on their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,13 +16,32 @@ impl Stamp {
         /// A thread takes this many at once, so that matches don't contend.
         const BLOCK: u64 = 1 << 20;
         static TAKEN: AtomicU64 = AtomicU64::new(0);
-        thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
         let mut next = NEXT.get();
         if next.is_multiple_of(BLOCK) {
             next = TAKEN.fetch_add(BLOCK, Ordering::Relaxed);
         }
         NEXT.set(next + 1);
         Self(next)
+    }
+}
+
+/// A moment in this thread's writes, to find the rows that were written after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WriteMark(u64);
+
+impl WriteMark {
+    /// Two are equal if nothing was written between them.
+    #[inline]
+    #[must_use]
+    pub fn now() -> Self {
+        Self(NEXT.get())
+    }
+
+    /// True of every later write, and maybe of one that another thread made earlier.
+    #[inline]
+    #[must_use]
+    pub fn precedes(self, stamp: Stamp) -> bool {
+        self.0 <= stamp.0
     }
 }
 

@@ -139,9 +139,12 @@ impl World {
         take_view_delays(&mut self.context, &mut self.tables, &self.inputs);
         self.run_everywhere(Hook::Simulate);
         self.run_everywhere(Hook::LateSimulate);
-        self.engines.step(&mut self.context, &mut self.tables);
+        let step_end = self.engines.step(&mut self.context, &mut self.tables);
         self.flush();
         self.run_everywhere(Hook::PostSimulate);
+        self.remove_disposed_modules();
+        self.engines
+            .finish_tick(&mut self.context, &mut self.tables, step_end);
         self.finish_tick();
     }
 

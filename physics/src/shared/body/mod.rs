@@ -10,6 +10,7 @@ use std::fmt;
 use prediction::__private::{Accurate, Correction, Measure, Options};
 use prediction::{FloatAccuracy, Pose, PredictedTransform, predicted};
 
+use super::collider::LastStep;
 use super::dim::{self, ANGLE_UNIT, Angular, Rotation, Vector, ZERO_ANGULAR};
 use crate::field_wrappers::{Approximate, Interned};
 use crate::validate::validate;
@@ -47,6 +48,7 @@ pub struct PredictedRigidbody {
     /// Where the next step takes a kinematic body. Arrays need no padding, unlike a `Pose`.
     kinematic_target: Option<([f32; 3], [f32; 4])>,
     pub(crate) settings: Interned<BodySettings>,
+    pub(crate) last_step: Option<Box<LastStep>>,
 }
 
 impl PredictedRigidbody {
@@ -63,6 +65,7 @@ impl PredictedRigidbody {
             sleeping: Approximate(false),
             kinematic_target: None,
             settings: Interned::new(BodySettings::default()),
+            last_step: None,
         }
     }
 

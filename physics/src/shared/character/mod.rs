@@ -276,14 +276,13 @@ impl PredictedCharacter {
                 Some(other.position() - dim::from_vec3(engine.pose_of(id)?.position))
             };
             let moved_since = (MAX_OTHER_CHARACTER_SPEED * sim.delta(), moved_since_step);
-            let nearby =
-                NearbyColliders::within(reach, engine.rapier(), moved_since, |other, info| {
-                    !info.sensor
-                        && info.layers & !collider.ignored_layers != 0
-                        && other.collision_groups().filter.bits() & collider.layers != 0
-                        && !transform_chain(info.identity, sim)
-                            .any(|id| id == sim.id() || Some(id) == ignored)
-                });
+            let nearby = NearbyColliders::within(reach, engine, moved_since, |other, info| {
+                !info.sensor
+                    && info.layers & !collider.ignored_layers != 0
+                    && other.collision_groups().filter.bits() & collider.layers != 0
+                    && !transform_chain(info.identity, sim)
+                        .any(|id| id == sim.id() || Some(id) == ignored)
+            });
             let mut solver = MoveSolver {
                 nearby: &nearby,
                 settings: &self.settings,

@@ -11,7 +11,7 @@ use super::super::dim::rapier::parry::query::Ray;
 use super::super::dim::rapier::prelude::{
     Aabb, Collider, ColliderBuilder, ColliderSet, QueryPipeline, RigidBodySet,
 };
-use super::super::engine::RapierWorld;
+use super::super::engine::PhysicsEngine;
 use super::super::hit::QueryHit;
 use super::super::shape::PosedShape;
 use super::super::sweep::{ShapeSweep, SweepDispatcher};
@@ -36,17 +36,17 @@ impl NearbyColliders {
     /// of reach are considered, since their shift may bring them in.
     pub fn within(
         reach: Aabb,
-        rapier: &RapierWorld,
+        engine: &PhysicsEngine,
         (margin, shift): (f32, impl Fn(IdentityId) -> Option<Vector>),
         blocks: impl Fn(&Collider, &ColliderInfo) -> bool,
     ) -> Self {
-        let (everything, wide) = (rapier.query_pipeline(), reach.loosened(margin));
-        let mut near: SmallVec<[_; 8]> = everything
-            .intersect_aabb_conservative(wide)
-            .map(|(handle, it)| (*rapier.info(handle), it.compute_aabb(), it))
-            .filter(|(_, bounds, _)| bounds.intersects(&wide))
-            .map(|(info, bounds, it)| {
-                let (mut pose, shift) = (*it.position(), shift(info.identity).unwrap_or_default());
+        let wide = reach.loosened(margin);
+        let mut near: SmallVec<[_; 8]> = engine
+            .colliders_near(|bounds| bounds.intersects(&wide))
+            .map(|(it, pose, info)| (*info, it.shape().compute_aabb(&pose), it, pose))
+            .filter(|(_, bounds, ..)| bounds.intersects(&wide))
+            .map(|(info, bounds, it, mut pose)| {
+                let shift = shift(info.identity).unwrap_or_default();
                 pose.translation += shift;
                 (info, bounds.translated(shift), it, pose)
             })

@@ -12,6 +12,7 @@ impl PredictedModule for PredictedRigidbody {
         let Some(engine) = PhysicsEngine::required(sim, "a body") else {
             return;
         };
+        self.last_step = None;
         let colliders = sim.modules::<PredictedCollider>().map(|it| &*it.settings);
         self.prepare(
             MassDistribution::of(colliders, engine.assets()),
@@ -24,7 +25,8 @@ impl PredictedModule for PredictedRigidbody {
 impl PredictedModule for PredictedCollider {
     fn initialize(&mut self, sim: &mut Sim<'_>) {
         PhysicsEngine::required(sim, "a collider");
-        // A clone has the contacts of its original.
+        // A clone has the past of its original.
         self.contacts.0.clear();
+        self.last_step = None;
     }
 }

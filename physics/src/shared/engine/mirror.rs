@@ -132,6 +132,7 @@ impl Mirror {
         modules.each(|collider: &PredictedCollider| {
             let mirrored = self.colliders.get_mut(count);
             same &= mirrored.is_some_and(|it| it.settings.share_if_same(&collider.settings));
+            same &= collider.last_step.is_none();
             has_contacts |= !collider.contacts.0.is_empty();
             count += 1;
         });
@@ -140,6 +141,7 @@ impl Mirror {
                 same &= own.sleeping == body.is_sleeping()
                     && own.velocities == body.velocities()
                     && !body.has_kinematic_target()
+                    && body.last_step.is_none()
                     && own.settings.share_if_same(&body.settings)
                     // A kinematic body that has stopped must say so.
                     && (own.solver_moves || status != SimStatus::Simulated || own.velocities == (Vector::ZERO, ZERO_ANGULAR));
@@ -153,6 +155,30 @@ impl Mirror {
             same && self.parent_link.is_none() && count == self.colliders.len(),
             has_contacts,
         )
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.body.is_none() && self.colliders.is_empty()
+    }
+
+    /// Another identity's body that its colliders are part of.
+    pub fn parent_body(&self) -> Option<RigidBodyHandle> {
+        self.attachment.body.filter(|_| self.body.is_none())
+    }
+
+    /// Takes the identity out of rapier.
+    pub fn clear(&mut self, rapier: &mut RapierWorld) {
+        self.remove_colliders(0, rapier);
+        self.remove_body(rapier);
+        *self = Self {
+            handled: self.handled,
+            ..Self::new(self.id)
+        };
+    }
+
+    pub fn has_colliders(&self, settings: &[&Interned<ColliderSettings>]) -> bool {
+        let mut pairs = self.colliders.iter().zip(settings);
+        self.colliders.len() == settings.len() && pairs.all(|(own, it)| own.settings.same(it))
     }
 
     pub fn remove_body(&mut self, rapier: &mut RapierWorld) {
@@ -225,11 +251,10 @@ impl Mirror {
     pub fn write_collider(
         &mut self,
         index: usize,
-        state: &PredictedCollider,
+        settings: &Interned<ColliderSettings>,
         assets: &Assets,
         rapier: &mut RapierWorld,
     ) -> bool {
-        let settings = &state.settings;
         if self
             .colliders
             .get_mut(index)

@@ -2,21 +2,27 @@
 //!
 //! The states are the truth. Before a step, whatever differs from what rapier was last told is
 //! written to it; after the step, the bodies that moved are read back. Nothing of rapier is saved for
-//! a rollback, which is just another set of differences.
+//! a rollback, which is just another set of differences. Between steps, queries see what the last
+//! one left.
 
 mod contacts;
 mod initialize;
+mod late_changes;
 mod mirror;
 mod motion;
 mod poses;
 mod rapier_world;
+mod search;
 mod sync;
+mod target;
 mod uncertain_contacts;
 
 use std::any::TypeId;
 use std::sync::Arc;
 
-use prediction::__private::{Engine, EngineWorld, ModulesRef, engine, fail, setting_error};
+use prediction::__private::{
+    Engine, EngineWorld, ModulesRef, WriteMark, engine, fail, setting_error,
+};
 use prediction::{Error, IdentityId, SimWorld};
 
 use super::asset::Assets;
@@ -25,7 +31,7 @@ use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
 use mirror::Mirror;
-pub(crate) use rapier_world::RapierWorld;
+use rapier_world::RapierWorld;
 use uncertain_contacts::UncertainContacts;
 
 const MODULES: [TypeId; 2] = [
@@ -46,6 +52,8 @@ pub(crate) struct EngineConfig {
 enum SyncCause {
     /// A step is next.
     Step,
+    /// A hook after the step has removed something.
+    TickEnd,
     /// Server-only code ran.
     Server,
     /// A client applied a server frame. The frame says which bodies sleep, so these changes wake
@@ -114,8 +122,8 @@ impl PhysicsEngine {
         engine
     }
 
-    pub fn rapier(&self) -> &RapierWorld {
-        &self.rapier
+    pub fn gravity(&self) -> Vector {
+        self.config.gravity
     }
 
     pub fn assets(&self) -> &Assets {
@@ -151,6 +159,12 @@ impl Engine for PhysicsEngine {
         self.read_back(world);
         self.signal_contacts(world);
         self.steps += 1;
+    }
+
+    fn finish_tick(&mut self, world: &mut EngineWorld<'_>, step_end: WriteMark) {
+        if !self.record_late_changes(world, step_end) {
+            self.sync(world, SyncCause::TickEnd);
+        }
     }
 
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool {

@@ -4,11 +4,10 @@ use super::super::dim::rapier::parry::query::DefaultQueryDispatcher;
 use super::super::dim::rapier::prelude::{
     Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet, ImpulseJointSet,
     IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsPipeline,
-    QueryPipeline, RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet,
+    RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet,
 };
 use super::super::dim::{Isometry, Vector};
-use super::super::shape::PosedShape;
-use crate::filter::{ColliderInfo, QueryFilter};
+use crate::filter::ColliderInfo;
 
 /// A sleep threshold so high that rapier takes any body to be at rest.
 const UNLIMITED_SLEEP_SPEED: f32 = 1e15;
@@ -29,7 +28,7 @@ impl Clone for ScratchPipeline {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(crate) struct RapierWorld {
-    pub gravity: Vector,
+    gravity: Vector,
     pub bodies: RigidBodySet,
     pub colliders: ColliderSet,
     pub islands: IslandManager,
@@ -171,36 +170,21 @@ impl RapierWorld {
         &self.collider_infos[collider.into_raw_parts().0 as usize]
     }
 
-    /// rapier's own queries, unfiltered.
-    pub fn query_pipeline(&self) -> QueryPipeline<'_> {
-        let everything = Default::default();
-        self.broad_phase.as_query_pipeline(
+    /// The colliders whose bounds and all enclosing nodes' bounds pass `near`.
+    pub fn colliders_near(
+        &self,
+        near: impl Fn(&Aabb) -> bool,
+    ) -> impl Iterator<Item = (&Collider, &ColliderInfo)> {
+        let queries = self.broad_phase.as_query_pipeline(
             &DefaultQueryDispatcher,
             &self.bodies,
             &self.colliders,
-            everything,
-        )
-    }
-
-    /// The colliders that pass a filter, and whose bounds and all enclosing nodes' bounds pass
-    /// `near`.
-    pub fn search<'a>(
-        &'a self,
-        filter: &QueryFilter,
-        near: impl Fn(&Aabb) -> bool,
-    ) -> impl Iterator<Item = (PosedShape<'a>, &'a ColliderInfo)> {
-        let leaves = self
-            .query_pipeline()
-            .bvh
-            .leaves(move |node| near(&node.aabb()));
-        leaves.filter_map(move |leaf| {
-            // The leaf of a removed collider stays until the next step.
-            let (collider, handle) = self.colliders.get_unknown_gen(leaf)?;
-            let (shape, pose) = (collider.shape(), *collider.position());
-            let info = self.info(handle);
-            filter
-                .accepts(info)
-                .then_some((PosedShape { shape, pose }, info))
-        })
+            Default::default(),
+        );
+        let leaves = queries.bvh.leaves(move |node| near(&node.aabb()));
+        // The leaf of a removed collider stays until the next step.
+        leaves
+            .filter_map(|leaf| self.colliders.get_unknown_gen(leaf))
+            .map(|(collider, handle)| (collider, self.info(handle)))
     }
 }

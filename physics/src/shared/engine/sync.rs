@@ -1,15 +1,16 @@
 //! Finds the identities that differ from their mirrors, and writes them to rapier.
 
 use prediction::__private::{EngineWorld, ModulesRef, SimStatus, setting_error};
-use prediction::{IdentityId, Pose};
+use prediction::IdentityId;
 
 use super::super::body::{MassDistribution, PredictedRigidbody};
-use super::super::collider::PredictedCollider;
+use super::super::collider::{LastStep, PredictedCollider};
 use super::super::dim::PLUGIN_NAME;
 use super::super::dim::rapier::prelude::RigidBodyHandle;
-use super::super::platforms::MAX_DEPTH;
 use super::super::shape::{Geometry, is_valid_pose};
+use super::late_changes::{forget_last_step, has_physics, last_step};
 use super::mirror::{Attachment, Mirror, WriteEffects};
+use super::target::Target;
 use super::{MODULES, PhysicsEngine, SyncCause, contacts};
 use crate::flags::ContactEvents;
 
@@ -55,9 +56,7 @@ impl PhysicsEngine {
             let (mirror, new) = if next < known && self.mirrors[next].id == id {
                 next += 1;
                 (&mut self.mirrors[next - 1], false)
-            } else if row.modules().first::<PredictedRigidbody>().is_some()
-                || row.modules().first::<PredictedCollider>().is_some()
-            {
+            } else if has_physics(row.modules()) {
                 self.mirrors.push(Mirror::new(id));
                 (self.mirrors.last_mut().expect("one was just added"), true)
             } else {
@@ -106,7 +105,7 @@ impl PhysicsEngine {
             self.remove_and_reindex(&removed);
             // An identity that a server frame removes may be only hidden. If it was despawned, a
             // server frame also ends its contacts.
-            if world.is_client() && cause == SyncCause::Step {
+            if world.is_client() && cause != SyncCause::Correction {
                 self.uncertain_contacts.record_despawns(&removed);
             }
         }
@@ -145,12 +144,16 @@ impl PhysicsEngine {
             let (Some(index), Some((status, modules))) = (self.find(id), world.get(id)) else {
                 continue;
             };
+            let modules = if status.is_writable() && last_step(modules).is_some() {
+                forget_last_step(id, world);
+                world.get(id).expect("it was there a moment ago").1
+            } else {
+                modules
+            };
             let mirror = &mut self.mirrors[index];
             let mass_stale = std::mem::take(&mut mirror.mass_stale);
             let body = modules.first::<PredictedRigidbody>();
-            let Some(body) =
-                body.filter(|_| matches!(status, SimStatus::Simulated | SimStatus::JustSpawned))
-            else {
+            let Some(body) = body.filter(|_| status.is_writable()) else {
                 continue;
             };
             let mut colliders = smallvec::SmallVec::<[_; 4]>::new();
@@ -191,21 +194,38 @@ impl PhysicsEngine {
         cause: SyncCause,
     ) {
         let id = self.mirrors[index].id;
-        let relative = modules.transform().is_some_and(|it| it.is_relative());
+        let mut target = self.present_target(id, modules, world);
+        let relative = target.parent_link.is_some();
         self.relative_identities.extend(relative.then_some(id));
+        // Only a step shows queries what has changed since the last one.
+        let past = (cause != SyncCause::Step && status.is_writable()).then(|| last_step(modules));
+        match past.flatten() {
+            Some(LastStep::Absent) => {
+                let mirror = &mut self.mirrors[index];
+                self.wakes_neighbours |= cause == SyncCause::Correction && !mirror.is_empty();
+                return mirror.clear(&mut self.rapier);
+            }
+            Some(LastStep::Present(placement)) => {
+                target = self.past_target(placement, target);
+                if target.is_shown_by(&self.mirrors[index]) {
+                    self.mirrors[index].parent_link = target.parent_link;
+                    return;
+                }
+            }
+            None => {}
+        }
+        let Target {
+            parent_body,
+            pose,
+            parent_link,
+            resets,
+            ..
+        } = target;
         let state = modules.first::<PredictedRigidbody>();
-        let (parent_body, pose) = match state {
-            Some(_) if relative => (None, world.world_pose(id).unwrap_or_default()),
-            Some(body) => (None, body.transform().pose()),
-            None => self.find_parent_body(id, world),
-        };
         let mirror = &mut self.mirrors[index];
         if !is_valid_pose(pose) || state.is_some_and(|it| !it.settings.is_valid()) {
             return;
         }
-        let parent_link = modules.transform().filter(|_| relative);
-        let parent_link = parent_link.map(|it| (world.parent(id), it.pose()));
-        let resets = world.resets(id);
         let jumped = (mirror.parent_link, mirror.resets) != (parent_link, resets);
         (mirror.parent_link, mirror.resets) = (parent_link, resets);
         let mut effects = WriteEffects::default();
@@ -231,7 +251,7 @@ impl PhysicsEngine {
                 && mirror.handled.intersects(ContactEvents::COLLISIONS),
         };
         let was_new = std::mem::replace(&mut mirror.status, status) == SimStatus::JustSpawned;
-        let (moved, rebuilt) = self.write_colliders(index, attachment, pose, modules, world);
+        let (moved, rebuilt) = self.write_colliders(index, attachment, &target, world);
 
         let mirror = &mut self.mirrors[index];
         // `prepare_bodies` has already seen what a step's own sync finds.
@@ -263,61 +283,30 @@ impl PhysicsEngine {
         &mut self,
         index: usize,
         attachment: Attachment,
-        pose: Pose,
-        modules: ModulesRef<'_>,
+        target: &Target<'_>,
         world: &EngineWorld<'_>,
     ) -> (bool, bool) {
         let (mirror, rapier) = (&mut self.mirrors[index], &mut self.rapier);
-        let (before, mut count, mut rebuilt) = (mirror.colliders.len(), 0, false);
+        let (before, count) = (mirror.colliders.len(), target.colliders.len());
+        let (pose, mut rebuilt) = (target.pose, false);
         if std::mem::replace(&mut mirror.attachment, attachment) != attachment {
             mirror.remove_colliders(0, rapier);
         }
         let moved = mirror.body.is_none() && std::mem::replace(&mut mirror.pose, pose) != pose;
-        modules.each(|collider: &PredictedCollider| {
-            rebuilt |= mirror.write_collider(count, collider, &self.config.assets, rapier);
-            count += 1;
-            if let Geometry::Asset(key) = &collider.settings.geometry
+        for (index, settings) in target.colliders.iter().enumerate() {
+            rebuilt |= mirror.write_collider(index, settings, &self.config.assets, rapier);
+            if let Geometry::Asset(key) = &settings.geometry
                 && !self.config.assets.contains_key(key)
                 && rebuilt
             {
                 let problem = format!("`{key}` is unknown: register it with `{PLUGIN_NAME}`");
                 world.fail(setting_error("asset", problem));
             }
-        });
+        }
         mirror.remove_colliders(count, rapier);
         if mirror.body.is_none() && (moved || rebuilt) {
             mirror.place_colliders(rapier);
         }
         (moved, rebuilt || count != before)
-    }
-
-    /// The nearest body among a bodiless identity's ancestors, and the identity's pose within that
-    /// body or the world.
-    pub(super) fn find_parent_body(
-        &self,
-        id: IdentityId,
-        world: &EngineWorld<'_>,
-    ) -> (Option<RigidBodyHandle>, Pose) {
-        let transform = |id| world.get(id).and_then(|(_, modules)| modules.transform());
-        let Some(mut parent_link) = transform(id).map(|it| (id, it)) else {
-            return (None, Pose::IDENTITY);
-        };
-        let mut pose = parent_link.1.pose();
-        for _ in 1..MAX_DEPTH {
-            let parent = world
-                .parent(parent_link.0)
-                .filter(|_| parent_link.1.is_relative());
-            let Some(parent) = parent.and_then(|id| Some((id, transform(id)?))) else {
-                break;
-            };
-            if let Some(body) = self
-                .find(parent.0)
-                .and_then(|index| self.mirrors[index].body.as_ref())
-            {
-                return (Some(body.handle), pose);
-            }
-            (parent_link, pose) = (parent, parent.1.pose() * pose);
-        }
-        (None, pose)
     }
 }

@@ -57,7 +57,7 @@ impl<'a, 'w> Flight<'a, 'w> {
         engine: &'a PhysicsEngine,
         sim: &'a Sim<'w>,
     ) -> Self {
-        let gravity = engine.rapier().gravity * settings.gravity_scale;
+        let gravity = engine.gravity() * settings.gravity_scale;
         Self {
             position,
             velocity,
@@ -162,7 +162,7 @@ impl<'a, 'w> Flight<'a, 'w> {
         let (ball, tick) = (Ball::new(self.settings.radius), self.sim.delta());
         let margin = Vector::splat(ball.radius + MAX_TARGET_SPEED * tick);
         let path = Ray::new(self.position, velocity * self.seconds_left);
-        let near = self.engine.rapier().search(self.filter, |bounds| {
+        let near = self.engine.search(self.filter, |bounds| {
             Aabb::new(bounds.mins - margin, bounds.maxs + margin).intersects_local_ray(&path, 1.0)
         });
         let hits = near.filter_map(|(mut target, info)| {

@@ -115,7 +115,7 @@ impl ColliderSearch for RewoundScene<'_> {
             SweptTree::of(interval, self.engine.assets())
                 .search(interval, filter, &near, &mut visit);
         }
-        for (posed, info) in self.engine.rapier().search(filter, &near) {
+        for (posed, info) in self.engine.search(filter, &near) {
             // An identity that has just lost its `ColliderRollback` must not be in two places.
             if !self.history.is_target(info.identity) && self.pose_of(info.identity).is_none() {
                 visit(&posed, info);

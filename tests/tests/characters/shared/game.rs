@@ -101,6 +101,7 @@ pub struct Block {
     pub collider: PredictedCollider,
     pub velocity: Vector,
     pub spin: Vec3,
+    pub moves_after_the_step: bool,
 }
 
 impl Block {
@@ -110,6 +111,7 @@ impl Block {
             collider,
             velocity: Vector::ZERO,
             spin: Vec3::ZERO,
+            moves_after_the_step: false,
         }
     }
 
@@ -134,16 +136,28 @@ impl Block {
     pub fn asset(key: &str) -> Self {
         Self::of(Vector::ZERO, PredictedCollider::asset(key))
     }
-}
 
-#[identity]
-impl PredictedIdentity for Block {
-    fn simulate(&mut self, sim: &mut Sim) {
+    fn advance(&mut self, sim: &Sim) {
         let pose = self.transform.pose();
         self.transform
             .set_position(pose.position + lift(self.velocity) * sim.delta());
         self.transform
             .set_rotation(Quat::from_scaled_axis(self.spin * sim.delta()) * pose.rotation);
+    }
+}
+
+#[identity]
+impl PredictedIdentity for Block {
+    fn simulate(&mut self, sim: &mut Sim) {
+        if !self.moves_after_the_step {
+            self.advance(sim);
+        }
+    }
+
+    fn post_simulate(&mut self, sim: &mut Sim) {
+        if self.moves_after_the_step {
+            self.advance(sim);
+        }
     }
 }
 

@@ -50,6 +50,19 @@ fn it_rides_kinematic_bodies_and_moved_geometry() {
 }
 
 #[test]
+fn it_rides_geometry_that_moves_after_the_step() {
+    let scene = Scene::new(|world| {
+        world.spawn(Block {
+            velocity: v(2.0, 0.0),
+            moves_after_the_step: true,
+            ..Block::new(v(0.0, -0.5), 2.0, 0.5)
+        });
+        world.spawn(Walker::new(0.0, 0.0));
+    });
+    assert_rides(scene, |it| it.get::<Block>().transform.position());
+}
+
+#[test]
 fn it_rides_a_dynamic_body() {
     let scene = Scene::new(|world| {
         let raft = PredictedRigidbody::dynamic()

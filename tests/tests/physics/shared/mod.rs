@@ -10,6 +10,7 @@ pub mod game;
 mod mispredictions;
 mod policies;
 mod queries;
+mod query_timing;
 mod replication;
 mod scripted_game;
 mod settings;

@@ -1,42 +1,18 @@
 //! The collider module.
 
+mod last_step;
+mod settings;
+
 use prediction::math::Vec3;
 use prediction::{IdentityId, Pose, Predicted, predicted};
 
-use super::dim::{self, Isometry, Rotation, Vector};
-use super::shape::{self, Geometry, Primitive};
+use super::dim::{self, Rotation, Vector};
+use super::shape::{Geometry, Primitive};
 use crate::field_wrappers::{Approximate, Interned};
 use crate::flags::ContactEvents;
-use crate::validate::{is_not_negative, validate, validate_not_negative};
-
-#[derive(Predicted, Clone, Debug)]
-pub(crate) struct ColliderSettings {
-    pub geometry: Geometry,
-    offset: Pose,
-    pub tag: u32,
-    pub layers: u32,
-    /// Inverted, so that the usual value is the cheapest to send.
-    pub ignored_layers: u32,
-    pub friction: f32,
-    pub restitution: f32,
-    pub sensor: bool,
-    pub disabled: bool,
-    pub events: ContactEvents,
-}
-
-impl ColliderSettings {
-    pub fn offset(&self) -> Isometry {
-        dim::to_isometry(self.offset)
-    }
-
-    /// Whether it belongs in the world.
-    pub fn is_present(&self) -> bool {
-        !self.disabled
-            && shape::is_valid_pose(self.offset)
-            && is_not_negative(self.friction)
-            && is_not_negative(self.restitution)
-    }
-}
+use crate::validate::{validate, validate_not_negative};
+pub(crate) use last_step::{LastStep, Placement};
+pub(crate) use settings::ColliderSettings;
 
 /// Identifies a contact by the other collider, and whether it is a trigger overlap.
 #[derive(Predicted, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +36,8 @@ pub struct PredictedCollider {
     pub(crate) settings: Interned<ColliderSettings>,
     /// Sorted. Empty unless a handler wants signals.
     pub(crate) contacts: Approximate<Vec<ContactId>>,
+    /// Only the first collider of an identity without a body holds one.
+    pub(crate) last_step: Option<Box<LastStep>>,
 }
 
 impl PredictedCollider {
@@ -79,6 +57,7 @@ impl PredictedCollider {
         Self {
             settings,
             contacts: Approximate::default(),
+            last_step: None,
         }
     }
 
