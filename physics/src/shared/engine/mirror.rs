@@ -282,7 +282,7 @@ impl Mirror {
             let pose = self.placement(&mirrored.settings);
             match (mirrored.handle, self.attachment.body) {
                 (Some(handle), Some(_)) => rapier.colliders[handle].set_position_wrt_parent(pose),
-                (Some(handle), None) => rapier.place_collider(handle, pose),
+                (Some(handle), None) => rapier.place_static_collider(handle, pose),
                 (None, _) => {}
             }
         }

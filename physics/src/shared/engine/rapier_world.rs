@@ -11,6 +11,8 @@ use crate::filter::ColliderInfo;
 
 /// A sleep threshold so high that rapier takes any body to be at rest.
 const UNLIMITED_SLEEP_SPEED: f32 = 1e15;
+/// Static geometry may stray this far from where the solver has it, rather than wake a body.
+const TREMOR_METRES: f32 = 0.001;
 
 /// Holds nothing that outlasts a step, so a copy starts with a new one.
 #[derive(Default)]
@@ -43,6 +45,8 @@ pub(crate) struct RapierWorld {
     pipeline: ScratchPipeline,
     /// By the index of the collider's handle.
     collider_infos: Vec<ColliderInfo>,
+    /// Likewise. Where queries see each collider that has no body.
+    static_poses: Vec<Isometry>,
     forced_asleep: Vec<RigidBodyHandle>,
 }
 
@@ -107,6 +111,7 @@ impl RapierWorld {
         body: Option<RigidBodyHandle>,
         info: ColliderInfo,
     ) -> ColliderHandle {
+        let pose = *collider.position();
         let handle = match body {
             Some(body) => self
                 .colliders
@@ -114,9 +119,10 @@ impl RapierWorld {
             None => self.colliders.insert(collider),
         };
         let index = handle.into_raw_parts().0 as usize;
-        self.collider_infos
-            .resize(self.collider_infos.len().max(index + 1), info);
-        self.collider_infos[index] = info;
+        let len = self.collider_infos.len().max(index + 1);
+        self.collider_infos.resize(len, info);
+        self.static_poses.resize(len, pose);
+        (self.collider_infos[index], self.static_poses[index]) = (info, pose);
         handle
     }
 
@@ -155,8 +161,42 @@ impl RapierWorld {
         }
     }
 
-    /// Moves a collider, for queries too.
-    pub fn place_collider(&mut self, handle: ColliderHandle, pose: Isometry) {
+    /// Moves a collider that has no body.
+    pub fn place_static_collider(&mut self, handle: ColliderHandle, pose: Isometry) {
+        self.static_poses[handle.into_raw_parts().0 as usize] = pose;
+        if !self.is_tremor_beside_body(handle, pose) {
+            self.place_collider(handle, pose);
+        }
+    }
+
+    #[inline]
+    pub fn static_pose(&self, collider: ColliderHandle) -> Isometry {
+        self.static_poses[collider.into_raw_parts().0 as usize]
+    }
+
+    /// rapier wakes the bodies beside a collider that moves, however little. A character follows
+    /// each tremor of the body under it, so the two would keep each other moving for ever.
+    fn is_tremor_beside_body(&self, handle: ColliderHandle, to: Isometry) -> bool {
+        let collider = &self.colliders[handle];
+        let stays =
+            |point: Vector| (*collider.position() * point).distance(to * point) < TREMOR_METRES;
+        if !stays(Vector::ZERO) {
+            return false;
+        }
+        let bounds = collider.shape().compute_local_aabb();
+        let reach = bounds.mins.abs().max(bounds.maxs.abs()).length();
+        let is_dynamic = |collider| {
+            let body = self.colliders.get(collider).and_then(Collider::parent);
+            body.and_then(|it| self.bodies.get(it))
+                .is_some_and(|it| it.is_dynamic())
+        };
+        let mut pairs = self.narrow_phase.contact_pairs_with(handle);
+        Vector::AXES.into_iter().all(|axis| stays(axis * reach))
+            && pairs.any(|pair| is_dynamic(pair.collider1) || is_dynamic(pair.collider2))
+    }
+
+    /// Moves a collider, for the search tree too.
+    fn place_collider(&mut self, handle: ColliderHandle, pose: Isometry) {
         let collider = &mut self.colliders[handle];
         collider.set_position(pose);
         let bounds = collider.compute_broad_phase_aabb(&self.parameters, &self.bodies);
@@ -174,7 +214,7 @@ impl RapierWorld {
     pub fn colliders_near(
         &self,
         near: impl Fn(&Aabb) -> bool,
-    ) -> impl Iterator<Item = (&Collider, &ColliderInfo)> {
+    ) -> impl Iterator<Item = (&Collider, ColliderHandle)> {
         let queries = self.broad_phase.as_query_pipeline(
             &DefaultQueryDispatcher,
             &self.bodies,
@@ -183,8 +223,6 @@ impl RapierWorld {
         );
         let leaves = queries.bvh.leaves(move |node| near(&node.aabb()));
         // The leaf of a removed collider stays until the next step.
-        leaves
-            .filter_map(|leaf| self.colliders.get_unknown_gen(leaf))
-            .map(|(collider, handle)| (collider, self.info(handle)))
+        leaves.filter_map(|leaf| self.colliders.get_unknown_gen(leaf))
     }
 }

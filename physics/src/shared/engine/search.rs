@@ -1,6 +1,6 @@
 //! Finds the colliders that a query may hit.
 
-use super::super::dim::rapier::prelude::{Aabb, Collider};
+use super::super::dim::rapier::prelude::{Aabb, Collider, ColliderHandle};
 use super::super::dim::{self, Isometry};
 use super::super::shape::PosedShape;
 use super::PhysicsEngine;
@@ -13,7 +13,7 @@ impl PhysicsEngine {
         near: impl Fn(&Aabb) -> bool,
     ) -> impl Iterator<Item = (&Collider, Isometry, &ColliderInfo)> {
         let colliders = self.rapier.colliders_near(near);
-        colliders.map(|(collider, info)| (collider, self.query_pose(collider), info))
+        colliders.map(|(it, handle)| (it, self.query_pose(it, handle), self.rapier.info(handle)))
     }
 
     /// Those of them that pass a filter.
@@ -23,22 +23,22 @@ impl PhysicsEngine {
         near: impl Fn(&Aabb) -> bool,
     ) -> impl Iterator<Item = (PosedShape<'a>, &'a ColliderInfo)> {
         let colliders = self.rapier.colliders_near(near);
-        let accepted = colliders.filter(|(_, info)| filter.accepts(info));
-        accepted.map(|(collider, info)| {
-            let (shape, pose) = (collider.shape(), self.query_pose(collider));
-            (PosedShape { shape, pose }, info)
+        let accepted = colliders.filter(|(_, handle)| filter.accepts(self.rapier.info(*handle)));
+        accepted.map(|(collider, handle)| {
+            let (shape, pose) = (collider.shape(), self.query_pose(collider, handle));
+            (PosedShape { shape, pose }, self.rapier.info(handle))
         })
     }
 
-    /// Goes by the pose in the body's state, which is all that a rollback restores. rapier's own
+    /// Goes by the pose in the state, which is all that a rollback restores. rapier's own
     /// has other last bits, and creeps while a sleeping body's island is awake.
     #[inline]
-    fn query_pose(&self, collider: &Collider) -> Isometry {
+    fn query_pose(&self, collider: &Collider, handle: ColliderHandle) -> Isometry {
         match collider.parent().zip(collider.position_wrt_parent()) {
             Some((body, offset)) => {
                 dim::to_isometry(self.mirrors[self.mirror_index(body)].pose) * *offset
             }
-            None => *collider.position(),
+            None => self.rapier.static_pose(handle),
         }
     }
 }

@@ -78,6 +78,26 @@ fn it_rides_a_dynamic_body() {
 }
 
 #[test]
+fn a_body_that_it_stands_on_falls_asleep() {
+    for x in [0.0, 0.13, 0.31] {
+        let mut scene = Scene::new(move |world| {
+            world.spawn(Block::floor());
+            let dropped = PredictedRigidbody::dynamic().at(v(0.0, 0.6));
+            world.spawn(Body::dynamic(
+                dropped.with_velocity(v(0.5, 0.0)),
+                half(0.5, 0.5),
+            ));
+            let on_top = v(x, 1.1 + STANDING);
+            world.spawn(Walker::new(0.0, 0.0).with(|it| it.character.set_position(on_top)));
+        });
+        scene.run(120);
+        assert_eq!(scene.walker().ground(), Some(scene.id::<Body>()));
+        assert!(scene.get::<Body>().body.is_sleeping(), "at {x}");
+        scene.finish();
+    }
+}
+
+#[test]
 fn a_wall_scrapes_it_off_a_platform() {
     let mut scene = Scene::new(|world| {
         world.spawn(Body::kinematic(v(0.0, -0.5), half(20.0, 0.5), v(3.0, 0.0)));
