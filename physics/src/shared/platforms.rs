@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use prediction::__private::resets_of;
 use prediction::math::Vec3;
-use prediction::{IdentityId, Pose, Predicted, PredictedTransform, SimWorld};
+use prediction::{FloatAccuracy, IdentityId, Pose, Predicted, PredictedTransform, SimWorld};
 
 use super::body::PredictedRigidbody;
 use super::dim::{self, Vector};
@@ -59,6 +59,14 @@ pub(crate) fn transform_chain(
         })
     });
     chain.take(MAX_DEPTH)
+}
+
+/// Whether clients know an identity's pose in the world less exactly than the server.
+pub(crate) fn is_sent_rounded(id: IdentityId, world: &SimWorld<'_>) -> bool {
+    transform_chain(id, world).any(|id| {
+        let transform = world.module_of::<PredictedTransform>(id);
+        transform.is_ok_and(|it| it.accuracy() != FloatAccuracy::Full)
+    })
 }
 
 /// The body that an identity's colliders are part of.

@@ -16,7 +16,9 @@ use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::{self, PLUGIN_NAME, Rotation, Vector};
 use super::engine::PhysicsEngine;
 use super::hit::QueryHit;
-use super::platforms::{GroundPose, body_of, displacement, next_ground_pose, transform_chain};
+use super::platforms::{
+    GroundPose, body_of, displacement, is_sent_rounded, next_ground_pose, transform_chain,
+};
 use super::shape::{PosedShape, is_valid_pose};
 
 use crate::field_wrappers::Interned;
@@ -231,7 +233,13 @@ impl PredictedCharacter {
         let has_ridden = self.ground_pose.is_some();
         self.ride(self.current_ground_pose(sim), sim);
         let grounded = self.is_grounded();
-        let moved = self.solve_move(delta, None, sim, |solver| solver.run(delta, grounded));
+        let moved = self.solve_move(delta, None, sim, |solver| {
+            let ground = solver.run(delta, grounded);
+            if grounded && ground.is_some() && delta.with_y(0.0) == Vector::ZERO {
+                solver.ignore_rounding(|id| is_sent_rounded(id, sim));
+            }
+            ground
+        });
         self.ground = moved.ground.map(|it| it.identity);
         self.ground_pose = self.current_ground_pose(sim).filter(|_| has_ridden);
         self.push(&moved.hits, delta, sim);

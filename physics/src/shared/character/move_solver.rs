@@ -4,6 +4,8 @@
 //! of a wall as ground, and in 2D it takes a slope's angle with its sign, so that nothing to the left
 //! is ever too steep or a step.
 
+use prediction::IdentityId;
+
 use super::super::dim::Vector;
 use super::super::dim::rapier::control::{CharacterLength, KinematicCharacterController};
 use super::super::hit::QueryHit;
@@ -23,6 +25,8 @@ const GROUND_GAP_SKINS: f32 = 1.05;
 const CAST_GAP_SKINS: f32 = 0.5;
 /// A height that is this near is left alone, so that standing changes no state. In skin widths.
 const HEIGHT_TOLERANCE_SKINS: f32 = 0.025;
+/// The same beside what clients know only rounded, for a character that stands still.
+const ROUNDING_TOLERANCE_SKINS: f32 = 0.5;
 /// The least that a step goes forward, in skin widths. With less it would miss the tread.
 const MIN_STEP_FORWARD_SKINS: f32 = 1.5;
 /// A fall between opposing slopes that gets less far than this has ended.
@@ -84,6 +88,17 @@ impl<'a> MoveSolver<'a> {
         };
         self.snap_down(snap - delta.y)
             .or_else(|| self.fall(-delta.y))
+    }
+
+    /// Takes back a move that a collider's rounding may have caused. Each peer has that collider
+    /// elsewhere, so they would never agree on where the character stands.
+    pub fn ignore_rounding(&mut self, is_rounded: impl Fn(IdentityId) -> bool) {
+        if self.moved != Vector::ZERO
+            && self.moved.length() < self.settings.skin * ROUNDING_TOLERANCE_SKINS
+            && self.nearby.identities().any(is_rounded)
+        {
+            self.moved = Vector::ZERO;
+        }
     }
 
     /// Goes as far as it can, along whatever it meets.

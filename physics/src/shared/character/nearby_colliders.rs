@@ -69,6 +69,10 @@ impl NearbyColliders {
         }
     }
 
+    pub fn identities(&self) -> impl Iterator<Item = IdentityId> {
+        self.collider_infos.iter().map(|it| it.identity)
+    }
+
     fn shapes(&self) -> impl Iterator<Item = (PosedShape<'_>, &ColliderInfo)> {
         let shapes = self.colliders.iter().map(|(_, it)| PosedShape {
             shape: it.shape(),

@@ -84,6 +84,22 @@ fn players_who_jostle_on_a_lossy_link_converge() {
 }
 
 #[test]
+fn an_exact_walker_comes_to_rest_on_ground_that_is_sent_rounded() {
+    for height in [5.3013, 9.7121] {
+        let mut scene = Scene::new(move |world| {
+            let mut ground = Block::new(v(0.0, height - 0.5), 2.0, 0.5);
+            ground.transform = ground.transform.with_accuracy(FloatAccuracy::Low);
+            world.spawn(ground);
+            let above = v(0.0, height + STANDING + 0.1);
+            world.spawn(Walker::new(0.0, 0.0).with(|it| it.character.set_position(above)));
+        });
+        scene.run(30);
+        assert_near(scene.walker().position(), v(0.0, height + STANDING), 0.001);
+        scene.finish();
+    }
+}
+
+#[test]
 fn a_soft_projectile_blends_in_a_change_of_velocity() {
     let mut net = TestNet::new(game, link()).unwrap();
     let client = net.connect().unwrap();
