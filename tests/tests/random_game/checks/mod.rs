@@ -1,0 +1,7 @@
+//! The library's promises, a file for each subject.
+
+pub mod edges;
+pub mod events;
+pub mod messages;
+pub mod motion;
+pub mod presence;

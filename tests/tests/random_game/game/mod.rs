@@ -1,0 +1,102 @@
+//! The game that every peer plays.
+
+mod behaviour;
+pub mod commands;
+pub mod markers;
+pub mod pawn;
+pub mod press_counter;
+pub mod states;
+pub mod view_log;
+
+use prediction::math::Vec3;
+use prediction::prelude::*;
+use prediction_physics::prelude::*;
+
+use crate::random::Draw;
+use crate::setup::Setup;
+use commands::spawn_prop;
+use markers::{Beacon, Ferry, Passenger, Runner};
+use press_counter::{PressCounted, PressCounter, Receipt, ReceiptArrived};
+use states::{
+    Buff, Bullet, Crate, Floor, Letter, LetterArrived, Mover, Note, Pawn, Store, Trigger,
+};
+use view_log::ViewLog;
+
+/// A client with this payload is rejected.
+pub const UNWELCOME: &str = "no";
+const MAX_PAWNS: usize = 8;
+
+pub fn game(setup: Setup) -> Game {
+    let game = Game::new("random")
+        .seed(setup.seed)
+        .tick_rate(setup.tick_rate)
+        .replication(setup.replication)
+        .replay(setup.replay)
+        .max_packets_per_tick(setup.max_packets_per_tick)
+        .plugin(Physics3d::default())
+        .resource(setup)
+        .view_resource(ViewLog::default())
+        .identity::<Floor>()
+        .identity::<Mover>()
+        .identity::<Pawn>()
+        .identity::<Store>()
+        .identity::<Crate>()
+        .identity::<Trigger>()
+        .identity::<Bullet>()
+        .identity::<PressCounter>()
+        .identity::<Runner>()
+        .identity::<Beacon>()
+        .identity::<Ferry>()
+        .identity::<Passenger>()
+        .dynamic_module::<Buff>()
+        .dynamic_module::<PredictedCollider>()
+        .dynamic_module::<ColliderRollback>()
+        .event::<Note>()
+        .event::<LetterArrived>()
+        .event::<PressCounted>()
+        .event::<ReceiptArrived>()
+        .message::<Letter>()
+        .message::<Receipt>()
+        .on_start(start)
+        .on_join(|world, join| {
+            if join.payload() == UNWELCOME.as_bytes() {
+                return join.reject("unwelcome");
+            }
+            spawn_pawn(world, join.player());
+            press_counter::spawn_for(world, join.player());
+        })
+        .on_leave(|world, leave| {
+            if world.random().chance(0.5) {
+                leave.keep_owned();
+            }
+        });
+    if setup.hides_by_distance {
+        game.visible_within::<Mover>(8.0, 9.0)
+            .visible_within::<Crate>(8.0, 10.0)
+    } else {
+        game
+    }
+}
+
+fn start(world: &mut ServerWorld) {
+    world.spawn(Floor {
+        transform: PredictedTransform::at(Vec3::NEG_Y * 0.5),
+        collider: PredictedCollider::cuboid(Vec3::new(100.0, 0.5, 100.0)),
+    });
+    let mut random = world.random();
+    for _ in 0..12 {
+        spawn_prop(world, &mut random, None);
+    }
+}
+
+fn spawn_pawn(world: &mut ServerWorld, player: PlayerId) {
+    if world.ids::<Pawn>().len() < MAX_PAWNS {
+        let position = world.random().point(5.0) + Vec3::Y;
+        let pawn = Pawn {
+            character: PredictedCharacter::new(PredictedCollider::capsule(0.5, 0.4)).at(position),
+            rollback: ColliderRollback::default(),
+            rise: 0.0,
+        };
+        world.spawn(pawn).owner(player);
+    }
+}

@@ -1,0 +1,81 @@
+//! What a seed decides before its game starts, and the phases of that game.
+
+use prediction::{Random, Replay, Replication};
+
+use crate::random::Draw;
+
+/// Hooks read it as a resource.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    pub seed: u64,
+    pub tick_rate: u32,
+    pub replication: Replication,
+    pub hosted: bool,
+    pub hides_by_call: bool,
+    pub hides_by_distance: bool,
+    /// Without them there are still characters on a floor.
+    pub bodies: bool,
+    /// States of several packets.
+    pub large_states: bool,
+    pub max_packets_per_tick: usize,
+    pub replay: Replay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Everything happens at once, and links and clients fail.
+    Chaos,
+    /// Links are clean, and clients catch up.
+    Recovery,
+    /// Only the markers move, so that it is known what the view must draw.
+    Steady,
+    /// Nothing moves, and clients must converge.
+    Rest,
+    Over,
+}
+
+impl Setup {
+    pub fn of(seed: u64) -> Self {
+        let mut random = Random::from_seed(seed);
+        let tick_rate = random.one_of([7, 20, 30, 30, 60, 60, 60, 128]);
+        let deterministic = random.chance(0.3);
+        Self {
+            seed,
+            tick_rate,
+            replication: if deterministic {
+                Replication::Deterministic
+            } else {
+                Replication::State
+            },
+            hosted: random.chance(0.3),
+            hides_by_call: random.chance(0.6) && !deterministic,
+            bodies: random.chance(0.5),
+            hides_by_distance: random.chance(0.3) && !deterministic,
+            large_states: random.chance(0.3),
+            max_packets_per_tick: random.one_of([2, 32, 32]),
+            replay: if random.chance(0.1) {
+                Replay::Always
+            } else {
+                Replay::default()
+            },
+        }
+    }
+
+    pub fn hides(&self) -> bool {
+        self.hides_by_call || self.hides_by_distance
+    }
+
+    pub fn ticks(&self, seconds: f64) -> u64 {
+        (seconds * f64::from(self.tick_rate)) as u64
+    }
+
+    pub fn phase(&self, tick: u64) -> Phase {
+        match tick / u64::from(self.tick_rate) {
+            ..6 => Phase::Chaos,
+            6..10 => Phase::Recovery,
+            10..15 => Phase::Steady,
+            15..16 => Phase::Rest,
+            16.. => Phase::Over,
+        }
+    }
+}
