@@ -315,6 +315,11 @@ impl Game {
         }
         let settings = engines.iter().flat_map(|it| it.describe());
         self.rules.plugins.extend(settings);
+        for (module, ground) in engines.iter().flat_map(|it| it.riders()) {
+            let types = self.rules.identities.iter_mut();
+            let riders = types.filter(|it| it.static_module(module).is_some());
+            riders.for_each(|it| it.ground = Some(ground));
+        }
         let mut world = World::new(Arc::new(self.rules));
         world.context.engines = engines;
         Ok(CheckedGame {

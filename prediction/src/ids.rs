@@ -80,6 +80,11 @@ impl IdentityId {
         Kind((self.0 >> (TICK_BITS + SERIAL_BITS)) as u16)
     }
 
+    /// How many ticks before `now` it was spawned. An id holds only the low bits of that tick.
+    pub(crate) fn age(self, now: Tick) -> u64 {
+        now.0.wrapping_sub(self.0 >> SERIAL_BITS) & ((1 << TICK_BITS) - 1)
+    }
+
     pub(crate) fn next(self) -> Self {
         Self(self.0.saturating_add(1))
     }

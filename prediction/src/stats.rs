@@ -15,6 +15,12 @@ pub struct Stats {
     pub rollbacks: u64,
     /// Ticks simulated again in those replays.
     pub replayed_ticks: u64,
+    /// Times that a replay or soft correction changed the pose of an identity on a client.
+    pub corrections: u64,
+    /// The sum of the distances by which they moved it, whether smoothing hid them or not.
+    pub correction_metres: f64,
+    /// The sum of the angles by which they turned it.
+    pub correction_degrees: f64,
     /// Ticks for which a client has had a server frame.
     pub verified_ticks: u64,
     /// A client's smoothed round trip. On a server, the longest of its clients'.

@@ -1,13 +1,16 @@
 //! The settings of a physics world.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 
-use prediction::__private::{Engine, setting_error};
+use prediction::__private::{Engine, FindGround, Ground, setting_error};
 use prediction::{Error, Plugin};
 
 use super::asset::{Assets, ColliderAsset, MAX_KEY};
+use super::character::PredictedCharacter;
 use super::dim::{PLUGIN_NAME, Vector};
 use super::engine::{EngineConfig, PhysicsEngine};
+use super::projectile::PredictedProjectile;
 
 const MAX_SOLVER_ITERATIONS: usize = 64;
 
@@ -84,8 +87,25 @@ impl Plugin for Physics {
             gravity,
             solver_iterations,
             assets,
+            riders: riders(),
             description,
         };
         Ok(Box::new(PhysicsEngine::new(config)))
     }
+}
+
+/// The modules that move with what they stand or lie on, and so are drawn on it.
+fn riders() -> Vec<(TypeId, FindGround)> {
+    let character: FindGround = |modules| {
+        let id = modules.first::<PredictedCharacter>()?.ground()?;
+        Some(Ground { id, upright: true })
+    };
+    let projectile: FindGround = |modules| {
+        let id = modules.first::<PredictedProjectile>()?.resting_on()?;
+        Some(Ground { id, upright: false })
+    };
+    vec![
+        (TypeId::of::<PredictedCharacter>(), character),
+        (TypeId::of::<PredictedProjectile>(), projectile),
+    ]
 }

@@ -6,6 +6,7 @@ mod connection;
 mod event_matcher;
 mod handshake;
 mod input_sender;
+mod kept_rows;
 mod misprediction;
 mod overlay;
 mod predictor;

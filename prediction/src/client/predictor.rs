@@ -5,10 +5,11 @@
 use super::authority::Authority;
 use super::compare::MispredictionCheck;
 use super::event_matcher::EventMatcher;
+use super::kept_rows::KeptRows;
 use super::misprediction::Misprediction;
 use super::overlay::{copy_except, each_unchecked_range, overlay};
 use super::time_sync::TimeSync;
-use crate::ids::{IdentityId, Tick};
+use crate::ids::{Kind, Tick};
 use crate::local::LocalPeer;
 use crate::settings::Replay;
 use crate::view::{Cause, Timelines};
@@ -30,8 +31,7 @@ pub(super) struct Predictor {
     history: History,
     misprediction: Misprediction,
     spare: Vec<Table>,
-    /// The identities that the current replay did not restore. Sorted.
-    kept: Vec<IdentityId>,
+    kept: KeptRows,
     /// The newest verified tick as of the last reconciliation.
     checked: Tick,
 }
@@ -42,7 +42,7 @@ impl Predictor {
             history: History::default(),
             misprediction: Misprediction::default(),
             spare: rules.empty_tables(),
-            kept: Vec::new(),
+            kept: KeptRows::default(),
             checked: tick,
         }
     }
@@ -61,16 +61,23 @@ impl Predictor {
         clock: &TimeSync,
         verified: &'a VerifiedStates,
     ) -> Timelines<'a> {
-        Timelines {
-            history: &self.history,
+        let relayed = Some((verified, clock.relayed()));
+        Timelines::new(
+            &self.history,
             head,
-            fraction: (clock.predicted() - head.as_f64()).clamp(0.0, 1.0),
-            relayed: Some((verified, clock.relayed())),
-        }
+            clock.predicted() - head.as_f64(),
+            relayed,
+        )
     }
 
     /// Simulates a new tick.
-    pub fn tick(&mut self, local: &mut LocalPeer, events: &mut EventMatcher) {
+    pub fn tick(
+        &mut self,
+        local: &mut LocalPeer,
+        events: &mut EventMatcher,
+        clock: &TimeSync,
+        verified: &VerifiedStates,
+    ) {
         let tick = local.world.context.tick;
         local.world.simulate();
         self.history
@@ -81,6 +88,8 @@ impl Predictor {
         local
             .presenter
             .observe(&mut local.world, before, Cause::Simulation);
+        let timelines = self.timelines(tick, clock, verified);
+        local.presenter.after_tick(&local.world.context, timelines);
     }
 
     pub fn forget_before(&mut self, tick: Tick) {
@@ -100,18 +109,40 @@ impl Predictor {
         let head = world.head();
         let restart = !self.has_started() || newest > head;
         if restart {
+            self.before_correction(client.local, |_, _| true);
             self.restart(&mut client, newest);
         } else {
-            let wrong = unchecked.then(|| self.compare(world, verified, newest));
+            let wrong = unchecked.then(|| {
+                self.before_correction(client.local, has_soft_rows);
+                self.compare(&mut client.local.world, verified, newest)
+            });
             let rewind = (limit < head).then_some(limit);
             let needed = wrong.flatten().into_iter().chain(rewind).min();
             if let Some(from) = client.authority.rollback_tick(needed, newest) {
+                self.before_correction(client.local, |_, _| true);
                 self.replay(&mut client, from, head.min(limit));
             }
         }
+        let local = client.local;
+        let timelines = [head, local.world.head()]
+            .map(|it| self.timelines(it, client.clock, &client.authority.verified));
+        local
+            .presenter
+            .after_correction(&local.world.context, timelines, &mut local.stats);
         self.checked = newest;
         client.authority.verified.mark_checked();
         restart
+    }
+
+    /// Lets the view note how it draws the kinds that are about to be corrected.
+    fn before_correction(&self, local: &mut LocalPeer, corrected: impl Fn(&World, Kind) -> bool) {
+        let (world, rules) = (&local.world, local.world.rules());
+        let drawn = rules.kinds().filter(|it| rules.identity(*it).has_transform);
+        for kind in drawn.filter(|kind| corrected(world, *kind)) {
+            local
+                .presenter
+                .before_correction(rules, &self.history, world.head(), kind);
+        }
     }
 
     /// Starts predicting anew from the server's state, which is ahead of the prediction.
@@ -172,34 +203,77 @@ impl Predictor {
     }
 
     fn replay(&mut self, client: &mut Reconciliation<'_>, from: Tick, to: Tick) {
-        let Reconciliation {
-            local,
-            authority,
-            events,
-            clock,
-        } = client;
-        let old_head = local.world.head();
-        let timelines = self.timelines(old_head, clock, &authority.verified);
-        local
-            .presenter
-            .before_correction(&local.world.context, timelines);
-        self.restore(&mut local.world, from);
-        authority.restore(&mut local.world, from);
-        events.roll_back(from);
+        let (world, verified) = (&mut client.local.world, &client.authority.verified);
+        let old_head = world.head();
+        self.kept
+            .choose(world, snapshot(&self.history, from), verified.at(from));
+        if to < old_head {
+            // Their present states lie beyond the new head.
+            self.kept.release_all_soft(&mut world.context);
+        }
+        self.restore(client, from);
         // The view is told what changed at the head, so the old head is set aside.
         self.history.swap(old_head, &mut self.spare);
         self.history.forget_after(to);
-        local.world.context.replaying = true;
+        client.local.world.context.replaying = true;
+        while !self.run_replay(client, from, to) {
+            self.restore(client, from);
+        }
+        let local = &mut *client.local;
+        local.world.context.replaying = false;
+        local.world.context.not_replayed.clear();
+        if to < old_head {
+            local.world.inputs.forget_after(to);
+        }
+        local.stats.rollbacks += 1;
+        let cause = Cause::Correction(&client.authority.verified);
+        local
+            .presenter
+            .observe(&mut local.world, Some(&self.spare), cause);
+    }
+
+    /// Takes the tables back to a tick, apart from the kept rows.
+    fn restore(&mut self, client: &mut Reconciliation<'_>, tick: Tick) {
+        let world = &mut client.local.world;
+        let (snapshot, kept) = (snapshot(&self.history, tick), self.kept.ids());
+        copy_except(&mut world.tables, snapshot, kept, &world.context);
+        world.context.forget_reads_after(tick);
+        client.authority.restore(world, tick);
+        client.events.roll_back(tick);
+    }
+
+    /// Gives up at a tick in which a kept identity stops being soft. That one would go on from its
+    /// present state, so the replay must start again, with it restored.
+    fn run_replay(&mut self, client: &mut Reconciliation<'_>, from: Tick, to: Tick) -> bool {
+        let local = &mut *client.local;
         for tick in (from.0..=to.0).map(Tick) {
             if tick > from {
                 local.world.simulate();
-                self.collect_events(local, events);
+                local.stats.replayed_ticks += 1;
+                let mut pairs = local
+                    .world
+                    .tables
+                    .iter()
+                    .zip(snapshot(&self.history, tick - 1));
+                let same_rosters = pairs.all(|(now, before)| now.shares_roster(before));
+                if !same_rosters && self.kept.release_changed(&mut local.world) {
+                    local.world.output.events.clear();
+                    return false;
+                }
+                self.collect_events(local, client.events);
             }
-            let (tables, context) = (&mut local.world.tables, &local.world.context);
-            let frame = authority.verified.at(tick);
+            let frame = client.authority.verified.at(tick);
             if let Some(frame) = frame {
-                overlay(tables, frame, &frame.covered, context);
+                overlay(
+                    &mut local.world.tables,
+                    frame,
+                    &frame.covered,
+                    &local.world.context,
+                );
+                // The frame has given these their state.
+                self.kept.release_changed(&mut local.world);
             }
+            let (tables, context) = (&local.world.tables, &local.world.context);
             // Softly corrected identities keep their own history.
             let kept = if tick < to {
                 &context.not_replayed[..]
@@ -214,46 +288,7 @@ impl Predictor {
                 local.world.record_poses(tick);
             }
         }
-        local.world.context.replaying = false;
-        local.world.context.not_replayed.clear();
-        if to < old_head {
-            local.world.inputs.forget_after(to);
-        }
-        local.stats.rollbacks += 1;
-        local.stats.replayed_ticks += to.since(from);
-        let cause = Cause::Correction(&authority.verified);
-        local
-            .presenter
-            .observe(&mut local.world, Some(&self.spare), cause);
-        let timelines = self.timelines(to, clock, &authority.verified);
-        local
-            .presenter
-            .after_correction(&local.world.context, timelines, &self.spare);
-    }
-
-    /// Takes the tables back to a tick. Relayed identities stay at their newest state, and softly
-    /// corrected ones at theirs.
-    fn restore(&mut self, world: &mut World, tick: Tick) {
-        let (tables, context) = (&mut world.tables, &mut world.context);
-        let snapshot = self
-            .history
-            .get(tick)
-            .expect("replays start within the history");
-        self.kept.clear();
-        for table in tables.iter().filter(|table| !table.roster.all_predicted()) {
-            for (&id, meta) in table.roster.ids().iter().zip(table.roster.metas()) {
-                let mode = context.mode(id, meta);
-                let then = || RowRef::find(snapshot, id).map(|it| context.mode(id, it.meta()));
-                if mode != Mode::Predicted && then() == Some(mode) {
-                    self.kept.push(id);
-                    context
-                        .not_replayed
-                        .extend((mode == Mode::Soft).then_some(id));
-                }
-            }
-        }
-        copy_except(tables, snapshot, &self.kept, context);
-        context.forget_reads_after(tick);
+        true
     }
 
     fn collect_events(&self, local: &mut LocalPeer, events: &mut EventMatcher) {
@@ -277,4 +312,14 @@ impl Predictor {
             }
         }
     }
+}
+
+fn snapshot(history: &History, tick: Tick) -> &[Table] {
+    history.get(tick).expect("replays stay within the history")
+}
+
+fn has_soft_rows(world: &World, kind: Kind) -> bool {
+    let roster = &world.tables[kind.index()].roster;
+    let mut rows = roster.ids().iter().zip(roster.metas());
+    !roster.all_predicted() && rows.any(|(id, meta)| world.context.mode(*id, meta) == Mode::Soft)
 }

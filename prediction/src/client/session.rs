@@ -216,7 +216,12 @@ impl Session {
                 self.clock.began(local.world.context.tick);
                 local.world.sample_inputs(self.player);
             }
-            self.predictor.tick(local, &mut self.events);
+            self.predictor.tick(
+                local,
+                &mut self.events,
+                &self.clock,
+                &self.authority.verified,
+            );
         }
         self.events
             .settle(self.clock.relayed(), local.presenter.streams());

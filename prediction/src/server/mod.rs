@@ -134,6 +134,8 @@ impl Server {
         local
             .presenter
             .observe(&mut local.world, before, Cause::Simulation);
+        let timelines = self.timelines(tick);
+        local.presenter.after_tick(&local.world.context, timelines);
         self.show_events(local);
         let needed = self
             .peers
@@ -200,12 +202,7 @@ impl Server {
     }
 
     pub fn timelines(&self, head: Tick) -> Timelines<'_> {
-        Timelines {
-            history: self.history(),
-            head,
-            fraction: self.fraction,
-            relayed: None,
-        }
+        Timelines::new(self.history(), head, self.fraction, None)
     }
 
     /// Whether the server frame of `tick`, the last one, kept an identity from a player.

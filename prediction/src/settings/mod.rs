@@ -9,4 +9,4 @@ pub use client_limits::ClientLimits;
 pub(crate) use game::Settings;
 pub use game::{Replay, Replication};
 pub use smoothing::Smoothing;
-pub(crate) use smoothing::check_soft_correction;
+pub(crate) use smoothing::{Fade, check_soft_correction};

@@ -39,6 +39,38 @@ impl Fade {
         (error * (-slow * left).exp()) as f32
     }
 
+    /// The same for a fade that is never faster than `speed`.
+    pub fn limited_after(&self, error: f32, seconds: f32, speed: f32) -> f32 {
+        let excess = error - self.error_at(speed);
+        if excess <= 0.0 {
+            return self.after(error, seconds);
+        }
+        let steady = seconds.min(excess / speed);
+        self.after(error - speed * steady, seconds - steady)
+    }
+
+    /// The fastest that an error of this size can fade.
+    pub fn top_speed(&self, error: f32) -> f32 {
+        error * self.rate[1]
+    }
+
+    /// The size of the error that fades at `speed`.
+    fn error_at(&self, speed: f32) -> f32 {
+        let ([slow, fast], [near, far]) = (self.rate, self.blend);
+        if speed <= slow * near {
+            speed / slow
+        } else if speed >= fast * far {
+            speed / fast
+        } else if far > near {
+            // The root of `(base + slope * error) * error = speed`.
+            let slope = (fast - slow) / (far - near);
+            let base = slow - slope * near;
+            (2.0 * speed / (base + (base * base + 4.0 * slope * speed).sqrt())).clamp(near, far)
+        } else {
+            near
+        }
+    }
+
     fn check(&self, names: [&'static str; 3]) -> Result<(), Error> {
         let [rate, blend, thresholds] = names;
         let ordered = |[least, most]: [f32; 2]| least >= 0.0 && least <= most;
@@ -64,7 +96,7 @@ impl Fade {
     }
 }
 
-/// How the view hides the jump that a rollback makes in a
+/// How the view hides the jump that a correction, or a change of parent or timeline, makes in a
 /// [`PredictedTransform`](crate::PredictedTransform). The simulation never sees it.
 ///
 /// The jump becomes an offset, which fades. An error at the start of the *blend* range or below

@@ -1,114 +1,139 @@
-//! Finds the changes in drawn poses that are not motion.
+//! Measures a jump: how two scenes draw one identity differently at the same moment.
 
-use super::offsets::Jump;
-use super::scene::{Sample, Scene};
-use crate::codec::{Data, Options};
-use crate::ids::{IdentityId, Kind};
+use super::anchor::Anchor;
+use super::offsets::{Jump, JumpKind};
+use super::scene::Scene;
+use super::timelines::Sample;
+use crate::ids::IdentityId;
 use crate::world::builtin::Pose;
-use crate::world::{IdentityType, RowRef, Rules, Table};
+use crate::world::{MAX_POSE_DEPTH, Mode};
 
-/// The two poses that an identity is drawn between.
-#[derive(Clone, Copy)]
-struct Ends {
-    from: Pose,
-    to: Pose,
-    t: f32,
-    resets: u8,
-    relative: bool,
-}
-
-impl Ends {
-    fn of(sample: Sample<'_>) -> Option<Self> {
-        let to = sample.to.row().transform()?;
-        let from = sample.from.and_then(|entry| entry.row().transform());
-        Some(Self {
-            from: from.unwrap_or(to).pose(),
-            to: to.pose(),
-            t: sample.t,
-            resets: sample.to.meta().resets,
-            relative: to.is_relative(),
-        })
+/// An identity's own jump from the old scene to the new. That of its anchor is left out, since it
+/// is drawn on the anchor, smoothed or not.
+pub(super) fn jump_between(scenes: [Scene<'_>; 2], samples: [Sample<'_>; 2]) -> Option<Jump> {
+    let ([old, new], id) = (scenes, samples[1].to.id());
+    let resets = samples[1].to.meta().resets;
+    if samples[0].to.meta().resets != resets {
+        return None;
     }
-
-    fn jump_to(self, new: Self, id: IdentityId, between_timelines: bool) -> Option<Jump> {
-        let unchanged = self.from == new.from && self.to == new.to && !between_timelines;
-        let comparable = self.resets == new.resets && self.relative == new.relative;
-        let pose = |ends: Self| ends.from.blend(&ends.to, ends.t, &Options::NONE);
-        (comparable && !unchanged).then(|| Jump {
-            id,
-            from: pose(self),
-            to: pose(new),
-            resets: new.resets,
-            between_timelines,
-        })
+    let (before, mut after) = (old.anchor(samples[0]), new.anchor(samples[1]));
+    let mut changes_timeline = samples[0].relayed != samples[1].relayed;
+    let same_anchor =
+        before.map(|it| (it.id, it.is_carrier())) == after.map(|it| (it.id, it.is_carrier()));
+    if !same_anchor {
+        let paces = [pace(old, samples[0]), pace(new, samples[1])];
+        changes_timeline |= paces[0] != paces[1] || paces[0] == Pace::InGap;
     }
+    let same_carrier = same_anchor && after.is_some_and(|it| it.is_carrier());
+    let mut anchors = [before, after].into_iter().flatten();
+    let teleported = !same_carrier && anchors.any(|it| is_reset_between(scenes, it.id));
+    if let Some(after) = after.as_mut().filter(|_| !teleported) {
+        let drawn = before.filter(|_| same_anchor).map(|it| it.drawn);
+        after.drawn = drawn
+            .or_else(|| old.pose_of(after.id))
+            .unwrap_or(after.drawn);
+    }
+    let place = |anchor: Option<Anchor>, pose| anchor.map_or(pose, |it| it.place(pose));
+    let mut jump = Jump {
+        id,
+        from: place(before, samples[0].pose()),
+        to: place(after, samples[1].pose()),
+        resets,
+        kind: JumpKind::Error,
+    };
+    let is_soft = |it: &Sample<'_>| new.context.mode(id, it.listed.meta()) == Mode::Soft;
+    if changes_timeline && !teleported {
+        jump.kind = JumpKind::Gap(seconds_apart(new));
+    } else if samples.iter().all(is_soft) && samples[0].to.carrier() == samples[1].to.carrier() {
+        let (soft, [metres, degrees]) = (new.context.rules.identity(id.kind()).soft, jump.size());
+        let far = metres > soft.snap_distance || degrees.to_radians() > soft.snap_radians;
+        jump.kind = if far {
+            JumpKind::Snap
+        } else {
+            JumpKind::SoftStep
+        };
+    }
+    Some(jump)
 }
 
-/// Finds the jumps that corrections and changes of policy make.
-#[derive(Default)]
-pub(super) struct JumpFinder {
-    /// Those that were moving. Sorted by id.
-    before: Vec<(IdentityId, Ends)>,
-    /// Identities that have changed timelines, and whether they are now relayed.
-    pub switched: Vec<(IdentityId, bool)>,
-    pub found: Vec<Jump>,
+/// The time by which an identity moves: that of its last anchor, or else its own.
+#[derive(PartialEq)]
+enum Pace {
+    Predicted,
+    Relayed,
+    /// One of its anchors is on the way from one timeline to the other.
+    InGap,
 }
 
-fn smoothed_kinds(rules: &Rules) -> impl Iterator<Item = Kind> {
-    let smoothed = |it: &IdentityType| it.has_transform && it.smoothing.enabled;
-    rules
-        .kinds()
-        .filter(move |kind| smoothed(rules.identity(*kind)))
-}
-
-impl JumpFinder {
-    pub fn before_correction(&mut self, scene: Scene<'_>) {
-        self.before.clear();
-        for kind in smoothed_kinds(&scene.context.rules) {
-            scene.each_changed(kind, None, |sample| {
-                let ends = Ends::of(sample).map(|ends| (sample.to.id(), ends));
-                self.before.extend(ends);
-            });
+fn pace<'a>(scene: Scene<'a>, mut sample: Sample<'a>) -> Pace {
+    for _ in 0..MAX_POSE_DEPTH {
+        let anchor = scene.anchor(sample).filter(Anchor::has_effect);
+        match anchor.and_then(|it| scene.sample_of(it.id)) {
+            Some(next) if scene.offsets.has_gap(next.to.id()) => return Pace::InGap,
+            Some(next) => sample = next,
+            None => break,
         }
     }
-
-    /// `old` is the head as it was before.
-    pub fn after_correction(&mut self, scene: Scene<'_>, old: &[Table]) {
-        let mut before = self.before.drain(..).peekable();
-        for kind in smoothed_kinds(&scene.context.rules) {
-            let old = &old[kind.index()];
-            scene.each_changed(kind, Some(old), |sample| {
-                let id = sample.to.id();
-                let was_predicted = |it: &RowRef<'_>| !scene.context.shows_relayed(id, it.meta());
-                let Some(old) = sample.to.counterpart(old).filter(was_predicted) else {
-                    return;
-                };
-                while before.next_if(|it| it.0 < id).is_some() {}
-                let moving = before.next_if(|it| it.0 == id).map(|it| it.1);
-                let (from, to) = (None, old);
-                let old = moving.or_else(|| Ends::of(Sample { from, to, ..sample }));
-                let relayed = scene.context.shows_relayed(id, sample.to.meta());
-                let shown = relayed.then(|| scene.relayed(id)).flatten();
-                let ends = old.zip(Ends::of(shown.unwrap_or(sample)));
-                self.found
-                    .extend(ends.and_then(|(old, new)| old.jump_to(new, id, relayed)));
-                self.switched.retain(|it| *it != (id, true));
-            });
-        }
+    if sample.relayed {
+        Pace::Relayed
+    } else {
+        Pace::Predicted
     }
+}
 
-    /// Takes the switches that no correction has accounted for.
-    pub fn after_switches(&mut self, scene: Scene<'_>) {
-        for (id, now_relayed) in self.switched.drain(..) {
-            let ends = [scene.predicted_of(id), scene.relayed(id)].map(|it| Ends::of(it?));
-            if let [Some(predicted), Some(relayed)] = ends {
-                let (old, new) = if now_relayed {
-                    (predicted, relayed)
-                } else {
-                    (relayed, predicted)
-                };
-                self.found.extend(old.jump_to(new, id, true));
-            }
-        }
+/// Whether a reset of an identity lies between the two scenes, or between the timelines of either.
+fn is_reset_between(scenes: [Scene<'_>; 2], id: IdentityId) -> bool {
+    let poses = scenes.map(|it| [false, true].map(|relayed| it.timelines.simulated(id, relayed)));
+    let mut counts = poses.as_flattened().iter().flatten().map(|it| it.resets);
+    let first = counts.next();
+    counts.any(|it| Some(it) != first)
+}
+
+fn seconds_apart(scene: Scene<'_>) -> f32 {
+    let [predicted, relayed] = scene.timelines.times();
+    (predicted - relayed).max(1.0) as f32 * scene.context.delta
+}
+
+/// For an identity that has just appeared, the jump from where it asks to be drawn first.
+pub(super) fn spawn_jump(scene: Scene<'_>, id: IdentityId) -> Option<Jump> {
+    let sample = scene.sample_of(id)?;
+    let source = sample.listed.meta().drawn_from?;
+    let age = id.age(scene.timelines.head);
+    if age > scene.context.rules.settings.max_prediction_ticks() {
+        return None;
     }
+    let (to, drawn) = (scene.pose_of(id)?, scene.pose_of(source)?);
+    let from = match spawned_relative_to(scene, id, source, age) {
+        Some(relative) => drawn * relative,
+        None => Pose::new(drawn.position, to.rotation),
+    };
+    // Only a relayed spawn can start ahead of its path, and be pulled backward.
+    let seconds = if sample.relayed {
+        seconds_apart(scene)
+    } else {
+        0.0
+    };
+    Some(Jump {
+        id,
+        from,
+        to,
+        resets: sample.to.meta().resets,
+        kind: JumpKind::Gap(seconds),
+    })
+}
+
+/// Its pose in the space of `source` at the end of its first tick, if this peer has that tick.
+fn spawned_relative_to(
+    scene: Scene<'_>,
+    id: IdentityId,
+    source: IdentityId,
+    age: u64,
+) -> Option<Pose> {
+    let tick = scene.timelines.head - age;
+    let mut then = scene.timelines.with_relayed_time(tick.as_f64());
+    (then.head, then.fraction) = (tick, 1.0);
+    let frame = then.relayed.and_then(|(verified, _)| verified.at(tick));
+    let verified = frame.is_some_and(|it| it.entry(id).is_some());
+    let [source, own] = [source, id].map(|id| then.simulated(id, verified));
+    Some(source?.pose.inverse() * own?.pose)
 }

@@ -46,12 +46,10 @@ impl PresenceTracker {
         self.recently_toggled.retain(|_, tick| *tick >= oldest);
     }
 
-    /// Announces how the world differs from `before`. `switched` gets the identities that have
-    /// changed timelines, and whether each is now relayed.
+    /// Announces how the world differs from `before`.
     pub fn observe(
         &mut self,
         announcer: &mut Announcer,
-        switched: &mut Vec<(IdentityId, bool)>,
         world: &mut World,
         before: Option<&[Table]>,
         cause: Cause<'_>,
@@ -75,16 +73,10 @@ impl PresenceTracker {
                 let entry = RowRef { table, index };
                 match old.and_then(|old| entry.counterpart(old)) {
                     None => self.entered(announcer, &change, entry),
-                    Some(old) => {
-                        let relayed =
-                            |it: RowRef<'_>| change.context.shows_relayed(it.id(), it.meta());
-                        if !same && relayed(old) != relayed(entry) {
-                            switched.push((entry.id(), relayed(entry)));
-                        }
-                        if watch_modules {
-                            self.compare_modules(announcer, &change, old, entry);
-                        }
+                    Some(old) if watch_modules => {
+                        self.compare_modules(announcer, &change, old, entry);
                     }
+                    Some(_) => {}
                 }
             }
         }

@@ -1,20 +1,29 @@
 //! One peer's view, from one render frame to the next.
 
 use super::announcer::Announcer;
-use super::jumps::JumpFinder;
+use super::jump_finder::JumpFinder;
+use super::jumps::spawn_jump;
 use super::presence::{Cause, PresenceTracker};
-use super::scene::{Scene, Timelines};
+use super::replaced::ReplacedTables;
+use super::scene::Scene;
 use super::streams::Streams;
+use super::timelines::Timelines;
 use super::update_view::run_update_view;
-use crate::ids::{IdentityId, PlayerId};
+use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::stats::Stats;
 use crate::world::builtin::Pose;
-use crate::world::{Context, Reason, Resources, RowRef, Rules, Table, VerifiedStates, World};
+use crate::world::{
+    Context, History, Reason, Resources, RowRef, Rules, Table, VerifiedStates, World,
+};
 
 #[derive(Default)]
 pub(crate) struct Presenter {
     announcer: Announcer,
     presence: PresenceTracker,
     jumps: JumpFinder,
+    replaced: ReplacedTables,
+    /// The relayed time of the last render frame.
+    relayed_time: f64,
     /// Whether the game has had the chance to read the streams.
     delivered: bool,
     closed: bool,
@@ -54,7 +63,7 @@ impl Presenter {
     }
 
     pub fn begin_frame(&mut self, rules: &Rules, delta: f32) {
-        self.announcer.offsets.fade(rules, delta);
+        self.announcer.offsets.fade_errors(rules, delta);
         self.announcer.hooks.delta = delta;
         if std::mem::take(&mut self.delivered) {
             self.streams().clear();
@@ -63,13 +72,8 @@ impl Presenter {
 
     /// Announces how the world differs from `before`.
     pub fn observe(&mut self, world: &mut World, before: Option<&[Table]>, cause: Cause<'_>) {
-        self.presence.observe(
-            &mut self.announcer,
-            &mut self.jumps.switched,
-            world,
-            before,
-            cause,
-        );
+        self.presence
+            .observe(&mut self.announcer, world, before, cause);
     }
 
     /// Keeps these sorted identities out of a host's view. It comes before the tick is observed.
@@ -94,10 +98,12 @@ impl Presenter {
                 verified,
                 time,
             );
-            self.find_jumps(context, timelines, JumpFinder::after_switches);
+            self.find_jumps(context, timelines, JumpFinder::follow_relayed);
             self.presence
                 .forget_before(world.head() - 2 * context.rules.settings.max_prediction_ticks());
         }
+        self.fade_gaps(context, timelines);
+        self.place_spawns(context, timelines);
         if let player @ Some(_) = self.player() {
             let scene = Scene {
                 context,
@@ -126,15 +132,48 @@ impl Presenter {
         })
     }
 
-    pub fn before_correction(&mut self, context: &Context, timelines: Timelines<'_>) {
-        self.find_jumps(context, timelines, JumpFinder::before_correction);
+    /// Hides the jumps that a new tick makes, by a change of anchor or timeline.
+    pub fn after_tick(&mut self, context: &Context, timelines: Timelines<'_>) {
+        let timelines = timelines.in_step();
+        let new = self
+            .jumps
+            .not_yet_shown(timelines.shifted(-timelines.fraction));
+        let old = new.with_head(new.head - 1);
+        self.find_jumps(context, old, JumpFinder::follow_relayed);
+        self.find_jumps(context, new, |jumps, scene| jumps.after_tick(scene, old));
     }
 
-    /// `old` is the head as it was before.
-    pub fn after_correction(&mut self, context: &Context, timelines: Timelines<'_>, old: &[Table]) {
-        self.find_jumps(context, timelines, |jumps, scene| {
-            jumps.after_correction(scene, old)
+    /// Notes how a kind is drawn, before a correction changes the history up to `head`.
+    pub fn before_correction(&mut self, rules: &Rules, history: &History, head: Tick, kind: Kind) {
+        self.replaced.save(rules, history, head, kind);
+    }
+
+    /// Hides and counts the jumps that a correction made. `old` are the timelines from before it.
+    pub fn after_correction(
+        &mut self,
+        context: &Context,
+        [old, new]: [Timelines<'_>; 2],
+        stats: &mut Stats,
+    ) {
+        if self.replaced.is_empty() && !self.jumps.awaits_frames() {
+            return;
+        }
+        let mut replaced = std::mem::take(&mut self.replaced);
+        let new = self.jumps.not_yet_shown(new.in_step());
+        // If the server has overtaken the prediction, the old one is carried on to the same moment.
+        let old = if old.head < new.head {
+            new.with_head(old.head)
+        } else {
+            old.with_relayed_time(new.times()[1])
+        };
+        let old = old.with_replaced(&replaced);
+        self.find_jumps(context, old, JumpFinder::follow_relayed);
+        self.find_jumps(context, new, |jumps, scene| {
+            jumps.after_correction(scene, old);
+            jumps.found.iter().for_each(|jump| jump.count(stats));
         });
+        replaced.clear();
+        self.replaced = replaced;
     }
 
     fn find_jumps(
@@ -151,6 +190,31 @@ impl Presenter {
             self.announcer.offsets.absorb(&context.rules, jump);
         }
         self.jumps = jumps;
+    }
+
+    /// Gaps wait while the relayed view does, or they would pull backward what stands still in it.
+    fn fade_gaps(&mut self, context: &Context, timelines: Timelines<'_>) {
+        let mut seconds = self.announcer.hooks.delta;
+        if let Some((_, time)) = timelines.relayed {
+            let ticks = time - std::mem::replace(&mut self.relayed_time, time);
+            seconds = seconds.min(ticks.max(0.0) as f32 * context.delta);
+        }
+        let waits = |id| timelines.awaits_first_frame(context, id);
+        self.announcer
+            .offsets
+            .fade_gaps(&context.rules, seconds, waits);
+    }
+
+    /// Puts what has just been spawned where it asks to be drawn first.
+    fn place_spawns(&mut self, context: &Context, timelines: Timelines<'_>) {
+        for index in 0..self.announcer.streams.appeared.len() {
+            let change = self.announcer.streams.appeared[index];
+            let scene = self.scene(context, timelines);
+            let scene = scene.filter(|_| change.reason == Reason::Spawned);
+            if let Some(jump) = scene.and_then(|scene| spawn_jump(scene, change.id)) {
+                self.announcer.offsets.absorb(&context.rules, jump);
+            }
+        }
     }
 
     pub fn hold(&mut self, id: IdentityId, pose: Option<Pose>) {

@@ -49,6 +49,7 @@ pub(crate) struct PendingSpawn {
     pub policy: Option<PredictionPolicy>,
     pub parent: Option<IdentityId>,
     pub hidden: bool,
+    pub drawn_from: Option<IdentityId>,
 }
 
 #[derive(Clone, Copy)]
@@ -117,6 +118,13 @@ impl Spawn<'_> {
     /// [shows](crate::ServerWorld::show_to) it to.
     pub fn hidden(self) -> Self {
         self.amend(|spawn| spawn.hidden = true)
+    }
+
+    /// Has it first drawn from where `source`, usually its spawner, is drawn, as a shot leaves a
+    /// muzzle. It then [eases](crate::Smoothing) onto its own path. Both need a transform, and the
+    /// simulation sees no difference.
+    pub fn drawn_from(self, source: IdentityId) -> Self {
+        self.amend(|spawn| spawn.drawn_from = Some(source))
     }
 
     /// The id that it will have.

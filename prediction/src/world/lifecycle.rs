@@ -59,6 +59,7 @@ impl Lifecycle<'_> {
             owner: spawn.owner,
             parent: spawn.parent,
             own_policy: spawn.policy,
+            drawn_from: spawn.drawn_from,
             ..Meta::default()
         });
         self.tables[id.kind().index()].insert(id, meta, state);

@@ -12,6 +12,7 @@ mod despawns;
 mod dynamic_modules;
 mod engine_sync;
 mod field;
+mod ground;
 mod history;
 mod hooks;
 mod input_buffers;
@@ -52,6 +53,7 @@ pub(crate) use context::Context;
 pub(crate) use despawns::Despawns;
 pub(crate) use dynamic_modules::{AnyModule, ModuleList};
 pub(crate) use engine_sync::fork_engines;
+pub(crate) use ground::Ground;
 pub(crate) use history::History;
 pub(crate) use hooks::Hooks;
 pub use hooks::{DynamicModule, PredictedIdentity, PredictedModule, Signal};
@@ -89,11 +91,12 @@ pub(crate) mod exports {
     pub use super::field::{
         BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,
     };
+    pub use super::ground::Ground;
     pub use super::hooks::{Hooks, IdentityGlue, ModuleGlue};
     pub use super::misuse::HandledSignal;
     pub use super::plugin::{
-        Engine, EngineWorld, LazyRow, ModulesMut, ModulesRef, Portable, SimStatus, engine, fail,
-        resets_of, setting_error,
+        Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Portable, SimStatus,
+        engine, fail, resets_of, setting_error,
     };
     pub use super::rewind::{ColliderRollback, PoseHistory, PoseInterval, TargetMotion};
     pub use super::stamps::{Stamp, WriteMark};

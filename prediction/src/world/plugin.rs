@@ -10,6 +10,7 @@ use prediction_derive::Predicted;
 use super::builtin::{Pose, PredictedTransform};
 use super::command::{Call, Command};
 use super::context::Context;
+use super::ground::Ground;
 use super::hooks::{Hooks, PredictedModule, Signal};
 use super::policy::Mode;
 use super::row::{AnyRow, first, first_mut};
@@ -52,12 +53,17 @@ pub trait Engine: Any + Send + Sync {
     /// Whether the identity is in a motion that clients can't reproduce bit for bit.
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool;
 
+    /// The modules that can ride on another identity, and how to ask each for its ground.
+    fn riders(&self) -> Vec<(TypeId, FindGround)>;
+
     /// A copy from which steps come out bit for bit the same.
     fn fork(&self) -> Box<dyn Engine>;
 
     /// Fails unless every platform steps it to the same bits.
     fn portable(&self) -> Result<&dyn Portable, Error>;
 }
+
+pub type FindGround = fn(ModulesRef<'_>) -> Option<Ground>;
 
 /// An engine that can take part in deterministic mode.
 pub trait Portable {

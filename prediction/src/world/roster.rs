@@ -19,6 +19,8 @@ pub(crate) struct Meta {
     pub policy_owner: Option<PlayerId>,
     /// Counts calls of `reset_interpolation`. Nothing is blended across a change.
     pub resets: u8,
+    /// Whose drawn pose it is first drawn from.
+    pub drawn_from: Option<IdentityId>,
 }
 
 impl Meta {

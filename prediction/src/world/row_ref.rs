@@ -3,10 +3,13 @@
 use std::convert::Infallible;
 
 use super::builtin::{Pose, PredictedTransform};
+use super::ground::Ground;
 use super::hooks::PredictedIdentity;
+use super::plugin::ModulesRef;
 use super::roster::Meta;
 use super::row::{AnyRow, Row};
 use super::rows::{Overlap, slice};
+use super::rules::Rules;
 use super::table::Table;
 use crate::error::AccessError;
 use crate::ids::IdentityId;
@@ -70,6 +73,13 @@ impl<'a> RowRef<'a> {
     #[inline]
     pub fn carrier(self) -> Option<IdentityId> {
         self.meta().parent.filter(|_| self.row().is_relative())
+    }
+
+    /// What it rides on, unless its transform is relative.
+    #[inline]
+    pub fn ground(self, rules: &Rules) -> Option<Ground> {
+        let find = rules.identity(self.id().kind()).ground?;
+        find(ModulesRef(self.row())).filter(|_| !self.row().is_relative())
     }
 
     /// Its own resets of interpolation and its carriers'. It changes when any of them jumps.

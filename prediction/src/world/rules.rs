@@ -7,6 +7,7 @@ use super::builtin::PredictedTransform;
 use super::dynamic_modules::AnyModule;
 use super::hooks::{DynamicModule, Hooks, IdentityGlue, PredictedIdentity, PredictedModule};
 use super::input_queue::{AnyInputs, Inputs};
+use super::plugin::FindGround;
 use super::policy::PredictionPolicy;
 use super::resources::Resources;
 use super::row::Row;
@@ -72,6 +73,8 @@ pub(crate) struct IdentityType {
     pub statics: Vec<StaticModule>,
     pub has_input: bool,
     pub has_transform: bool,
+    /// If it can ride on another identity.
+    pub ground: Option<FindGround>,
     pub visible_range: Option<VisibleRange>,
     pub smoothing: Smoothing,
     pub soft: SoftCorrection,
@@ -98,6 +101,7 @@ impl IdentityType {
             statics: statics.found,
             has_input: Row::<T>::HAS_INPUT,
             has_transform: PredictedTransform::within(&T::blank()).is_some(),
+            ground: None,
             visible_range: None,
             smoothing: Smoothing::default(),
             soft: SoftCorrection::default(),

@@ -222,6 +222,7 @@ impl<'w> SimWorld<'w> {
                 policy: context.rules.identity(kind).policy,
                 parent: None,
                 hidden: false,
+                drawn_from: None,
             }));
         }
         Spawn { context, id }

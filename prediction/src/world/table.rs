@@ -76,6 +76,16 @@ impl Table {
         self.shares_roster(other) && self.stamp(index) == other.stamp(index)
     }
 
+    /// Visits the rows that are not known to be the same in another table.
+    #[inline]
+    pub fn each_changed(&self, other: &Self, visit: impl FnMut(usize)) {
+        if self.shares_roster(other) && self.stamps.share_epoch(&other.stamps) {
+            self.stamps.each_difference(&other.stamps, visit);
+        } else {
+            (0..self.roster.len()).for_each(visit);
+        }
+    }
+
     #[inline]
     pub fn shares_roster(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.roster, &other.roster)

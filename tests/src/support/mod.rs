@@ -5,5 +5,6 @@ pub mod logs;
 pub mod loopback;
 pub mod modes;
 pub mod net;
+pub mod screens;
 pub mod tap;
 pub mod view_delay;

@@ -1,12 +1,16 @@
 //! Transforms, smoothing and policies, without physics.
 
 mod accuracy;
+mod cargo;
 mod game;
 mod policies;
 mod relative_poses;
+mod reparenting;
 mod settings;
 mod smoothing;
 mod soft_correction;
+mod spawn_origins;
+mod timeline_changes;
 mod timelines;
 
 #[test]

@@ -89,6 +89,50 @@ fn jumps_outside_the_thresholds_show_at_once() {
 }
 
 #[test]
+fn the_stats_tell_the_size_of_corrections_smoothed_or_not() {
+    for smoothing in [Smoothing::default(), Smoothing::off()] {
+        let (mut rig, id) = displaced(Rig::of(move || game().smoothing(smoothing)), 0.5);
+        rig.edit(id, |it| it.transform.set_position(Vec3::X * 8.5));
+        rig.run_to_rollback();
+        rig.edit(id, |it| {
+            it.transform
+                .set_rotation(Quat::from_rotation_y(20f32.to_radians()))
+        });
+        rig.run_to_rollback();
+        // Neither another field nor the distance between the timelines counts.
+        rig.edit(id, |it| it.pokes = 1);
+        rig.run_to_rollback();
+        let moving = rig.spawn(Drifter::moving(Vec3::X), |it| it);
+        rig.server(|world| world.set_policy(moving, PredictionPolicy::ServerRelay));
+        rig.run(30);
+        let stats = rig.client().stats();
+        assert_eq!((stats.corrections, stats.correction_metres), (3, 8.5));
+        assert!((stats.correction_degrees - 20.0).abs() < 0.01);
+        assert_eq!(rig.net.server().stats().corrections, 0);
+    }
+}
+
+#[test]
+fn a_correction_fades_though_the_server_overtakes_a_long_frame() {
+    let mut rig = Rig::new();
+    rig.net
+        .set_link(rig.client, Link::default().rtt(Duration::ZERO))
+        .unwrap();
+    rig.run(240);
+    let id = rig.spawn(Drifter::moving(Vec3::Z * 10.0), |it| it);
+    rig.edit(id, |it| {
+        it.transform.set_position(it.transform.position() + Vec3::X)
+    });
+    rig.net.run_frame(Duration::from_millis(150)).unwrap();
+    rig.net.run_frame(Duration::ZERO).unwrap();
+    let hidden = rig.simulated(id).position() - rig.drawn(id).position();
+    assert!(
+        hidden.x > 0.99 && (-0.01..0.18).contains(&hidden.z),
+        "{hidden}"
+    );
+}
+
+#[test]
 fn settings_apply_by_type_and_impossible_ones_are_named() {
     let (rig, id) = displaced(
         Rig::of(|| game().smoothing_for::<Drifter>(Smoothing::off())),

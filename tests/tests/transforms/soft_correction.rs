@@ -5,6 +5,9 @@ use std::sync::atomic::Ordering;
 use prediction::SoftCorrection;
 use prediction::math::{Quat, Vec3};
 use prediction::prelude::*;
+use prediction::testing::Link;
+use prediction_tests::support::net::ms;
+use prediction_tests::support::screens::{Screens, drawn};
 
 use crate::game::{Burst, Drifter, Plain, Rig, SHOVE, game};
 
@@ -130,4 +133,187 @@ fn its_spawns_and_events_come_from_the_server() {
         assert_eq!((bursts, client.ids::<Plain>().len()), (verified, verified));
     }
     assert_eq!(bursts, 1);
+}
+
+#[test]
+fn its_steps_fade_in_the_view_however_small() {
+    for (metres, degrees) in [(0.1, 0.0), (2.5, 0.0), (0.0, 4.0), (0.0, 40.0f32)] {
+        let mut rig = Rig::new();
+        let id = soft(&mut rig, Drifter::default());
+        let turn = Quat::from_rotation_y(degrees.to_radians());
+        rig.edit(id, |it| {
+            it.transform = PredictedTransform::at(Vec3::X * metres).with_rotation(turn)
+        });
+        let share = |it: PredictedTransform| {
+            (it.position().x + it.rotation().to_scaled_axis().y.to_degrees()) / (metres + degrees)
+        };
+        for _ in 0..1500 {
+            let [shown, simulated] = [rig.drawn(id), rig.simulated(id)].map(share);
+            rig.net.run_frame(ms(2)).unwrap();
+            let step = share(rig.drawn(id)) - shown;
+            assert!(
+                step.abs() < (simulated - shown) * 10.0 * 0.002 + 3e-3,
+                "{metres} m, {degrees}°: {step}"
+            );
+        }
+        assert!(share(rig.drawn(id)) > 0.99);
+        assert!((rig.client().stats().correction_metres - f64::from(metres)).abs() < 0.01);
+    }
+}
+
+#[test]
+fn its_snaps_show_at_once() {
+    let mut rig = Rig::new();
+    let id = soft(&mut rig, Drifter::default());
+    rig.edit(id, |it| it.transform.set_position(Vec3::X * 3.1));
+    for _ in 0..20 {
+        rig.run(1);
+        assert_eq!(rig.drawn(id).position(), rig.simulated(id).position());
+    }
+}
+
+#[derive(Input, Default)]
+struct Wheel {
+    steer: f32,
+}
+
+#[predicted]
+struct Kart(#[module] PredictedTransform);
+
+#[identity]
+impl PredictedIdentity for Kart {
+    type Input = Wheel;
+
+    fn simulate(&mut self, wheel: &Wheel, sim: &mut Sim) {
+        let rotation = self.0.rotation() * Quat::from_rotation_y(wheel.steer * sim.delta());
+        self.0.set_rotation(rotation);
+        self.0
+            .set_position(self.0.position() + rotation * Vec3::X * 15.0 * sim.delta());
+    }
+}
+
+/// The 99th percentile of the change in a weaving kart's step, on another player's screen.
+fn judder(policy: PredictionPolicy) -> f32 {
+    let link = Link::default()
+        .rtt(ms(150))
+        .jitter(ms(15))
+        .loss(0.03)
+        .seed(11);
+    let mut screens = Screens::new(|| game().identity::<Kart>(), link);
+    let (owner, kart) = (screens.owner, Kart(PredictedTransform::default()));
+    let id = screens.edit(|world| world.spawn(kart).owner(owner).policy(policy).id());
+    screens.run(120);
+    let frame = |frame| {
+        let steer = (frame as f32 / 40.0).sin();
+        screens
+            .net
+            .client_mut(screens.clients[0])
+            .set_input(Wheel { steer });
+        screens.film(1, |it| drawn(it, id).position)[2][1]
+    };
+    let path: Vec<_> = (0..1500).map(frame).collect();
+    let changes = path
+        .windows(3)
+        .map(|it| (it[2] - it[1] * 2.0 + it[0]).length());
+    let mut changes: Vec<_> = changes.collect();
+    changes.sort_by(f32::total_cmp);
+    changes[changes.len() * 99 / 100]
+}
+
+#[test]
+fn it_is_drawn_as_smoothly_as_full_prediction() {
+    let soft = judder(PredictionPolicy::PredictedIfOwnedWithSoftFallback);
+    let full = judder(PredictionPolicy::FullPrediction);
+    assert!(soft < 0.01 && soft < full, "soft {soft} m, full {full} m");
+}
+
+#[predicted]
+struct Burn;
+
+#[module(dynamic)]
+impl PredictedModule for Burn {}
+
+/// Moves a metre a tick, and catches fire once.
+#[predicted]
+struct Cart {
+    #[module]
+    transform: PredictedTransform,
+    burns_at: u64,
+}
+
+#[identity]
+impl PredictedIdentity for Cart {
+    fn simulate(&mut self, sim: &mut Sim) {
+        self.transform
+            .set_position(self.transform.position() + Vec3::X);
+        if sim.tick() == self.burns_at {
+            sim.add_module(Burn);
+        }
+    }
+}
+
+/// Gives a train to full prediction at one tick, and back to soft correction at another.
+#[predicted]
+struct Fuse {
+    train: IdentityId,
+    ticks: [u64; 2],
+}
+
+#[identity]
+impl PredictedIdentity for Fuse {
+    fn simulate(&mut self, sim: &mut Sim) {
+        if sim.tick() == self.ticks[0] {
+            sim.set_policy(self.train, PredictionPolicy::FullPrediction);
+        } else if sim.tick() == self.ticks[1] {
+            sim.set_policy(
+                self.train,
+                PredictionPolicy::PredictedIfOwnedWithSoftFallback,
+            );
+        }
+    }
+}
+
+#[test]
+fn each_tick_counts_once_when_a_replay_ends_its_soft_correction() {
+    for delays in [[3, 99], [1, 99], [8, 99], [3, 6], [0, 4]] {
+        let game = || {
+            game()
+                .identity::<Cart>()
+                .identity::<Fuse>()
+                .dynamic_module::<Burn>()
+        };
+        let mut screens = Screens::new(game, Link::default().rtt(ms(200)));
+        let (owner, host) = (screens.owner, screens.net.server().local_player());
+        // The owner's train pulls the host's cart, which is soft on the owner's client.
+        let (train, cart, start) = screens.edit(|world| {
+            let policy = PredictionPolicy::PredictedIfOwnedWithSoftFallback;
+            let train = world
+                .spawn(Plain::default())
+                .owner(owner)
+                .policy(policy)
+                .id();
+            let (transform, burns_at) = (PredictedTransform::default(), world.tick() + 48);
+            let cart = world.spawn(Cart {
+                transform,
+                burns_at,
+            });
+            (train, cart.owner(host).parent(train).id(), world.tick())
+        });
+        screens.run(40);
+        screens.edit(|world| {
+            let ticks = delays.map(|it| world.tick() + it);
+            world.spawn(Fuse { train, ticks });
+        });
+        let films = screens.film(80, |peer| {
+            let x = peer.current::<Cart>(cart).unwrap().transform.position().x;
+            (
+                x - (peer.local_tick() - start) as f32,
+                peer.view_modules::<Burn>().count(),
+            )
+        });
+        for film in films {
+            let once = film.iter().all(|it| it.0 == 0.0 && it.1 <= 1) && film[80].1 == 1;
+            assert!(once, "{delays:?}: {film:?}");
+        }
+    }
 }

@@ -21,7 +21,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use prediction::__private::{
-    Engine, EngineWorld, ModulesRef, WriteMark, engine, fail, setting_error,
+    Engine, EngineWorld, FindGround, ModulesRef, WriteMark, engine, fail, setting_error,
 };
 use prediction::{Error, IdentityId, SimWorld};
 
@@ -44,6 +44,7 @@ pub(crate) struct EngineConfig {
     pub gravity: Vector,
     pub solver_iterations: usize,
     pub assets: Assets,
+    pub riders: Vec<(TypeId, FindGround)>,
     pub description: Vec<String>,
 }
 
@@ -170,6 +171,10 @@ impl Engine for PhysicsEngine {
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool {
         let body = identity.first::<PredictedRigidbody>();
         body.is_some_and(|it| !it.is_kinematic() && !it.is_sleeping())
+    }
+
+    fn riders(&self) -> Vec<(TypeId, FindGround)> {
+        self.config.riders.clone()
     }
 
     fn fork(&self) -> Box<dyn Engine> {

@@ -6,4 +6,5 @@ pub mod game;
 mod platforms;
 mod projectiles;
 mod replication;
+mod riders;
 mod walking;
