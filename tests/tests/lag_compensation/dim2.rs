@@ -4,9 +4,9 @@ use prediction::SimWorld;
 use prediction::math::Vec2;
 use prediction_physics::prelude::*;
 pub use prediction_physics::{
-    ColliderAsset2D as Asset, Physics2d as Physics, PredictedCollider2D as Collider,
-    PredictedRigidbody2D as Body, QueryHit2D as Hit, QueryShape2D as Shape, Ray2D as Ray,
-    TriggerEnter2D as Enter,
+    ColliderAsset2D as Asset, Physics2d as Physics, PredictedCharacter2D as Character,
+    PredictedCollider2D as Collider, PredictedRigidbody2D as Body, QueryHit2D as Hit,
+    QueryShape2D as Shape, Ray2D as Ray, TriggerEnter2D as Enter,
 };
 
 use crate::dim2 as dim;

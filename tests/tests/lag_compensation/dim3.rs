@@ -4,8 +4,9 @@ use prediction::SimWorld;
 use prediction::math::{Vec2, Vec3};
 use prediction_physics::prelude::*;
 pub use prediction_physics::{
-    ColliderAsset as Asset, Physics3d as Physics, PredictedCollider as Collider,
-    PredictedRigidbody as Body, QueryHit as Hit, QueryShape as Shape, Ray, TriggerEnter as Enter,
+    ColliderAsset as Asset, Physics3d as Physics, PredictedCharacter as Character,
+    PredictedCollider as Collider, PredictedRigidbody as Body, QueryHit as Hit,
+    QueryShape as Shape, Ray, TriggerEnter as Enter,
 };
 
 use crate::dim3 as dim;

@@ -97,6 +97,8 @@ fn farthest(bounds: &Aabb) -> Vector {
 pub(super) struct SweptTree {
     bvh: Bvh,
     leaves: Vec<Leaf>,
+    /// No collider reaches further from its target's origin.
+    radius: f32,
 }
 
 impl SweptTree {
@@ -108,19 +110,29 @@ impl SweptTree {
     fn build(interval: &PoseInterval<'_>, assets: &Assets) -> Self {
         let mut leaves = Vec::with_capacity(interval.count());
         let mut bounds = Vec::with_capacity(interval.count());
+        let mut radius = 0.0f32;
         for target in 0..interval.count() {
             let motion = interval.target(target);
             motion.modules.each(|collider: &PredictedCollider| {
                 if let Some(leaf) = Leaf::new(target, &motion, &collider.settings, assets)
                     && let Some(around) = leaf.bounds(&motion)
                 {
+                    let origin = dim::from_vec3(motion.to.position);
+                    let reach = (around.mins - origin)
+                        .abs()
+                        .max((around.maxs - origin).abs());
+                    radius = radius.max(reach.length());
                     leaves.push(leaf);
                     bounds.push(around);
                 }
             });
         }
         let bvh = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-        Self { bvh, leaves }
+        Self {
+            bvh,
+            leaves,
+            radius,
+        }
     }
 
     /// Visits the colliders that the interval's viewer saw in it, where they saw them.
@@ -131,7 +143,9 @@ impl SweptTree {
         near: impl Fn(&Aabb) -> bool,
         mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     ) {
-        for index in self.bvh.leaves(|node| near(&node.aabb())) {
+        // The tree serves every viewer, so it has riders where their own timeline has them.
+        let margin = interval.displacement(self.radius);
+        for index in self.bvh.leaves(|node| near(&node.aabb().loosened(margin))) {
             let leaf = &self.leaves[index as usize];
             if filter.accepts(&leaf.info)
                 && let Some(seen) = interval.seen(leaf.target)

@@ -1,6 +1,7 @@
 //! Lag compensation without the geometry: what each player was looking at, and where targets were.
 
 mod forwarded;
+mod platforms;
 mod pose_history;
 mod snapshot;
 mod target_pose;

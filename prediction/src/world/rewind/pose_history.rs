@@ -5,7 +5,8 @@
 
 use std::any::{Any, TypeId};
 
-use super::tracks::{Caches, ColliderRollback, PoseTrack, TickPoses, is_hittable};
+use super::platforms::SeenPlatforms;
+use super::tracks::{Caches, ColliderRollback, PoseTrack, Target, TickPoses, is_hittable};
 use super::view_tick::ViewTick;
 use crate::codec::{Data, Options};
 use crate::ids::{IdentityId, PlayerId};
@@ -29,6 +30,8 @@ pub struct PoseInterval<'a> {
     deciding: [Option<&'a TickPoses>; 2],
     /// Whether targets that have just become relayed count. Other views find them in the relayed track.
     guesses: bool,
+    /// For a relayed interval with riders, the platforms of the predicted time.
+    platforms: Option<SeenPlatforms<'a>>,
 }
 
 /// One target's motion within an interval.
@@ -77,6 +80,7 @@ impl<'a> PoseInterval<'a> {
             viewer,
             deciding: [None; 2],
             guesses: false,
+            platforms: None,
         })
     }
 
@@ -91,7 +95,9 @@ impl<'a> PoseInterval<'a> {
         targets.binary_search_by_key(&id, |it| it.id).ok()
     }
 
-    pub fn target(&self, index: usize) -> TargetMotion<'a> {
+    /// A target at the earlier tick and at the later one.
+    #[inline]
+    fn ends(&self, index: usize) -> [&'a Target; 2] {
         let target = &self.listed.targets[index];
         let beside = self
             .other
@@ -102,11 +108,15 @@ impl<'a> PoseInterval<'a> {
         let other = other
             .filter(|it| it.place.is_continuous_with(&target.place))
             .unwrap_or(target);
-        let (from, to) = if self.relayed {
-            (target, other)
+        if self.relayed {
+            [target, other]
         } else {
-            (other, target)
-        };
+            [other, target]
+        }
+    }
+
+    pub fn target(&self, index: usize) -> TargetMotion<'a> {
+        let (target, [from, to]) = (&self.listed.targets[index], self.ends(index));
         TargetMotion {
             id: target.id,
             modules: ModulesRef(target.row.as_ref()),
@@ -123,9 +133,34 @@ impl<'a> PoseInterval<'a> {
         let relayed = then.meta.mode(self.viewer, true) == Mode::Relayed;
         let counts = self.guesses || target.relayed_since.is_none();
         (counts && relayed == self.relayed).then(|| {
-            let TargetMotion { from, to, .. } = self.target(index);
-            from.blend(&to, self.t, &Options::NONE)
+            let (own, carried) = self.poses(index);
+            carried.unwrap_or(own)
         })
+    }
+
+    /// A target's pose on this timeline, and where that is on its platform of the predicted one.
+    #[inline]
+    fn poses(&self, index: usize) -> (Pose, Option<Pose>) {
+        let [from, to] = self.ends(index).map(|it| &it.place);
+        let own = from.pose.blend(&to.pose, self.t, &Options::NONE);
+        let carry =
+            |it: &SeenPlatforms<'_>| it.carry(own, from.footing?.toward(to.footing, self.t)?);
+        (own, self.platforms.as_ref().and_then(carry))
+    }
+
+    /// The most by which platforms move a `seen` point from its `target`'s motion, if it is within
+    /// `radius` of the target's origin.
+    pub fn displacement(&self, radius: f32) -> f32 {
+        let count = self.platforms.map_or(0, |_| self.count());
+        let riders = (0..count).filter(|it| self.listed.targets[*it].place.footing.is_some());
+        let distances = riders.filter_map(|index| {
+            let (own, carried) = self.poses(index);
+            let carried = carried?;
+            // A point's chord is at most twice the distance between the two quaternions.
+            let turn = 2.0 * (own.rotation - carried.rotation).length();
+            Some(own.position.distance(carried.position) + turn * radius)
+        });
+        distances.fold(0.0, f32::max)
     }
 
     /// A value made from `target`s alone, such as a search tree, and kept for as long as they hold.
@@ -183,11 +218,22 @@ impl<'w> PoseHistory<'w> {
                 ..interval
             })
         };
+        let predicted = later(&past.simulated)?;
+        let platforms = SeenPlatforms {
+            from: &predicted.other.platforms,
+            to: &predicted.listed.platforms,
+            t: predicted.t,
+            viewer: view.viewer,
+        };
+        let on_platforms = |interval: PoseInterval<'w>| PoseInterval {
+            platforms: interval.listed.has_riders.then_some(platforms),
+            ..interval
+        };
         let intervals = [
-            Some(later(&past.simulated)?),
-            earlier[0].filter(mixed),
+            Some(predicted),
+            earlier[0].filter(mixed).map(on_platforms),
             later(&past.relayed).filter(mixed),
-            earlier[1],
+            earlier[1].map(on_platforms),
         ];
         Some(intervals.map(|interval| interval.filter(|it| it.count() > 0)))
     }

@@ -19,6 +19,7 @@ impl PoseTracks {
         own.ticks.resize_with(other.ticks.len(), TickPoses::default);
         for (poses, source) in own.ticks.iter_mut().zip(&other.ticks) {
             poses.fill(source.targets.iter().map(Target::as_source));
+            poses.platforms.clone_from(&source.platforms);
         }
     }
 
@@ -32,6 +33,11 @@ impl PoseTracks {
                 encode_full(&(target.meta, target.place), out);
                 let base = previous.find(target.id).map(|it| it.row.as_ref());
                 target.row.write(base, layout(rules), out);
+            }
+            out.bit(false);
+            for platform in &poses.platforms {
+                out.bit(true);
+                encode_full(platform, out);
             }
             out.bit(false);
             previous = poses;
@@ -72,6 +78,9 @@ impl PoseTracks {
             }
             let mut poses = TickPoses::default();
             poses.fill(targets.iter().map(Target::as_source));
+            while reader.bit()? {
+                poses.platforms.push(decode_full(reader)?);
+            }
             track.ticks.push_back(poses);
         }
         self.simulated = track;

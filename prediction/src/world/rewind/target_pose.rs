@@ -2,10 +2,11 @@
 
 use prediction_derive::Predicted;
 
+use super::platforms::Footing;
 use crate::codec::{Data, Options};
 use crate::ids::IdentityId;
 use crate::world::builtin::Pose;
-use crate::world::{RowRef, Table};
+use crate::world::{RowRef, Rules, Table};
 
 #[derive(Predicted, Clone, Copy)]
 pub(super) struct TargetPose {
@@ -14,11 +15,13 @@ pub(super) struct TargetPose {
     carrier: Option<IdentityId>,
     /// Its own and those of all that carry it.
     resets: u8,
+    pub footing: Option<Footing>,
 }
 
 impl TargetPose {
-    pub fn of(tables: &[Table], entry: RowRef<'_>) -> Self {
+    pub fn of(rules: &Rules, tables: &[Table], entry: RowRef<'_>, root: RowRef<'_>) -> Self {
         Self {
+            footing: Footing::of(rules, tables, root),
             pose: entry.world_pose(tables),
             carrier: entry.carrier(),
             resets: entry.resets(tables),
@@ -34,6 +37,7 @@ impl TargetPose {
     pub fn toward(mut self, next: &Self, t: f32) -> Self {
         if self.is_continuous_with(next) {
             self.pose = self.pose.blend(&next.pose, t, &Options::NONE);
+            self.footing = self.footing.and_then(|it| it.toward(next.footing, t));
         }
         self
     }

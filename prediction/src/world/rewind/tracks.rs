@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use prediction_derive::{module, predicted};
 
+use super::platforms::{Platform, record_platforms};
 use super::target_pose::TargetPose;
 use crate::ids::{IdentityId, Kind, Tick};
 use crate::world::{
@@ -87,8 +88,12 @@ pub(super) type Caches = [OnceLock<Box<dyn Any + Send + Sync>>; 2];
 #[derive(Default)]
 pub(super) struct TickPoses {
     pub targets: Vec<Target>,
+    /// In the simulated track alone.
+    pub platforms: Vec<Platform>,
     /// Whether any target may be relayed to anyone.
     pub has_policies: bool,
+    /// Whether any target is on a ground.
+    pub has_riders: bool,
     /// For the intervals that lead up to this tick, and away from it.
     pub arriving: Caches,
     pub leaving: Caches,
@@ -142,6 +147,7 @@ impl TickPoses {
             .targets
             .iter()
             .any(|it| it.meta.policy != PredictionPolicy::FullPrediction);
+        self.has_riders = self.targets.iter().any(|it| it.place.footing.is_some());
         (self.arriving, self.leaving) = Default::default();
     }
 }
@@ -225,11 +231,15 @@ pub(crate) fn record_poses(context: &mut Context, tables: &[Table], tick: Tick) 
     let mut poses = std::mem::take(track.poses(tick));
     let index = tick.since(track.oldest) as usize;
     let previous = index.checked_sub(1).map(|index| &track.ticks[index]);
-    let reach = context.rules.settings.rewind_ticks();
-    poses.fill(hittable(&context.rules, tables).filter_map(|entry| {
+    let (rules, reach) = (&*context.rules, context.rules.settings.rewind_ticks());
+    let roots = hittable(rules, tables).map(|it| root_parent(tables, it));
+    let platforms = previous.map_or(&[][..], |it| &it.platforms);
+    record_platforms(&mut poses.platforms, platforms, (rules, tables), roots);
+    poses.fill(hittable(rules, tables).filter_map(|entry| {
         let root = root_parent(tables, entry);
         let (id, meta) = (root.id(), root.meta());
-        let source = |keep| TargetSource::of(entry, root, TargetPose::of(tables, entry), keep);
+        let place = || TargetPose::of(rules, tables, entry, root);
+        let source = |keep| TargetSource::of(entry, root, place(), keep);
         if context.mode(id, meta) != Mode::Relayed {
             return Some(source(context.is_frozen(id, meta)));
         }
@@ -281,7 +291,15 @@ fn relayed_at<'a>(
         .into_iter()
         .flat_map(|it| hittable(&context.rules, &it.tables));
     listed.filter_map(move |listed| {
-        let pose = |(at, entry)| Some(TargetPose::of(&verified.at(at)?.tables, entry));
+        let pose = |(at, entry)| {
+            let tables = &verified.at(at)?.tables;
+            Some(TargetPose::of(
+                &context.rules,
+                tables,
+                entry,
+                root_parent(tables, entry),
+            ))
+        };
         let [before, after] = verified.around(listed.id(), tick.as_f64());
         let (start, entry) = before?;
         let mut blended = pose((start, entry))?;

@@ -7,7 +7,7 @@ use prediction::prelude::*;
 use prediction::testing::{Link, TestNet};
 use prediction_tests::support::view_delay;
 
-use super::game::{LANE, Log, Prop, Shot, Target, Trigger, game};
+use super::game::{LANE, Log, Shot, Target, Trigger, game};
 use super::nets::{Net, TappedNet};
 
 pub const POLICIES: [PredictionPolicy; 2] = [
@@ -164,16 +164,10 @@ impl<N: Net> ShootingRange<N> {
         (0..seconds * self.fps).for_each(|_| self.render_frame());
     }
 
-    /// The x at which the shooter draws a target or a prop.
+    /// The x at which the shooter draws an identity.
     pub fn drawn(&mut self, id: IdentityId) -> Option<f32> {
-        let shooter = self.shooter();
-        let target = shooter.view_of::<Target>(id).map(|it| it.body.position().x);
-        let prop = || {
-            shooter
-                .view_of::<Prop>(id)
-                .map(|it| it.transform.position().x)
-        };
-        target.or_else(|_| prop()).ok()
+        let mut transforms = self.shooter().view_modules::<PredictedTransform>();
+        Some(transforms.find(|it| it.id() == id)?.position().x)
     }
 
     /// Aims at what is drawn, and runs a render frame.

@@ -1,8 +1,9 @@
 //! Targets whose timeline changes, or is not that of what carries them.
 
 use prediction::prelude::*;
+use prediction_physics::ColliderRollback;
 
-use super::dim::past;
+use super::dim::{Character, Collider, half_extents, past, v};
 use super::game::{LANE, Prop, STRIDE, Trigger, any, plate, up_from};
 use super::shooting_range::{POLICIES, ShootingRange, link};
 
@@ -31,6 +32,40 @@ fn a_passenger_is_hit_where_it_is_drawn_whatever_the_two_policies() {
                 );
                 assert!(shot.error() < 0.05, "{shot:?}");
             }
+        }
+    }
+}
+
+/// Walks slowly against the platform's motion.
+#[predicted]
+struct Rider(#[module] Character, #[module] ColliderRollback);
+
+#[identity]
+impl PredictedIdentity for Rider {
+    fn simulate(&mut self, sim: &mut Sim) {
+        self.0.move_by(v(-2.0, -1.0) * sim.delta(), sim);
+    }
+}
+
+#[test]
+fn a_rider_is_hit_where_it_is_drawn_on_its_platform() {
+    let [predicted, relayed] = POLICIES;
+    for [of_platform, of_rider] in [[predicted, relayed], [predicted; 2], [relayed; 2]] {
+        let mut range = ShootingRange::with(link(100), 60, Game::identity::<Rider>);
+        // It lies below the line from which the shots start.
+        let mut platform = Prop::wall(0.0, -0.6, Collider::cuboid(half_extents(50.0, 0.5)));
+        platform.stride = STRIDE;
+        range.spawn(platform, of_platform);
+        let character = Character::new(plate()).at(v(0.0, 0.92));
+        let rider = range.spawn(Rider(character, ColliderRollback::new()), of_rider);
+        range.run_seconds(2);
+        let shots = range.volley(rider, 20, 0.0);
+        assert_eq!(shots.len(), 20);
+        for shot in shots {
+            let predicted = range.shooter_log.at(shot.tick).unwrap();
+            let victims = [shot.victim(), predicted.victim()];
+            assert_eq!(victims, [Some(rider); 2], "{of_platform:?} {of_rider:?}");
+            assert!(shot.error() < 0.05, "{shot:?}");
         }
     }
 }
