@@ -68,7 +68,7 @@ impl PredictionManager {
 
     /// The identities that left the view in the last update.
     pub fn disappeared(&self) -> impl Iterator<Item = ViewChange> {
-        self.stream(|it| &it.disappeared).iter().copied()
+        self.stream(|it| &it.disappeared).iter().flatten().copied()
     }
 
     /// A value given to [`Game::view_resource`](crate::Game::view_resource).

@@ -1,6 +1,9 @@
 //! The events, comings and goings that the game reads after an update.
 
+use std::collections::HashMap;
+
 use super::viewed::ViewChange;
+use crate::ids::IdentityId;
 use crate::world::{Event, PresenceHook};
 
 /// What the last update brought.
@@ -10,7 +13,10 @@ pub(crate) struct Streams {
     pub verified: Vec<Event>,
     pub cancelled: Vec<Event>,
     pub appeared: Vec<ViewChange>,
-    pub disappeared: Vec<ViewChange>,
+    /// `None` for one that is back.
+    pub disappeared: Vec<Option<ViewChange>>,
+    /// Where each identity is in that list.
+    places: HashMap<IdentityId, usize>,
 }
 
 impl Streams {
@@ -22,14 +28,15 @@ impl Streams {
 
     pub(super) fn add_change(&mut self, hook: PresenceHook, change: ViewChange) {
         match hook {
-            PresenceHook::Disposed => self.disappeared.push(change),
-            // One that is back within the update has not left, as far as the lists go.
-            PresenceHook::Appeared => {
-                match self.disappeared.iter().position(|it| it.id == change.id) {
-                    Some(index) => drop(self.disappeared.remove(index)),
-                    None => self.appeared.push(change),
-                }
+            PresenceHook::Disposed => {
+                self.places.insert(change.id, self.disappeared.len());
+                self.disappeared.push(Some(change));
             }
+            // One that is back within the update has not left, as far as the lists go.
+            PresenceHook::Appeared => match self.places.remove(&change.id) {
+                Some(index) => self.disappeared[index] = None,
+                None => self.appeared.push(change),
+            },
         }
     }
 
@@ -39,5 +46,6 @@ impl Streams {
         self.cancelled.clear();
         self.appeared.clear();
         self.disappeared.clear();
+        self.places.clear();
     }
 }
