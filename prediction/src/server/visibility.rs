@@ -1,7 +1,6 @@
 //! The rules that decide which identities each player sees.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::iter::successors;
 use std::ops::Bound;
 use std::sync::Arc;
 
@@ -14,6 +13,9 @@ use super::players::Players;
 use super::subjects::{RowIndex, Subjects};
 use crate::ids::{IdentityId, PlayerId};
 use crate::world::{Event, RowRef, Table, World};
+
+/// A child's id, its row, and its parent's row.
+type FamilyLink = (IdentityId, RowIndex, RowIndex);
 
 #[derive(Default)]
 pub(super) struct Visibility {
@@ -29,7 +31,7 @@ pub(super) struct Visibility {
     /// Sorted.
     owned: Vec<(PlayerId, IdentityId)>,
     /// Each child with its parent, ancestors first.
-    family: Vec<(IdentityId, RowIndex, RowIndex)>,
+    family: Vec<FamilyLink>,
     /// For each kind, what is visible before any player is considered, and to the current one.
     defaults: Vec<BitVec<u32>>,
     masks: Vec<BitVec<u32>>,
@@ -78,9 +80,7 @@ impl Visibility {
             self.defaults[kind].set(index, false);
         }
         self.owned.sort_unstable();
-        let parent = |id: &IdentityId| subjects.meta(tables, subjects.find(tables, *id)?).parent;
-        self.family
-            .sort_by_cached_key(|(id, ..)| successors(Some(*id), parent).count());
+        self.family = parents_first(&self.family);
     }
 
     /// Applies the rules for one player. `previous` is what they saw a tick ago, if they were there.
@@ -170,6 +170,22 @@ impl Visibility {
             }
         }
     }
+}
+
+/// Puts links that are sorted by row in an order where each comes after its parent's.
+fn parents_first(links: &[FamilyLink]) -> Vec<FamilyLink> {
+    let mut ordered = Vec::with_capacity(links.len());
+    let mut placed = vec![false; links.len()];
+    for first in 0..links.len() {
+        let (start, mut next) = (ordered.len(), Some(first));
+        while let Some(index) = next.filter(|it| !placed[*it]) {
+            placed[index] = true;
+            ordered.push(links[index]);
+            next = links.binary_search_by_key(&links[index].2, |it| it.1).ok();
+        }
+        ordered[start..].reverse();
+    }
+    ordered
 }
 
 /// A word at a time, which is several times faster than `iter_ones`.

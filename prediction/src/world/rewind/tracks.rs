@@ -107,7 +107,8 @@ impl TickPoses {
 
     /// Rewrites it from sources in order of id.
     pub fn fill<'a>(&mut self, sources: impl Iterator<Item = TargetSource<'a>>) {
-        let mut count = 0;
+        // Once a target comes or goes, the later ones are set aside, so that each moves only once.
+        let (mut count, mut later) = (0, VecDeque::new());
         for TargetSource {
             id,
             meta,
@@ -117,28 +118,25 @@ impl TickPoses {
             relayed_since,
         } in sources
         {
-            let stale = self.targets[count..].partition_point(|it| it.id < id);
-            self.targets.drain(count..count + stale);
-            match self.targets.get_mut(count).filter(|it| it.id == id) {
+            if self.targets.get(count).is_some_and(|it| it.id != id) {
+                later.extend(self.targets.drain(count..));
+            }
+            while later.pop_front_if(|it| it.id < id).is_some() {}
+            self.targets.extend(later.pop_front_if(|it| it.id == id));
+            match self.targets.get_mut(count) {
                 Some(_) if keep => {}
                 Some(target) => {
                     (target.meta, target.place) = (meta, place);
                     target.relayed_since = relayed_since;
                     target.row.assign(row);
                 }
-                None => {
-                    let row = row.boxed();
-                    self.targets.insert(
-                        count,
-                        Target {
-                            id,
-                            meta,
-                            place,
-                            row,
-                            relayed_since,
-                        },
-                    );
-                }
+                None => self.targets.push(Target {
+                    id,
+                    meta,
+                    place,
+                    row: row.boxed(),
+                    relayed_since,
+                }),
             }
             count += 1;
         }
