@@ -4,7 +4,7 @@ use super::baselines::ClientBaselines;
 use super::congestion::Congestion;
 use super::large_states::{BulkWriter, LARGE_BITS, LargeStates};
 use super::segments::{FrameSource, SHARE_MIN_CLIENTS, SegmentEncoder};
-use crate::codec::{IdRange, RangeSet};
+use crate::codec::{EVERYTHING, IdRange, RangeSet};
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::protocol::{
     Acks, BaselineTicks, Channels, Endpoint, FrameHeader, PACKET_BITS, SegmentHeader, SegmentWriter,
@@ -111,7 +111,10 @@ impl FrameSender {
             frame.close();
             frame.open();
         }
-        if !silent && !source.context.rules.is_deterministic() {
+        if source.context.rules.is_deterministic() {
+            // No state is owed, so an acknowledgement frees the older ticks as a whole frame's does.
+            frame.in_packet.insert(EVERYTHING);
+        } else if !silent {
             frame.write_states();
         }
         frame.close();

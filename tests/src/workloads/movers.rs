@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
+use prediction::Replication;
 use prediction::math::Vec3;
 use prediction::prelude::*;
 use prediction::transport::Link;
@@ -84,6 +85,12 @@ pub const FIGURES: &[Figure] = &[
         target: Some(48.0),
         measure: heap_mb,
     },
+    Figure {
+        key: "movers_deterministic_heap",
+        what: "live heap of a deterministic server over that of one that sends state",
+        target: Some(1.25),
+        measure: deterministic_heap,
+    },
 ];
 
 #[predicted]
@@ -137,6 +144,7 @@ enum Form {
 struct Movers {
     count: u32,
     form: Form,
+    replication: Replication,
     /// The server's movers by index, once the first disturbance has looked them up.
     ids: Vec<IdentityId>,
 }
@@ -146,6 +154,7 @@ impl Movers {
         Self {
             count,
             form,
+            replication: Replication::default(),
             ids: Vec::new(),
         }
     }
@@ -158,6 +167,7 @@ impl Workload for Movers {
     fn game(&self) -> Game {
         let count = self.count;
         Game::new("movers")
+            .replication(self.replication)
             .identity::<Mover>()
             .on_start(move |world| {
                 for index in 0..count {
@@ -264,6 +274,20 @@ fn heap_mb() -> Result<f64> {
     let mut rig = Rig::start(Movers::new(LARGE_COUNT, Form::Rollback), &[100], identity)?;
     rig.check_converged()?;
     Ok(rig.weigh_client()? as f64 / 1e6)
+}
+
+fn deterministic_heap() -> Result<f64> {
+    HeapMeter::check_installed()?;
+    let weigh = |replication| -> Result<f64> {
+        let movers = Movers {
+            replication,
+            ..Movers::new(COUNT, Form::Steady)
+        };
+        let mut rig = Rig::start(movers, &[100], identity)?;
+        rig.check_converged()?;
+        Ok(rig.weigh_server() as f64)
+    };
+    Ok(weigh(Replication::Deterministic)? / weigh(Replication::default())?)
 }
 
 /// The least that a rollback can cost: the same states and steps in a plain `Vec`, with no network.

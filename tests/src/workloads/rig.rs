@@ -240,6 +240,13 @@ impl<W: Workload> Rig<W> {
         Ok(before.live_bytes - self.meter.read().live_bytes)
     }
 
+    /// The bytes that dropping the server frees.
+    pub fn weigh_server(self) -> i64 {
+        let before = self.meter.read();
+        drop(self.server);
+        before.live_bytes - self.meter.read().live_bytes
+    }
+
     fn states(manager: &PredictionManager) -> Result<Vec<(IdentityId, W::Bits)>> {
         let ids = manager.ids::<W::Identity>().into_iter();
         ids.map(|id| Ok((id, W::bits(manager.current(id)?))))

@@ -24,6 +24,7 @@ budgets! {
     movers_bytes_jitter,
     movers_allocations,
     movers_heap_mb,
+    movers_deterministic_heap,
     idle_bytes,
     arena_bytes,
     arena_client_extra_steps,
