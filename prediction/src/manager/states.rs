@@ -16,7 +16,7 @@ impl PredictionManager {
     #[must_use]
     pub fn ids<T: PredictedIdentity>(&self) -> Vec<IdentityId> {
         let world = &self.local.world;
-        let ids = |kind: Kind| world.tables[kind.index()].roster.ids().to_vec();
+        let ids = |kind: Kind| world.tables[kind.index()].roster.sorted_ids();
         world.context.kind_of::<T>().map(ids).unwrap_or_default()
     }
 

@@ -1,7 +1,9 @@
 //! Decodes a segment into a client's snapshot of that tick.
 
+use std::ops::Range;
+
 use super::encode::{CHUNK_ROWS, layout, layouts_vary};
-use super::visible_table::{BaselineCursor, VisibleTable};
+use super::visible_table::{BaselineCursor, VisibleTable, next_lookahead};
 use crate::codec::{
     Baselines, BitReader, DecodeError, EntryHeader, IdRange, Op, Options, Trend, decode_flagged,
 };
@@ -24,7 +26,7 @@ pub(crate) fn decode_segment(
     for kind in kinds_in(ids, target.len()) {
         let table = &mut target[kind.index()];
         let mut decoder = Decoder {
-            index: table.roster.seek(ids.start),
+            guessed: table.roster.span(ids),
             unfilled: ids.clone(),
             rules,
             client,
@@ -35,12 +37,9 @@ pub(crate) fn decode_segment(
             reveal: baselines.map_or(PresenceChange::Found, |_| PresenceChange::Revealed),
             reader,
         };
-        if let Some((snapshots, trend)) = &baselines {
-            let tables = snapshots.map(|tables| VisibleTable::whole(&tables[kind.index()]));
-            decoder.follow(tables, trend)?;
-        }
-        decoder.insertions(ids.end)?;
-        decoder.drop_stale(ids.end);
+        let result = decoder.fill(baselines.as_ref());
+        decoder.table.compact();
+        result?;
     }
     if header.op != Op::End {
         return Err(DecodeError::Invalid);
@@ -55,8 +54,8 @@ struct Decoder<'a, 'r> {
     client: PlayerId,
     kind: Kind,
     table: &'a mut Table,
-    /// The next row to fill.
-    index: usize,
+    /// The guessed rows that the segment has yet to reach.
+    guessed: Range<usize>,
     unfilled: IdRange,
     header: &'a mut EntryHeader,
     presence: &'a mut PresenceChanges,
@@ -66,6 +65,16 @@ struct Decoder<'a, 'r> {
 }
 
 impl Decoder<'_, '_> {
+    fn fill(&mut self, baselines: Option<&([&[Table]; 3], Trend)>) -> Result<(), DecodeError> {
+        if let Some((snapshots, trend)) = baselines {
+            let tables = snapshots.map(|tables| VisibleTable::whole(&tables[self.kind.index()]));
+            self.follow(tables, trend)?;
+        }
+        self.insertions(self.unfilled.end)?;
+        self.drop_stale(self.unfilled.end);
+        Ok(())
+    }
+
     fn follow(&mut self, tables: [VisibleTable<'_>; 3], trend: &Trend) -> Result<(), DecodeError> {
         let base = tables[0];
         let span = base.table.roster.span(&self.unfilled);
@@ -75,18 +84,20 @@ impl Decoder<'_, '_> {
         } else {
             8 * CHUNK_ROWS
         };
-        let mut place = span.start;
+        let (mut place, mut lookahead) = (span.start, longest);
         while place < span.end {
             let (id, meta) = (base.id(place), base.meta(place));
             self.insertions(id)?;
             let mut done = 1;
             if self.header.gap > 0 || self.header.op == Op::Update {
-                self.make_room(id, *meta)?;
-                let limit = longest.min(span.end - place);
-                let len = VisibleTable::whole(self.table).identical(self.index, base, place, limit);
+                let index = self.make_room(id, *meta)?;
+                let is_guessed = self.guessed.contains(&index);
+                let adjacent = if is_guessed { self.guessed.len() } else { 1 };
+                let limit = lookahead.min(span.end - place).min(adjacent);
+                let len = VisibleTable::whole(self.table).identical(index, base, place, limit);
                 let (baselines, len) = cursor.baselines(place, len);
                 let run = DenseRun {
-                    index: self.index,
+                    index,
                     ids: &base.table.roster.ids()[place..][..len],
                     place,
                     baselines,
@@ -95,7 +106,8 @@ impl Decoder<'_, '_> {
                 };
                 let rows = self.table.rows_mut();
                 done = rows.decode(&run, self.header, self.rules, self.reader)?;
-                self.index += done;
+                self.guessed.start += if is_guessed { done } else { 0 };
+                lookahead = next_lookahead(done, longest);
             } else {
                 self.change(id, meta, base.row(place))?;
             }
@@ -149,30 +161,37 @@ impl Decoder<'_, '_> {
             &Options::NONE,
             self.reader,
         )?;
-        self.make_room(id, meta)?;
+        let index = self.make_room(id, meta)?;
+        self.guessed.start += usize::from(self.guessed.contains(&index));
         let layout = layout(self.rules, self.kind, &meta, self.client, InputPart::Whole);
-        let row = self.table.rows_mut().row_mut(self.index);
-        self.index += 1;
+        let row = self.table.rows_mut().row_mut(index);
         row.read(base, layout, self.rules, self.reader)
     }
 
-    /// Makes the next row to fill this identity's.
-    fn make_room(&mut self, id: IdentityId, meta: Meta) -> Result<(), DecodeError> {
-        if self.table.roster.ids().get(self.index) != Some(&id) {
-            self.drop_stale(id);
-        }
-        if self.table.roster.ids().get(self.index) == Some(&id) {
-            self.table.set_meta(self.index, meta);
-        } else if self.table.roster.len() < 2 * self.rules.max_count(self.kind) {
-            self.table.replace(self.index..self.index, &[id], &[meta]);
+    /// Gives this identity's row: the next of the guessed ones, or a new one.
+    fn make_room(&mut self, id: IdentityId, meta: Meta) -> Result<usize, DecodeError> {
+        self.drop_stale(id);
+        if self.next_guess() == Some(id) {
+            self.table.set_meta(self.guessed.start, meta);
+            Ok(self.guessed.start)
+        } else if self.table.roster.count() < 2 * self.rules.max_count(self.kind) {
+            Ok(self.table.add(id, meta, None))
         } else {
-            return Err(DecodeError::TooLarge);
+            Err(DecodeError::TooLarge)
         }
-        Ok(())
+    }
+
+    fn next_guess(&self) -> Option<IdentityId> {
+        self.table.roster.ids()[self.guessed.clone()]
+            .first()
+            .copied()
     }
 
     /// Removes the guessed rows before `id`, which the segment has passed over.
     fn drop_stale(&mut self, id: IdentityId) {
-        self.table.remove(self.index..self.table.roster.seek(id));
+        while self.next_guess().is_some_and(|guess| guess < id) {
+            self.table.remove(self.guessed.start);
+            self.guessed.start += 1;
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::shared_delta::SharedDelta;
-use super::visible_table::{BaselineCursor, VisibleTable};
+use super::visible_table::{BaselineCursor, VisibleTable, next_lookahead};
 use crate::codec::{Baselines, Delta, Op, Options, Trend, encode_flagged};
 use crate::ids::{IdentityId, Kind, PlayerId};
 use crate::world::{
@@ -265,7 +265,7 @@ fn encode_places(table: &TableDiff<'_>, places: Range<usize>, delta: &mut Delta)
     } else {
         CHUNK_ROWS
     };
-    let filtered = table.is_filtered();
+    let (filtered, mut lookahead) = (table.is_filtered(), longest);
 
     while place < end || base_place < base_end {
         let id = if place < end {
@@ -290,7 +290,7 @@ fn encode_places(table: &TableDiff<'_>, places: Range<usize>, delta: &mut Delta)
         }
         let (places, limit) = ((place, base_place), longest.min(end - place));
         let mut len = match table.shared {
-            _ if !filtered => table.update_dense(places, limit, &mut cursor, delta),
+            _ if !filtered => table.update_dense(places, limit.min(lookahead), &mut cursor, delta),
             None => table.update_sparse(places, limit, &mut cursor, delta),
             Some(shared) => match table.update_from(shared, places, limit, &mut cursor, delta) {
                 0 => table.update_sparse(places, 1, &mut cursor, delta),
@@ -301,6 +301,7 @@ fn encode_places(table: &TableDiff<'_>, places: Range<usize>, delta: &mut Delta)
             table.update_meta(place, base, base_place, delta);
             len = 1;
         }
+        lookahead = next_lookahead(len, longest);
         place += len;
         base_place += len;
     }

@@ -89,6 +89,12 @@ impl<'a> VisibleTable<'a> {
     }
 }
 
+/// How many rows to compare for the next run. Where runs end early, comparing far ahead for each
+/// would cost far more than the rows that it gains.
+pub(super) fn next_lookahead(last_run: usize, longest: usize) -> usize {
+    longest.min(2 * last_run + 2)
+}
+
 /// Follows the three baselines of a table in step. Both ends use it, so both choose alike.
 pub(super) struct BaselineCursor<'a> {
     tables: [VisibleTable<'a>; 3],

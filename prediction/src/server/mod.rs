@@ -74,6 +74,7 @@ impl Server {
     }
 
     pub fn update(&mut self, local: &mut LocalPeer, elapsed: Duration) -> Result<(), Error> {
+        local.world.compact();
         let settings = &local.world.rules().settings;
         let elapsed = elapsed.min(settings.longest_update());
         if self.closed {

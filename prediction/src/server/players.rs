@@ -188,7 +188,7 @@ fn restore_links(world: &mut World, before: &[Arc<Roster>]) -> Vec<IdentityId> {
         .zip(before)
         .filter(|it| !Arc::ptr_eq(&it.0.roster, it.1))
     {
-        for (&id, meta) in table.roster.ids().iter().zip(table.roster.metas()) {
+        for (_, id, meta) in table.roster.entries() {
             match old.find(id).map(|index| old.metas()[index]) {
                 Some(old) => changed.extend((old != *meta).then_some((id, old))),
                 None => spawned.push(id),
@@ -210,12 +210,7 @@ fn restore_links(world: &mut World, before: &[Arc<Roster>]) -> Vec<IdentityId> {
 
 /// Despawns a player's record or, with `all`, everything that the player owns.
 fn despawn_owned(world: &mut World, player: PlayerId, all: bool) {
-    let owned = world
-        .tables
-        .iter()
-        .flat_map(|it| it.roster.owned_by(player));
-    let ids: Vec<_> = owned
-        .filter(|id| all || id.kind() == Kind::PLAYERS)
-        .collect();
+    let mut ids = world.owned_by(player);
+    ids.retain(|id| all || id.kind() == Kind::PLAYERS);
     world.as_server(|world| ids.into_iter().for_each(|id| world.despawn(id)));
 }

@@ -1,6 +1,6 @@
 //! Finds state that a rollback misses.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use crate::codec::Input;
 use crate::error::Error;
@@ -19,7 +19,7 @@ struct Record {
     tick: Tick,
     /// After the server-only code, which clients never replay.
     start: Vec<Table>,
-    spawned: Vec<IdentityId>,
+    spawned: BTreeSet<IdentityId>,
     engines: Vec<Box<dyn Engine>>,
     end: Vec<Table>,
 }

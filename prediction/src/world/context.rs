@@ -1,7 +1,7 @@
 //! What all hooks of a tick share.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::command::Command;
@@ -53,10 +53,10 @@ pub(crate) struct Context {
     pub replaying: bool,
     /// Whether the running code is code that clients don't run.
     pub server_only: bool,
-    /// Spawned in this tick. Sorted.
-    pub spawned: Vec<IdentityId>,
-    /// Being despawned. Sorted.
-    pub despawning: Vec<IdentityId>,
+    /// Spawned in this tick.
+    pub spawned: BTreeSet<IdentityId>,
+    /// Being despawned.
+    pub despawning: BTreeSet<IdentityId>,
     /// The softly corrected identities that the current replay leaves alone. Sorted.
     pub not_replayed: Vec<IdentityId>,
     pub delays: ViewDelays,
@@ -76,8 +76,8 @@ impl Context {
             client: None,
             replaying: false,
             server_only: false,
-            spawned: Vec::new(),
-            despawning: Vec::new(),
+            spawned: BTreeSet::new(),
+            despawning: BTreeSet::new(),
             not_replayed: Vec::new(),
             delays: ViewDelays::new(settings),
             past: PoseTracks::default(),
@@ -107,6 +107,12 @@ impl Context {
             self.fail(Error::unregistered::<T>("identity"));
         }
         kind
+    }
+
+    /// Whether this tick has spawned an identity of a kind.
+    pub fn has_spawned(&self, kind: Kind) -> bool {
+        let first = self.spawned.range(kind.first_id()..).next();
+        first.is_some_and(|id| id.kind() == kind)
     }
 
     /// What the simulation does with an identity.

@@ -2,7 +2,10 @@
 
 use std::any::{Any, TypeId};
 
+use smallvec::SmallVec;
+
 use super::hooks::{DynamicModule, Hooks};
+use super::module_slots::{ModuleSlots, Slot};
 use super::pass::Runner;
 use super::rules::Rules;
 use super::static_modules::{ModuleField, Search};
@@ -134,42 +137,38 @@ impl<M: DynamicModule> AnyModule for M {
     }
 }
 
-pub(crate) struct Slot {
-    pub id: ModuleId,
-    /// Taken out while its hook runs.
-    pub module: Option<Box<dyn AnyModule>>,
-    /// A disposed slot stays until the tick ends, so that a paused pass finds its place again.
-    pub disposed: bool,
-}
-
-impl Slot {
-    pub fn new(id: ModuleId, module: Box<dyn AnyModule>) -> Self {
-        Self {
-            id,
-            module: Some(module),
-            disposed: false,
-        }
-    }
-}
-
 /// In the order added. One word, so that identities without any pay little.
 #[derive(Default)]
-#[allow(clippy::box_collection)]
-pub(crate) struct ModuleList(Option<Box<Vec<Slot>>>);
+pub(crate) struct ModuleList(Option<Box<ModuleSlots<Box<dyn AnyModule>>>>);
 
 impl ModuleList {
     #[inline]
-    pub fn slots(&self) -> &[Slot] {
-        self.0.as_deref().map_or(&[], Vec::as_slice)
+    pub fn slots(&self) -> &[Slot<Box<dyn AnyModule>>] {
+        self.0.as_deref().map_or(&[], ModuleSlots::all)
     }
 
     #[inline]
-    pub fn slots_mut(&mut self) -> &mut [Slot] {
-        self.0.as_deref_mut().map_or(&mut [], Vec::as_mut_slice)
+    pub fn slots_mut(&mut self) -> &mut [Slot<Box<dyn AnyModule>>] {
+        self.0.as_deref_mut().map_or(&mut [], ModuleSlots::all_mut)
     }
 
-    pub fn vec(&mut self) -> &mut Vec<Slot> {
-        self.0.get_or_insert_default()
+    pub fn push(&mut self, id: ModuleId, module: Box<dyn AnyModule>) {
+        self.0.get_or_insert_default().push(id, module);
+    }
+
+    /// The index of a module's slot, unless it is disposed.
+    pub fn position(&self, id: ModuleId) -> Option<usize> {
+        self.0.as_ref()?.position(id)
+    }
+
+    pub fn first_of_kind(&mut self, kind: usize) -> Option<ModuleId> {
+        self.0.as_mut()?.first_of_kind(kind)
+    }
+
+    pub fn remove_disposed(&mut self, take: impl FnMut(ModuleId, Box<dyn AnyModule>)) {
+        if let Some(slots) = &mut self.0 {
+            slots.remove_disposed(take);
+        }
     }
 
     /// Whether neither list has ever held a module: the check that hot loops make.
@@ -183,13 +182,22 @@ impl ModuleList {
         live.filter_map(|slot| Some((slot.id, slot.module.as_deref()?)))
     }
 
-    fn iter_mut(&mut self) -> impl Iterator<Item = (ModuleId, &mut dyn AnyModule)> {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (ModuleId, &mut dyn AnyModule)> {
         let live = self.slots_mut().iter_mut().filter(|slot| !slot.disposed);
         live.filter_map(|slot| Some((slot.id, slot.module.as_deref_mut()?)))
     }
 
     pub fn get(&self, id: ModuleId) -> Option<&dyn AnyModule> {
-        self.iter().find(|(held, _)| *held == id).map(|it| it.1)
+        self.slots()[self.position(id)?].module.as_deref()
+    }
+
+    /// Finds modules that are asked for mostly in this list's order, each with its index.
+    fn finder<'a>(&'a self) -> impl FnMut(ModuleId) -> Option<(usize, &'a dyn AnyModule)> {
+        let mut next = 0;
+        move |id| {
+            let index = self.0.as_ref()?.position_near(id, &mut next)?;
+            Some((index, self.slots()[index].module.as_deref()?))
+        }
     }
 
     fn ids(&self) -> impl Iterator<Item = ModuleId> {
@@ -217,16 +225,14 @@ impl ModuleList {
     /// Takes on the other's modules and order. Those in both go through `merge`.
     #[inline(never)]
     fn follow(&mut self, other: &Self, mut merge: impl FnMut(&mut dyn AnyModule, &dyn AnyModule)) {
-        let slots = self.vec();
-        let mut count = 0;
-        for (id, source) in other.iter() {
-            match place(slots, count, id) {
-                Some(own) => merge(own, source),
-                None => slots.insert(count, Slot::new(id, source.boxed())),
+        let slots = self.0.get_or_insert_default();
+        slots.arrange(other.ids());
+        for (slot, (_, source)) in slots.all_mut().iter_mut().zip(other.iter()) {
+            match &mut slot.module {
+                Some(own) => merge(own.as_mut(), source),
+                None => slot.module = Some(source.boxed()),
             }
-            count += 1;
         }
-        slots.truncate(count);
     }
 
     #[inline]
@@ -251,8 +257,9 @@ impl ModuleList {
             self.copy_from(verified);
             return;
         }
+        let (mut predicted, mut verified) = (predicted.finder(), verified.finder());
         for (id, module) in self.iter_mut() {
-            if let (Some(predicted), Some(verified)) = (predicted.get(id), verified.get(id)) {
+            if let (Some((_, predicted)), Some((_, verified))) = (predicted(id), verified(id)) {
                 module.correct_by(predicted, verified, step);
             }
         }
@@ -287,9 +294,9 @@ impl ModuleList {
         out.bit(changed);
         if changed {
             out.varint(self.ids().count() as u64);
-            let mut previous = 0;
+            let (mut previous, mut in_base) = (0, base.finder());
             for id in self.ids() {
-                let kept = base.ids().position(|old| old == id);
+                let kept = in_base(id).map(|it| it.0);
                 out.varint(kept.map_or(0, |index| index as u64 + 1));
                 if kept.is_none() {
                     out.signed(id.0.wrapping_sub(previous) as i64);
@@ -297,8 +304,9 @@ impl ModuleList {
                 previous = id.0;
             }
         }
+        let mut in_base = base.finder();
         for (id, module) in self.iter() {
-            changed |= module.write(base.get(id), out);
+            changed |= module.write(in_base(id).map(|it| it.1), out);
         }
         if !changed {
             out.truncate(start);
@@ -323,8 +331,9 @@ impl ModuleList {
         } else {
             self.copy_from(base);
         }
+        let mut in_base = base.finder();
         self.iter_mut()
-            .try_for_each(|(id, module)| module.read(base.get(id), reader))
+            .try_for_each(|(id, module)| module.read(in_base(id).map(|it| it.1), reader))
     }
 
     fn decode_ids(
@@ -337,33 +346,33 @@ impl ModuleList {
         if count > MAX_MODULES as u64 {
             return Err(DecodeError::TooLarge);
         }
-        let slots = self.vec();
+        let mut ids = SmallVec::<[ModuleId; 16]>::with_capacity(count as usize);
         let mut previous = 0u64;
-        for index in 0..count as usize {
+        for _ in 0..count {
             let id = match reader.varint()?.checked_sub(1) {
-                Some(kept) => base.ids().nth(kept as usize).ok_or(DecodeError::Invalid)?,
+                Some(kept) => {
+                    base.slots()
+                        .get(kept as usize)
+                        .ok_or(DecodeError::Invalid)?
+                        .id
+                }
                 None => ModuleId(previous.wrapping_add(reader.signed()? as u64)),
             };
-            let known = rules.modules.get(id.kind()).ok_or(DecodeError::Invalid)?;
-            if slots[..index].iter().any(|slot| slot.id == id) {
-                return Err(DecodeError::Invalid);
-            }
-            if place(slots, index, id).is_none() {
-                slots.insert(index, Slot::new(id, (known.construct)()));
-            }
+            rules.modules.get(id.kind()).ok_or(DecodeError::Invalid)?;
+            ids.push(id);
             previous = id.0;
         }
-        slots.truncate(count as usize);
+        let slots = self.0.get_or_insert_default();
+        slots.arrange(ids.into_iter());
+        for Slot { id, module, .. } in slots.all_mut() {
+            module.get_or_insert_with(rules.modules[id.kind()].construct);
+        }
+        if slots.has_duplicates() {
+            slots.arrange(std::iter::empty());
+            return Err(DecodeError::Invalid);
+        }
         Ok(())
     }
-}
-
-/// Moves the module with this id, if it is at or after `index`, to `index`.
-fn place(slots: &mut [Slot], index: usize, id: ModuleId) -> Option<&mut dyn AnyModule> {
-    let offset = slots[index..].iter().position(|slot| slot.id == id)?;
-    slots.swap(index, index + offset);
-    slots[index].disposed = false;
-    slots[index].module.as_deref_mut()
 }
 
 impl Search for ModuleList {

@@ -74,6 +74,10 @@ fn each_engine(
     tables: &mut [Table],
     action: impl Fn(&mut dyn Engine, &mut EngineWorld<'_>),
 ) {
+    if context.engines.is_empty() {
+        return;
+    }
+    tables.iter_mut().for_each(Table::compact);
     let mut engines = std::mem::take(&mut context.engines);
     let mut world = EngineWorld { context, tables };
     for engine in &mut engines {

@@ -1,5 +1,6 @@
 //! Going through all identities of a type.
 
+use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
 use super::hooks::PredictedIdentity;
@@ -61,8 +62,7 @@ impl SimWorld<'_> {
         let kind = self.context.kind_of::<T>();
         kind.into_iter().flat_map(move |kind| {
             let roster = &self.tables[kind.index()].roster;
-            let listed = roster.ids().iter().zip(roster.metas()).enumerate();
-            listed.filter_map(move |(index, (&id, meta))| {
+            roster.entries().filter_map(move |(index, id, meta)| {
                 let state = state_of(self.row_at(kind, index)?.state());
                 self.context.note_read(id, meta);
                 let owner = meta.owner;
@@ -85,15 +85,33 @@ impl SimWorld<'_> {
             let around = running.into_iter().flat_map(|it| it.others.each_mut());
             let rows = whole.map(|row| row as &mut dyn AnyRow).chain(around);
 
-            let listed = roster.ids().iter().zip(roster.metas()).enumerate();
-            let listed = listed.filter(move |(index, _)| Some(*index) != skipped);
-            listed.zip(rows)
+            let others = move |index: &usize| Some(*index) != skipped;
+            let mut take = take_by_index((0..).filter(others).zip(rows));
+            let listed = roster.entries().filter(move |it| others(&it.0));
+            listed.filter_map(move |(index, id, meta)| Some((id, meta, take(index)?)))
         });
         parts.into_iter().flatten().filter_map(move |item| {
-            let ((_, (&id, meta)), row) = item;
+            let (id, meta, row) = item;
             context.note_write(id, meta, row, pending);
             let (owner, state) = (meta.owner, row.state_mut().downcast_mut()?);
             Some(IdentityMut { id, owner, state })
         })
+    }
+}
+
+/// Hands out rows in any order. Those that it has to pass over wait their turn.
+fn take_by_index<R>(mut rows: impl Iterator<Item = (usize, R)>) -> impl FnMut(usize) -> Option<R> {
+    let (mut passed, mut reached) = (BTreeMap::new(), 0);
+    move |wanted| {
+        if wanted < reached {
+            return passed.remove(&wanted);
+        }
+        reached = wanted + 1;
+        loop {
+            match rows.next()? {
+                (index, row) if index == wanted => return Some(row),
+                (index, row) => passed.insert(index, row),
+            };
+        }
     }
 }

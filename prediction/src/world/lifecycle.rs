@@ -1,11 +1,11 @@
 //! Spawns, despawns, and changes of owner, policy and parent.
 
-use super::children::Children;
 use super::command::{Change, PendingSpawn, Request};
 use super::context::Context;
 use super::despawns::Despawns;
 use super::policy::PredictionPolicy;
 use super::roster::Meta;
+use super::roster_index::RosterIndex;
 use super::row_ref::RowRef;
 use super::table::Table;
 use crate::error::Error;
@@ -15,6 +15,7 @@ use crate::ids::{IdentityId, Kind};
 pub(super) struct Lifecycle<'a> {
     pub context: &'a mut Context,
     pub tables: &'a mut [Table],
+    pub index: &'a mut RosterIndex,
 }
 
 impl Lifecycle<'_> {
@@ -29,15 +30,15 @@ impl Lifecycle<'_> {
     }
 
     fn is_alive(&self, id: IdentityId) -> bool {
-        self.meta(id).is_some() && self.context.despawning.binary_search(&id).is_err()
+        self.meta(id).is_some() && !self.context.despawning.contains(&id)
     }
 
     /// Says whether the identity now exists.
     pub fn spawn(&mut self, spawn: PendingSpawn, requests: &mut Vec<Request>) -> bool {
         let PendingSpawn { id, state, .. } = spawn;
         let limit = self.context.rules.settings.max_identities;
-        let counts = self.tables.iter().map(|it| it.roster.len());
-        let players = self.tables[Kind::PLAYERS.index()].roster.len();
+        let counts = self.tables.iter().map(|it| it.roster.count());
+        let players = self.tables[Kind::PLAYERS.index()].roster.count();
         if id.kind() != Kind::PLAYERS && counts.sum::<usize>() - players >= limit {
             let name = self.context.rules.identity(id.kind()).name;
             let problem = format!("the world has its {limit} identities: raise `max_identities`");
@@ -62,8 +63,9 @@ impl Lifecycle<'_> {
             drawn_from: spawn.drawn_from,
             ..Meta::default()
         });
-        self.tables[id.kind().index()].insert(id, meta, state);
-        insert_sorted(&mut self.context.spawned, id);
+        self.tables[id.kind().index()].add(id, meta, Some(state));
+        self.index.update(id, &Meta::default(), &meta);
+        self.context.spawned.insert(id);
         true
     }
 
@@ -73,10 +75,10 @@ impl Lifecycle<'_> {
             return Vec::new();
         }
         let mut family = vec![root];
-        let (mut next, mut children) = (0, Children::default());
+        let mut next = 0;
         while let Some(&id) = family.get(next) {
-            insert_sorted(&mut self.context.despawning, id);
-            let own = children.of(id, self.tables).into_iter();
+            self.context.despawning.insert(id);
+            let own = self.children(id).into_iter();
             family.extend(own.filter(|child| self.is_alive(*child)));
             next += 1;
         }
@@ -84,23 +86,28 @@ impl Lifecycle<'_> {
     }
 
     pub fn remove(&mut self, id: IdentityId, despawns: &mut Despawns) {
-        if let Ok(index) = self.context.despawning.binary_search(&id) {
-            self.context.despawning.remove(index);
-        }
+        self.context.despawning.remove(&id);
         let Some(entry) = RowRef::find(self.tables, id) else {
             return;
         };
         despawns
             .identities
             .insert(id, (*entry.meta(), entry.row().boxed()));
+        self.index.update(id, entry.meta(), &Meta::default());
         let index = entry.index;
-        self.tables[id.kind().index()].remove(index..index + 1);
+        let table = &mut self.tables[id.kind().index()];
+        table.remove(index);
+        // Loops over a table pay for its tombstones, so those never outnumber the rest.
+        if table.roster.len() > 2 * table.roster.count() {
+            table.compact();
+        }
     }
 
     pub fn change(&mut self, id: IdentityId, change: Change) {
-        let Some(mut meta) = self.changeable(id) else {
+        let Some(old) = self.changeable(id) else {
             return;
         };
+        let mut meta = old;
         match change {
             Change::Owner(owner) => meta.owner = owner,
             Change::Policy(policy) => meta.own_policy = policy,
@@ -114,9 +121,15 @@ impl Lifecycle<'_> {
                 return self.set_meta(id, meta);
             }
         }
-        self.set_meta(id, self.with_policy_in_force(meta));
-        let mut children = Children::default();
-        let mut descendants = children.of(id, self.tables);
+        let new = self.with_policy_in_force(meta);
+        self.set_meta(id, new);
+        if (new.policy, new.policy_owner) != (old.policy, old.policy_owner) {
+            self.pass_policy_down(id);
+        }
+    }
+
+    fn pass_policy_down(&mut self, id: IdentityId) {
+        let mut descendants = self.children(id);
         while let Some(descendant) = descendants.pop() {
             let Some(old) = self.meta(descendant) else {
                 continue;
@@ -124,7 +137,7 @@ impl Lifecycle<'_> {
             let new = self.with_policy_in_force(old);
             if new != old {
                 self.set_meta(descendant, new);
-                let own = children.of(descendant, self.tables).into_iter();
+                let own = self.children(descendant).into_iter();
                 descendants.extend(own.filter(|child| *child != id));
             }
         }
@@ -133,15 +146,39 @@ impl Lifecycle<'_> {
     fn set_meta(&mut self, id: IdentityId, meta: Meta) {
         let table = &mut self.tables[id.kind().index()];
         if let Some(index) = table.roster.find(id) {
+            self.index.update(id, &table.roster.metas()[index], &meta);
             table.set_meta(index, meta);
         }
     }
 
-    fn descends_from(&self, id: IdentityId, ancestor: IdentityId) -> bool {
+    fn children(&mut self, id: IdentityId) -> Vec<IdentityId> {
+        self.index.children(id, self.tables)
+    }
+
+    /// Walks up from `id`. A long walk also ends once it has taken more steps than `ancestor` has
+    /// descendants, so that a chain grows at either end for the same small cost.
+    fn descends_from(&mut self, mut id: IdentityId, ancestor: IdentityId) -> bool {
+        const SHORT_WALK: usize = 16;
+        let mut uncounted = Vec::new();
         // Server frames of different ticks can show a client a loop, so the walk has a limit.
-        let line = std::iter::successors(Some(id), |id| self.meta(*id)?.parent);
-        let mut line = line.take(self.context.rules.settings.max_identities);
-        line.any(|id| id == ancestor)
+        for step in 0..self.context.rules.settings.max_identities {
+            if id == ancestor {
+                return true;
+            }
+            if step >= SHORT_WALK {
+                let first = (step == SHORT_WALK).then_some(ancestor);
+                let Some(counted) = first.or_else(|| uncounted.pop()) else {
+                    break;
+                };
+                let children = self.children(counted).into_iter();
+                uncounted.extend(children.filter(|child| *child != ancestor));
+            }
+            let Some(parent) = self.meta(id).and_then(|it| it.parent) else {
+                break;
+            };
+            id = parent;
+        }
+        false
     }
 
     fn with_policy_in_force(&self, mut meta: Meta) -> Meta {
@@ -158,11 +195,5 @@ impl Lifecycle<'_> {
         meta.policy = policy;
         meta.policy_owner = owner.filter(|_| by_owner);
         meta
-    }
-}
-
-fn insert_sorted(ids: &mut Vec<IdentityId>, id: IdentityId) {
-    if let Err(index) = ids.binary_search(&id) {
-        ids.insert(index, id);
     }
 }

@@ -54,8 +54,8 @@ impl Hook<'_> {
         let id = table.roster.ids()[index];
         let despawned_signal = matches!(self, Self::Signal(signal) if signal.is::<Despawned>());
         !context.is_frozen(id, &table.roster.metas()[index])
-            && (despawned_signal || context.despawning.binary_search(&id).is_err())
-            && (!self.is_periodic() || context.spawned.binary_search(&id).is_err())
+            && (despawned_signal || !context.despawning.contains(&id))
+            && (!self.is_periodic() || !context.spawned.contains(&id))
     }
 }
 
@@ -118,32 +118,34 @@ pub(super) fn run_until_paused(
         if !wanted && !in_modules {
             continue;
         }
-        let table = &mut tables[kind.index()];
-        let span = table.roster.span(&(at.id..end));
-        // A pass counts as a write to every row, so one that would run no hook is left out.
-        if span.is_empty() || !(wanted || table.rows().have_modules(span.clone())) {
-            continue;
-        }
-        let resumed = table.roster.ids().get(span.start) == Some(&at.id);
-        let mut rows = table.take_rows();
-        let paused = rows.run(Pass {
-            context,
-            tables,
-            kind,
-            hook,
-            rows: span,
-            in_modules,
-            progress: if resumed {
-                at.progress
-            } else {
-                Progress::default()
-            },
-        });
-        let table = &mut tables[kind.index()];
-        table.put_back(rows);
-        if let Some((index, progress)) = paused {
-            let id = table.roster.ids()[index];
-            return Some(HookCursor { id, progress });
+        let mut rest = at.id..end;
+        while let Some(run) = tables[kind.index()].roster.next_run(&mut rest) {
+            let table = &mut tables[kind.index()];
+            // A pass counts as a write to every row, so one that would run no hook is left out.
+            if !(wanted || table.rows().have_modules(run.clone())) {
+                continue;
+            }
+            let resumed = table.roster.ids()[run.start] == at.id;
+            let mut rows = table.take_rows();
+            let paused = rows.run(Pass {
+                context,
+                tables,
+                kind,
+                hook,
+                rows: run,
+                in_modules,
+                progress: if resumed {
+                    at.progress
+                } else {
+                    Progress::default()
+                },
+            });
+            let table = &mut tables[kind.index()];
+            table.put_back(rows);
+            if let Some((index, progress)) = paused {
+                let id = table.roster.ids()[index];
+                return Some(HookCursor { id, progress });
+            }
         }
     }
     None
@@ -155,7 +157,7 @@ pub(super) fn run_rows<T: PredictedIdentity>(
 ) -> Option<(usize, Progress)> {
     let context = pass.context;
     let roster = &pass.tables[pass.kind.index()].roster;
-    let spawned = context.spawned.iter().any(|id| id.kind() == pass.kind);
+    let spawned = context.has_spawned(pass.kind);
     let all_run = !spawned && (context.client.is_none() || roster.all_predicted());
     let resumed = pass.progress.has_begun();
 
@@ -339,12 +341,13 @@ impl Runner<'_> {
     }
 
     fn dynamic_modules(&mut self, statics: &mut dyn Search, start: Progress) -> Option<Progress> {
-        for index in start.part.saturating_sub(1)..self.modules.slots().len() {
+        let wanted = match self.hook {
+            Hook::InitializeModule(id) => self.modules.position(id).map(|it| it..it + 1)?,
+            _ => 0..self.modules.slots().len(),
+        };
+        for index in start.part.saturating_sub(1).max(wanted.start)..wanted.end {
             let (part, slot) = (index + 1, &mut self.modules.slots_mut()[index]);
-            let due = match self.hook {
-                Hook::InitializeModule(id) => slot.id == id,
-                hook => !hook.is_periodic() || slot.id.added_at() != self.world.context.tick,
-            };
+            let due = !self.hook.is_periodic() || slot.id.added_at() != self.world.context.tick;
             if !due || slot.disposed {
                 continue;
             }

@@ -229,7 +229,7 @@ impl EngineWorld<'_> {
         match self.context.mode(id, meta) {
             Mode::Relayed => SimStatus::Relayed,
             _ if self.context.is_frozen(id, meta) => SimStatus::NotReplayed,
-            _ if self.context.spawned.binary_search(&id).is_ok() => SimStatus::JustSpawned,
+            _ if self.context.spawned.contains(&id) => SimStatus::JustSpawned,
             _ => SimStatus::Simulated,
         }
     }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use prediction_derive::Predicted;
 
 use super::policy::{Mode, PredictionPolicy};
+use super::roster_edits::{Compaction, RosterEdits};
+use crate::codec::{EVERYTHING, IdRange};
 use crate::ids::{IdentityId, PlayerId};
 
 #[derive(Predicted, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,11 +45,16 @@ impl Meta {
 }
 
 /// The identities of one type, sorted by id. Snapshots share it until it changes.
+///
+/// After [`add`](Self::add) or [`remove`](Self::remove), and until it is compacted, `ids`, `metas`
+/// and `len` include tombstones and rows that are out of order. Hooks and callbacks see a roster in
+/// that state, and so does a server's manager between updates. Snapshots and engines never do.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Roster {
     ids: Vec<IdentityId>,
     metas: Vec<Meta>,
     counts: Counts,
+    edits: Option<Box<RosterEdits>>,
 }
 
 /// Lets loops skip checks that no row needs.
@@ -82,15 +89,65 @@ impl Roster {
         self.ids.len()
     }
 
-    #[inline]
-    pub fn find(&self, id: IdentityId) -> Option<usize> {
-        self.ids.binary_search(&id).ok()
+    /// How many identities exist.
+    pub fn count(&self) -> usize {
+        self.edits.as_ref().map_or(self.len(), |it| it.count())
     }
 
-    /// The index of the first identity at or after `id`.
+    #[inline]
+    pub fn is_compact(&self) -> bool {
+        self.edits.is_none()
+    }
+
+    #[inline]
+    pub fn find(&self, id: IdentityId) -> Option<usize> {
+        match &self.edits {
+            None => self.ids.binary_search(&id).ok(),
+            Some(edits) => edits.find(&self.ids, id),
+        }
+    }
+
+    /// The index of the first of the sorted rows that is at or after `id`.
     #[inline]
     pub fn seek(&self, id: IdentityId) -> usize {
-        self.ids.partition_point(|held| *held < id)
+        match &self.edits {
+            None => self.ids.partition_point(|held| *held < id),
+            Some(edits) => edits.seek(&self.ids, id),
+        }
+    }
+
+    /// Gives the first identities of `ids` whose rows are adjacent, and moves `ids` past them.
+    pub fn next_run(&self, ids: &mut IdRange) -> Option<Range<usize>> {
+        if ids.is_empty() {
+            return None;
+        }
+        let Some(edits) = &self.edits else {
+            let run = self.span(ids);
+            ids.start = ids.end;
+            return Some(run).filter(|run| !run.is_empty());
+        };
+        let run = edits.first_run(&self.ids, ids.clone())?;
+        ids.start = self.ids[run.end - 1].next();
+        Some(run)
+    }
+
+    /// The identities in order of id, each with its index.
+    #[inline]
+    pub fn entries(&self) -> impl Iterator<Item = (usize, IdentityId, &Meta)> {
+        let mut rest = EVERYTHING;
+        let runs = std::iter::from_fn(move || self.next_run(&mut rest));
+        runs.flat_map(|run| {
+            let listed = self.ids[run.clone()].iter().zip(&self.metas[run.clone()]);
+            run.zip(listed)
+                .map(|(index, (id, meta))| (index, *id, meta))
+        })
+    }
+
+    pub fn sorted_ids(&self) -> Vec<IdentityId> {
+        match self.edits {
+            None => self.ids.clone(),
+            Some(_) => self.entries().map(|(_, id, _)| id).collect(),
+        }
     }
 
     pub fn span(&self, ids: &Range<IdentityId>) -> Range<usize> {
@@ -114,6 +171,12 @@ impl Roster {
         rows.filter_map(|(id, meta)| Some((meta.parent?, *id)))
     }
 
+    /// Each owned identity after its owner.
+    pub fn owners(&self) -> impl Iterator<Item = (PlayerId, IdentityId)> {
+        let rows = self.unless_none(self.counts.with_owner);
+        rows.filter_map(|(id, meta)| Some((meta.owner?, *id)))
+    }
+
     pub fn owned_by(&self, player: PlayerId) -> impl Iterator<Item = IdentityId> {
         let rows = self.unless_none(self.counts.with_owner);
         rows.filter_map(move |(id, meta)| (meta.owner == Some(player)).then_some(*id))
@@ -130,12 +193,34 @@ impl Roster {
         self.metas[index] = meta;
     }
 
-    /// Puts other rows in place of `rows`. The ids must keep the roster sorted.
-    pub fn replace(&mut self, rows: Range<usize>, ids: &[IdentityId], metas: &[Meta]) {
-        self.ids.splice(rows.clone(), ids.iter().copied());
-        for meta in self.metas.splice(rows, metas.iter().copied()) {
-            self.counts.add(&meta, -1);
+    /// Adds a row at the end, for an identity that it does not have.
+    pub fn add(&mut self, id: IdentityId, meta: Meta) {
+        let (index, in_order) = (self.len(), self.ids.last().is_none_or(|last| *last < id));
+        if !in_order || self.edits.is_some() {
+            self.edits().add(id, index, in_order);
         }
-        metas.iter().for_each(|meta| self.counts.add(meta, 1));
+        self.ids.push(id);
+        self.metas.push(meta);
+        self.counts.add(&meta, 1);
+    }
+
+    /// Leaves a tombstone. It has no owner and no parent, so searches for those pass over it.
+    pub fn remove(&mut self, index: usize) {
+        let id = self.ids[index];
+        self.set_meta(index, Meta::default());
+        self.edits().remove(id, index);
+    }
+
+    fn edits(&mut self) -> &mut RosterEdits {
+        let new = || Box::new(RosterEdits::new(self.ids.len()));
+        self.edits.get_or_insert_with(new)
+    }
+
+    /// Gives the moves that it has made, for the table's rows to make too.
+    pub(super) fn compact(&mut self) -> Option<Compaction> {
+        let compaction = self.edits.take()?.into_compaction(&self.ids);
+        compaction.apply(&mut self.ids);
+        compaction.apply(&mut self.metas);
+        Some(compaction)
     }
 }

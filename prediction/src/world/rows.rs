@@ -8,6 +8,7 @@ use super::hooks::PredictedIdentity;
 use super::input_queue::{AnyInputs, Inputs};
 use super::pass::{Pass, Progress, run_rows};
 use super::roster::Roster;
+use super::roster_edits::Compaction;
 use super::row::{AnyRow, Row};
 use super::row_codec::{DenseRun, SparseRun, decode_run, encode_run, encode_sparse};
 use super::rules::Rules;
@@ -26,9 +27,9 @@ pub(crate) struct Overlap {
 pub(crate) trait Rows: Any + Send + Sync {
     fn row(&self, index: usize) -> &dyn AnyRow;
     fn row_mut(&mut self, index: usize) -> &mut dyn AnyRow;
-    fn insert(&mut self, index: usize, state: Box<dyn Any>);
-    /// Puts `count` blank rows in place of `rows`.
-    fn replace(&mut self, rows: Range<usize>, count: usize);
+    /// Adds a row with this state, or a blank one.
+    fn push(&mut self, state: Option<Box<dyn Any>>);
+    fn compact(&mut self, compaction: &Compaction);
     /// Sets the length, and leaves the content arbitrary.
     fn set_len(&mut self, len: usize);
     fn copy(&mut self, other: &dyn Rows, overlap: Overlap);
@@ -90,13 +91,13 @@ impl<T: PredictedIdentity> Rows for Vec<Row<T>> {
         &mut self[index]
     }
 
-    fn insert(&mut self, index: usize, state: Box<dyn Any>) {
-        let state = state.downcast().expect("an id names its type");
-        Vec::insert(self, index, Row::new(*state));
+    fn push(&mut self, state: Option<Box<dyn Any>>) {
+        let typed = |state: Box<dyn Any>| *state.downcast().expect("an id names its type");
+        Vec::push(self, Row::new(state.map_or_else(T::blank, typed)));
     }
 
-    fn replace(&mut self, rows: Range<usize>, count: usize) {
-        self.splice(rows, (0..count).map(|_| Row::blank()));
+    fn compact(&mut self, compaction: &Compaction) {
+        compaction.apply(self);
     }
 
     fn set_len(&mut self, len: usize) {

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::command::{Call, Command};
 use super::context::Counted;
-use super::dynamic_modules::{MAX_MODULES, ModuleList, Slot};
+use super::dynamic_modules::{MAX_MODULES, ModuleList};
 use super::hooks::{DynamicModule, PredictedIdentity, PredictedModule};
 use super::iter::{IdentityMut, IdentityRef};
 use super::row::{first, first_mut};
@@ -101,7 +101,7 @@ impl<'w> Sim<'w> {
     #[doc(alias = "TryGetModule")]
     pub fn module<M: PredictedModule>(&self) -> Option<&M> {
         self.refuse_own_field::<M>();
-        first(self.statics).or_else(|| first(self.modules))
+        first(self.statics).or_else(|| self.modules.iter().find_map(|it| first(it.1)))
     }
 
     /// [`module`](Self::module), to change.
@@ -112,7 +112,7 @@ impl<'w> Sim<'w> {
     #[track_caller]
     pub fn module_mut<M: PredictedModule>(&mut self) -> Option<&mut M> {
         self.refuse_own_field::<M>();
-        first_mut(self.statics).or_else(|| first_mut(self.modules))
+        first_mut(self.statics).or_else(|| self.modules.iter_mut().find_map(|it| first_mut(it.1)))
     }
 
     /// All that [`module`](Self::module) could find, in order.
@@ -171,7 +171,7 @@ impl<'w> Sim<'w> {
             context.fail(Error::limit(what, problem));
             return id;
         }
-        self.modules.vec().push(Slot::new(id, Box::new(module)));
+        self.modules.push(id, Box::new(module));
         self.push(Command::call(Call::InitializeModule(id), self.id()));
         id
     }
@@ -180,7 +180,7 @@ impl<'w> Sim<'w> {
     /// field of that type is static and stays, with a logged error.
     pub fn dispose_module<M: DynamicModule>(&mut self) -> bool {
         let kind = self.module_kind::<M>();
-        let found = self.live().find(|id| Some(id.kind()) == kind);
+        let found = kind.and_then(|kind| self.modules.first_of_kind(kind));
         let field = self.identity_type().static_module(TypeId::of::<M>());
         if found.is_none() && field.is_some() {
             refuse_disposal(M::NAME);
@@ -191,11 +191,10 @@ impl<'w> Sim<'w> {
     /// Disposes a dynamic module of this identity, and says whether it was there.
     #[doc(alias = "Dispose")]
     pub fn dispose(&mut self, module: ModuleId) -> bool {
-        let mut slots = self.modules.slots_mut().iter_mut();
-        let Some(slot) = slots.find(|slot| slot.id == module && !slot.disposed) else {
+        let Some(index) = self.modules.position(module) else {
             return false;
         };
-        slot.disposed = true;
+        self.modules.slots_mut()[index].disposed = true;
         self.world
             .context
             .journal()

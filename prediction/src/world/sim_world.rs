@@ -129,7 +129,7 @@ impl<'w> SimWorld<'w> {
     /// The ids of all identities of a type, in run order, the running one included.
     #[must_use]
     pub fn ids<T: PredictedIdentity>(&self) -> Vec<IdentityId> {
-        let ids = |kind: Kind| self.tables[kind.index()].roster.ids().to_vec();
+        let ids = |kind: Kind| self.tables[kind.index()].roster.sorted_ids();
         self.context.kind_of::<T>().map(ids).unwrap_or_default()
     }
 

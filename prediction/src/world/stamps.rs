@@ -51,12 +51,18 @@ pub(crate) struct Stamps {
     epoch: Stamp,
     /// Empty until a single row is written in this epoch.
     rows: Vec<Stamp>,
+    /// Set from a write to all rows until the stamps are next of use. All rows count as changed by
+    /// then anyway, and filling `rows` after each such write would take a pass over the table.
+    coarse: bool,
 }
 
 impl Stamps {
     pub fn new() -> Self {
-        let (epoch, rows) = (Stamp::fresh(), Vec::new());
-        Self { epoch, rows }
+        Self {
+            epoch: Stamp::fresh(),
+            rows: Vec::new(),
+            coarse: false,
+        }
     }
 
     #[inline]
@@ -96,12 +102,22 @@ impl Stamps {
     pub fn touch_all(&mut self) {
         self.epoch = Stamp::fresh();
         self.rows.clear();
+        self.coarse = true;
+    }
+
+    /// Gives later writes to single rows stamps of their own.
+    #[inline]
+    pub fn track_rows(&mut self) {
+        self.coarse = false;
     }
 
     /// `len` is the table's.
     #[inline]
     pub fn touch(&mut self, index: usize, len: usize) {
         if self.rows.is_empty() {
+            if self.coarse {
+                return self.touch_all();
+            }
             self.rows.resize(len, self.epoch);
         }
         self.rows[index] = Stamp::fresh();
@@ -110,5 +126,6 @@ impl Stamps {
     pub fn copy_from(&mut self, other: &Self) {
         self.epoch = other.epoch;
         self.rows.clone_from(&other.rows);
+        self.track_rows();
     }
 }

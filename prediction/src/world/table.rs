@@ -100,6 +100,7 @@ impl Table {
     }
 
     pub fn copy_from(&mut self, other: &Self) {
+        debug_assert!(other.roster.is_compact());
         let len = other.roster.len();
         if self.stamps.share_epoch(&other.stamps) {
             if !self.shares_roster(other) {
@@ -121,22 +122,30 @@ impl Table {
         rows.adopt(sent.rows(), overlap, &mut self.stamps);
     }
 
-    pub fn insert(&mut self, id: IdentityId, meta: Meta, state: Box<dyn Any>) {
-        let index = self.roster.seek(id);
-        Arc::make_mut(&mut self.roster).replace(index..index, &[id], &[meta]);
-        self.rows_mut().insert(index, state);
+    /// Adds an identity that it does not have, with this state or a blank one, and gives its index.
+    /// No row moves until [`compact`](Self::compact).
+    pub fn add(&mut self, id: IdentityId, meta: Meta, state: Option<Box<dyn Any>>) -> usize {
+        Arc::make_mut(&mut self.roster).add(id, meta);
+        self.rows_mut().push(state);
+        self.roster.len() - 1
     }
 
-    /// Puts blank rows for `ids` in place of `rows`.
-    pub fn replace(&mut self, rows: Range<usize>, ids: &[IdentityId], metas: &[Meta]) {
-        if !rows.is_empty() || !ids.is_empty() {
-            Arc::make_mut(&mut self.roster).replace(rows.clone(), ids, metas);
-            self.rows_mut().replace(rows, ids.len());
+    /// No row moves until [`compact`](Self::compact).
+    pub fn remove(&mut self, index: usize) {
+        Arc::make_mut(&mut self.roster).remove(index);
+        self.stamps.touch_all();
+    }
+
+    /// Drops the removed rows and sorts in the added ones. From here on, writes to single rows are
+    /// told apart again.
+    #[inline]
+    pub fn compact(&mut self) {
+        if !self.roster.is_compact()
+            && let Some(compaction) = Arc::make_mut(&mut self.roster).compact()
+        {
+            self.rows_mut().compact(&compaction);
         }
-    }
-
-    pub fn remove(&mut self, rows: Range<usize>) {
-        self.replace(rows, &[], &[]);
+        self.stamps.track_rows();
     }
 
     pub fn set_meta(&mut self, index: usize, meta: Meta) {
@@ -168,31 +177,24 @@ impl Table {
         if self.shares_roster(source) {
             return;
         }
-        let wanted = source.roster.span(ids);
-        let (mut own, mut other) = (self.roster.seek(ids.start), wanted.start);
-        while other < wanted.end {
-            let id = source.roster.ids()[other];
-            let rest = self.roster.ids()[own..].iter();
-            let stale = rest.take_while(|held| **held < id).count();
-            self.remove(own..own + stale);
-
-            let next = self.roster.ids().get(own).copied();
-            let rest = source.roster.ids()[other..wanted.end].iter();
-            let len = rest
-                .take_while(|new| next.is_none_or(|id| **new < id))
-                .count();
-            if len == 0 {
-                self.set_meta(own, source.roster.metas()[other]);
+        let mut rest = self.roster.span(ids);
+        for other in source.roster.span(ids) {
+            let (id, meta) = (source.roster.ids()[other], source.roster.metas()[other]);
+            while !rest.is_empty() && self.roster.ids()[rest.start] < id {
+                self.remove(rest.start);
+                rest.start += 1;
+            }
+            if !rest.is_empty() && self.roster.ids()[rest.start] == id {
+                self.set_meta(rest.start, meta);
+                rest.start += 1;
             } else {
-                let (roster, new) = (&source.roster, other..other + len);
-                self.replace(own..own, &roster.ids()[new.clone()], &roster.metas()[new]);
+                let (own, len) = (self.add(id, meta, None), 1);
                 self.rows_mut()
                     .copy(source.rows(), Overlap { own, other, len });
             }
-            own += len.max(1);
-            other += len.max(1);
         }
-        self.remove(own..self.roster.seek(ids.end));
+        rest.for_each(|stale| self.remove(stale));
+        self.compact();
         // Equal rosters become one, so that later comparisons are a pointer's.
         if self.roster == source.roster {
             self.roster = Arc::clone(&source.roster);

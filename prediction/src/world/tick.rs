@@ -11,6 +11,7 @@ use super::input_buffers::InputBuffers;
 use super::lifecycle::Lifecycle;
 use super::pass::{Hook, HookCursor, run_until_paused};
 use super::rewind::{claim_view_delay, forget_poses_before, record_poses, take_view_delays};
+use super::roster_index::RosterIndex;
 use super::rules::Rules;
 use super::server_sim::ServerWorld;
 use super::sim_world::SimWorld;
@@ -25,6 +26,8 @@ pub(crate) struct World {
     pub output: TickOutput,
     engines: EngineSync,
     commands: CommandQueue,
+    /// Dropped when the tables are compacted, since anything may change them after that.
+    index: RosterIndex,
 }
 
 impl World {
@@ -35,6 +38,7 @@ impl World {
             output: TickOutput::default(),
             engines: EngineSync::new(),
             commands: CommandQueue::default(),
+            index: RosterIndex::default(),
             context: Context::new(rules),
         }
     }
@@ -67,6 +71,18 @@ impl World {
         self.engines
             .before_server_code(&mut self.context, &mut self.tables);
         self.engines.restore_originals(&mut self.context);
+    }
+
+    /// Carries out the moves of rows that spawns and despawns have put off. It must come between
+    /// server-only code and anything that reads a roster's columns whole.
+    pub fn compact(&mut self) {
+        self.tables.iter_mut().for_each(Table::compact);
+        self.index = RosterIndex::default();
+    }
+
+    /// In order of id. For the server's own use.
+    pub fn owned_by(&mut self, player: PlayerId) -> Vec<IdentityId> {
+        self.index.owned_by(player, &self.tables)
     }
 
     /// Runs server-only code, as part of the coming tick.
@@ -104,13 +120,17 @@ impl World {
         self.begin_server_code();
         self.run_everywhere(Hook::ServerSimulate);
         self.remove_disposed_modules();
+        self.compact();
         self.context.server_only = false;
     }
 
     /// Removes identities at once, with no signal. No other may be their child.
     pub fn discard(&mut self, ids: Vec<IdentityId>) {
-        let (context, tables) = (&mut self.context, &mut self.tables[..]);
-        let mut lifecycle = Lifecycle { context, tables };
+        let mut lifecycle = Lifecycle {
+            context: &mut self.context,
+            tables: &mut self.tables,
+            index: &mut self.index,
+        };
         for id in ids {
             lifecycle.remove(id, &mut self.output.despawns);
         }
@@ -151,6 +171,7 @@ impl World {
     pub fn finish_tick(&mut self) {
         self.engines.restore_originals(&mut self.context);
         self.remove_disposed_modules();
+        self.compact();
         self.record_poses(self.context.tick);
         self.context.spawned.clear();
         self.context.reset_counts();
@@ -187,20 +208,26 @@ impl World {
     }
 
     fn flush(&mut self) {
-        let (context, tables) = (&mut self.context, &mut self.tables[..]);
-        let world = Lifecycle { context, tables };
+        let world = Lifecycle {
+            context: &mut self.context,
+            tables: &mut self.tables,
+            index: &mut self.index,
+        };
         self.commands
             .flush(world, &mut self.inputs, &mut self.output);
     }
 
     fn remove_disposed_modules(&mut self) {
-        while let Some(id) = self.context.journal_mut().with_disposed_modules.pop() {
+        let holders = &mut self.context.journal_mut().with_disposed_modules;
+        holders.sort_unstable();
+        holders.dedup();
+        for id in holders.drain(..) {
             let Some(row) = row_mut(&mut self.tables, id) else {
                 continue;
             };
-            let disposed = row.modules_mut().vec().extract_if(.., |slot| slot.disposed);
-            let modules = disposed.filter_map(|slot| Some(((id, slot.id), slot.module?)));
-            self.output.despawns.modules.extend(modules);
+            row.modules_mut().remove_disposed(|module_id, module| {
+                self.output.despawns.modules.insert((id, module_id), module);
+            });
         }
     }
 }

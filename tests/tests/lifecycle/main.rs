@@ -2,6 +2,7 @@
 
 mod access;
 mod appearance;
+mod bulk_changes;
 mod churn;
 mod churn_game;
 mod dynamic_modules;
