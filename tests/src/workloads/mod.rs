@@ -5,6 +5,7 @@
 mod arena;
 mod bodies;
 mod cubes;
+mod growth;
 mod idle;
 mod lagcomp;
 mod memory;
@@ -39,5 +40,6 @@ pub fn figures() -> impl Iterator<Item = &'static Figure> {
         lagcomp::FIGURES,
     ]
     .into_iter()
+    .chain(growth::FIGURES)
     .flatten()
 }
