@@ -1,6 +1,7 @@
 //! The delta between two sequences, in which items may have moved.
 
-use std::ops::IndexMut;
+use std::any::{Any, TypeId};
+use std::ops::{IndexMut, Range};
 
 use super::data::{decode_full_with, encode_full_with};
 use super::edit_script::{ItemSource, ScriptWriter, read_script};
@@ -71,7 +72,61 @@ fn search<S: Sequence>(new: &S, old: &S, at: usize, from: usize) -> Option<Edit>
     })
 }
 
+fn is_bytes<S: Sequence>() -> bool {
+    TypeId::of::<S::Item>() == TypeId::of::<u8>()
+}
+
 pub(super) fn encode_sequence<S: Sequence>(
+    new: &S,
+    base: Baselines<'_, S>,
+    o: &Options,
+    w: &mut BitWriter,
+) -> bool {
+    /// About what a script spends on announcing one insertion.
+    const INSERT_BITS: usize = 48;
+    let (start, len) = (w.len(), new.count());
+    let changed = encode_edits(new, base, o, w);
+    // Random bytes cost more to edit than to replace.
+    if is_bytes::<S>() && len > 0 && w.len() - start > 8 * len + INSERT_BITS {
+        w.truncate(start);
+        let mut script = ScriptWriter::begin(len, base.newest.count(), w);
+        script.insert(len, w);
+        encode_new(new, 0..len, &mut None, o, w);
+        return script.finish(w);
+    }
+    changed
+}
+
+/// Writes inserted items. Before a script's first new bytes, a bit says whether its bytes are `raw`.
+fn encode_new<S: Sequence>(
+    items: &S,
+    new: Range<usize>,
+    raw: &mut Option<bool>,
+    o: &Options,
+    w: &mut BitWriter,
+) {
+    let packed = |w: &mut BitWriter| {
+        new.clone()
+            .for_each(|at| encode_full_with(&items[at], o, w))
+    };
+    if is_bytes::<S>() && raw.is_none() {
+        let start = w.len();
+        w.bit(false);
+        packed(w);
+        if !*raw.insert(w.len() - start > 1 + 8 * new.len()) {
+            return;
+        }
+        w.truncate(start);
+        w.bit(true);
+    }
+    if *raw != Some(true) {
+        return packed(w);
+    }
+    let bytes = new.filter_map(|at| (&items[at] as &dyn Any).downcast_ref::<u8>());
+    bytes.for_each(|byte| w.bits((*byte).into(), 8));
+}
+
+fn encode_edits<S: Sequence>(
     new: &S,
     base: Baselines<'_, S>,
     o: &Options,
@@ -79,7 +134,7 @@ pub(super) fn encode_sequence<S: Sequence>(
 ) -> bool {
     let old = base.newest;
     let mut script = ScriptWriter::begin(new.count(), old.count(), w);
-    let (mut at, mut from, mut failed_searches) = (0, 0, 0);
+    let (mut at, mut from, mut failed_searches, mut raw) = (0, 0, 0, None);
     while at < new.count() {
         let edit = if from == old.count() {
             Edit::Insert(new.count() - at)
@@ -109,7 +164,7 @@ pub(super) fn encode_sequence<S: Sequence>(
             }
             Edit::Insert(count) => {
                 script.insert(count, w);
-                (at..at + count).for_each(|index| encode_full_with(&new[index], o, w));
+                encode_new(new, at..at + count, &mut raw, o, w);
                 at += count;
             }
         }
@@ -125,6 +180,7 @@ pub(super) fn decode_sequence<S: Sequence>(
     o: &Options,
     r: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
+    let mut raw = None;
     read_script(len, base.newest.count(), r, |at, source, r| match source {
         ItemSource::Old { from, changed } => decode_or_forecast(
             items.slot(at),
@@ -135,7 +191,14 @@ pub(super) fn decode_sequence<S: Sequence>(
         ),
         ItemSource::New => {
             r.count_new_bytes(size_of::<S::Item>())?;
-            decode_full_with(items.slot(at), o, r)
+            if is_bytes::<S>() && raw.is_none() {
+                raw = Some(r.bit()?);
+            }
+            let item = items.slot(at);
+            match (item as &mut dyn Any).downcast_mut::<u8>() {
+                Some(byte) if raw == Some(true) => r.bits(8).map(|bits| *byte = bits as u8),
+                _ => decode_full_with(item, o, r),
+            }
         }
     })
 }
