@@ -80,6 +80,10 @@ pub enum Error {
     #[error("the server's snapshot is damaged")]
     #[non_exhaustive]
     DamagedSnapshot,
+    /// A simulation hook panicked, and the game caught that. The world is left in the middle of a tick.
+    #[error("a simulation hook has panicked, so the match can't go on: call `disconnect`")]
+    #[non_exhaustive]
+    Panicked,
     /// The transport failed.
     #[error(transparent)]
     Transport(#[from] TransportError),

@@ -8,7 +8,9 @@ use crate::codec::{Predicted, SoftCorrection};
 use crate::error::Error;
 use crate::ids::Kind;
 use crate::server::{Callbacks, Join, Leave};
-use crate::settings::{ClientLimits, Replay, Replication, Smoothing, check_soft_correction};
+use crate::settings::{
+    ClientLimits, InputDelay, Replay, Replication, Smoothing, check_soft_correction,
+};
 use crate::world::builtin::{PlayerRecord, PlayerViewDelay};
 use crate::world::rewind::is_hittable;
 use crate::world::{
@@ -103,6 +105,20 @@ impl Game {
     /// How long the last input stands in for missing ones, up to 1 s. The default is 0.25 s.
     pub fn input_repeat(mut self, time: Duration) -> Self {
         self.rules.settings.input_repeat = time;
+        self
+    }
+
+    /// Makes the local player's inputs take effect so many ticks later, up to 32. A client then
+    /// predicts that many ticks fewer, down to one, so its replays are shorter. The default is 0.
+    pub fn input_delay(mut self, ticks: u32) -> Self {
+        self.rules.settings.input_delay = InputDelay::Fixed(ticks);
+        self
+    }
+
+    /// In place of a fixed [`input_delay`](Self::input_delay), one that follows each client's round
+    /// trip, up to `max_ticks`. A host's player has none.
+    pub fn automatic_input_delay(mut self, max_ticks: u32) -> Self {
+        self.rules.settings.input_delay = InputDelay::Automatic(max_ticks);
         self
     }
 

@@ -11,6 +11,14 @@ use crate::error::Mismatch;
 pub struct Stats {
     /// Ticks simulated for the first time.
     pub ticks: u64,
+    /// The ticks a second that the server really runs, over about the last second of the time passed
+    /// to `update`. A client counts them in the server frames that arrive.
+    pub tick_rate: f64,
+    /// The time passed to `update` that was not simulated, because an update was too long or the
+    /// server is overloaded.
+    pub time_skipped: Duration,
+    /// By how many ticks the local player's inputs are now [delayed](crate::Game::input_delay).
+    pub input_delay: u32,
     /// Times that a client restored an earlier tick and replayed.
     pub rollbacks: u64,
     /// Ticks simulated again in those replays.

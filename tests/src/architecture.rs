@@ -26,7 +26,8 @@ const LAYERS: &[&[&str]] = &[
 /// rows run hooks; and the codec's trait takes a reader, which measures any value.
 const MUTUALLY_RECURSIVE: &str = "
     codec::data codec::diff codec::limits codec::options codec::reader codec::schema codec::writer
-    world::builtin world::command world::context world::dynamic_modules world::history
+    world::builtin world::command world::context world::dynamic_modules
+    world::ground world::history
     world::hooks world::input_buffers world::iter world::last_input world::pass world::plugin
     world::rewind world::row world::row_codec world::row_ref world::rows world::rules
     world::server_sim world::sim world::sim_world world::static_modules world::table
@@ -100,11 +101,13 @@ impl Outline {
                     scope.extend((before(2) == "mod").then(|| before(1)));
                     self.scan(file, &scope, group.stream());
                 }
-                TokenTree::Ident(name) if name == "crate" || name == "super" => {
-                    if word(index + 1) == ":" && before(3) != "super" {
-                        let paths = paths(scope.clone(), &tokens[index..]).into_iter();
-                        self.imports.extend(paths.map(|path| (file.clone(), path)));
-                    }
+                TokenTree::Ident(name)
+                    if (name == "crate" || name == "super")
+                        && word(index + 1) == ":"
+                        && before(3) != "super" =>
+                {
+                    let paths = paths(scope.clone(), &tokens[index..]).into_iter();
+                    self.imports.extend(paths.map(|path| (file.clone(), path)));
                 }
                 TokenTree::Ident(name) if ["struct", "enum", "trait"].contains(&&*before(1)) => {
                     self.types

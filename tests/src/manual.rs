@@ -26,6 +26,7 @@ pages! {
     getting_started => "docs/getting-started.md",
     networking => "docs/networking.md",
     identities => "docs/identities.md",
+    inputs => "docs/inputs.md",
     hosting => "docs/hosting.md",
     lag_compensation => "docs/lag-compensation.md",
     performance => "docs/performance.md",

@@ -1,20 +1,19 @@
 //! Sends a client's recent inputs, with its acknowledgements and fragments of messages.
 
 use super::connection::ServerConnection;
+use super::input_blocks::InputBlocks;
+use super::input_sampler::{MAX_LIVE_TICKS, NewInputs};
 use crate::codec::BitWriter;
 use crate::error::Error;
-use crate::ids::{InputHandle, PlayerId, Tick};
+use crate::ids::PlayerId;
 use crate::protocol::{
-    AckWindow, FIRST_SEQUENCE, InputBlock, InputPacket, InputTicks, PACKET_BITS,
+    AckWindow, FIRST_SEQUENCE, InputPacket, InputTicks, MAX_PRESS_DELAY, PACKET_BITS, Presses,
+    Timely,
 };
 use crate::stats::Stats;
 use crate::world::World;
 
-/// More ticks than this in one update are too late for the server, and get no input.
-pub(super) const MAX_LIVE_TICKS: u64 = 16;
 const MAX_PACKETS_PER_UPDATE: usize = 16;
-/// The most that one identity's inputs take in a packet.
-const MAX_BLOCK_BITS: usize = 8000;
 
 /// What goes into one update's packets.
 pub(super) struct Upload<'a> {
@@ -26,49 +25,47 @@ pub(super) struct Upload<'a> {
     /// In ticks: the round trip, and how early inputs come.
     pub round_trip: f64,
     pub slack: f64,
-    /// How many ticks have taken an input since the last upload.
-    pub new_ticks: u64,
+    pub new: NewInputs,
 }
 
 pub(super) struct InputSender {
     sequence: u64,
-    /// The first of the unbroken run of ticks that have had a local input.
-    since: Tick,
     /// How many this update has opened.
     packets: usize,
-    handles: Vec<InputHandle>,
-    block: BitWriter,
+    blocks: InputBlocks,
+    presses: BitWriter,
 }
 
 impl InputSender {
-    pub fn new(tick: Tick) -> Self {
+    pub fn new() -> Self {
         Self {
             sequence: FIRST_SEQUENCE,
-            since: tick,
             packets: 0,
-            handles: Vec::new(),
-            block: BitWriter::default(),
+            blocks: InputBlocks::default(),
+            presses: BitWriter::default(),
         }
     }
 
-    /// Says that the tick before this one has no input.
-    pub fn restart_at(&mut self, tick: Tick) {
-        self.since = tick;
-    }
-
     pub fn send(&mut self, mut upload: Upload<'_>) {
-        let newest = upload.world.head();
         // An input is repeated for as long as it could still be in time, and once more, by which
         // the server learns of losses.
         let repeats = (upload.slack.ceil() as u64 + 1).clamp(3, MAX_LIVE_TICKS);
-        let oldest = (newest + 1 - upload.new_ticks - repeats)
-            .max(self.since)
-            .min(newest);
-        let ticks = (upload.new_ticks > 0).then_some(InputTicks { oldest, newest });
+        self.queue_presses(&mut upload, repeats as u8);
+        let NewInputs {
+            count,
+            newest,
+            since,
+            ..
+        } = upload.new;
+        let oldest = (newest + 1 - count - repeats).max(since).min(newest);
+        // Fragments may fill the first packet.
+        let (source, room) = ((upload.player, upload.new), MAX_PACKETS_PER_UPDATE - 1);
+        let wanted = (count > 0).then_some(InputTicks { oldest, newest });
+        let ticks = wanted.map(|ticks| self.blocks.encode(upload.world, source, ticks, room));
         self.packets = 0;
         self.open(&mut upload, ticks, true);
-        if let Some(ticks) = ticks {
-            self.write_inputs(&mut upload, ticks);
+        if ticks.is_some() {
+            self.append_blocks(&mut upload, ticks);
         }
         close(&mut upload, ticks);
         while self.packets < MAX_PACKETS_PER_UPDATE && upload.server.has_fragments_due() {
@@ -77,71 +74,61 @@ impl InputSender {
         }
     }
 
-    fn write_inputs(&mut self, upload: &mut Upload<'_>, ticks: InputTicks) {
-        let world = upload.world;
-        let mut handles = std::mem::take(&mut self.handles);
-        for kind in world.rules().kinds() {
-            let name = world.rules().identity(kind).name;
-            world
-                .inputs
-                .of(kind)
-                .handles(upload.player, ticks.oldest, &mut handles);
-            let limit = world.rules().settings.limits.controlled_identities;
-            if handles.len() > limit {
-                let problem = format!(
-                    "a client steers at most {limit} of one type: own fewer, or raise `controlled_identities`"
-                );
-                world.context.fail(Error::limit(name, problem));
-            }
-            for handle in handles.drain(..) {
-                let block = |only| InputBlock { kind, handle, only };
-                if self.write_block(upload, block(None), ticks) {
-                    continue;
-                }
-                // Too large to repeat, so each new tick goes alone.
-                for age in (0..upload.new_ticks).rev() {
-                    if !self.write_block(upload, block(Some(ticks.newest - age)), ticks) {
-                        let problem = format!("must pack into {} bytes", MAX_BLOCK_BITS / 8);
-                        world
-                            .context
-                            .fail(Error::limit(format!("the input of {name}"), problem));
-                    }
-                }
+    fn queue_presses(&mut self, upload: &mut Upload<'_>, copies: u8) {
+        let (world, new) = (upload.world, upload.new);
+        let expires =
+            upload.server.now() + world.rules().settings.fractional_ticks(MAX_PRESS_DELAY);
+        for age in (0..new.count).rev() {
+            // The server must hear that the clock went back, or older presses would wait for their ticks.
+            let must_go = new.resampled && age + 1 == new.count;
+            let from = (upload.player, new.newest - age);
+            let Some(message) = Presses::write(world, from, must_go, &mut self.presses) else {
+                continue;
+            };
+            if message.len() > Presses::MAX_BYTES * 8 {
+                let problem = format!("must pack into {} bytes a tick", Presses::MAX_BYTES);
+                world
+                    .context
+                    .fail(Error::limit("a player's inputs with edges", problem));
+            } else {
+                // A full backlog holds seconds of presses, and this one would expire behind them.
+                let _ = upload
+                    .server
+                    .channels
+                    .bulk
+                    .send_timely(&message, Timely { copies, expires });
             }
         }
-        self.handles = handles;
     }
 
-    /// False if the block is too large for any packet.
-    fn write_block(
-        &mut self,
-        upload: &mut Upload<'_>,
-        block: InputBlock,
-        ticks: InputTicks,
-    ) -> bool {
-        block.write(upload.player, ticks, &upload.world.inputs, &mut self.block);
-        if self.block.len() > MAX_BLOCK_BITS {
-            return false;
-        }
-        while upload.server.endpoint.out.len() + self.block.len() >= PACKET_BITS {
-            if self.packets == MAX_PACKETS_PER_UPDATE {
-                let problem = format!("must fit in {MAX_PACKETS_PER_UPDATE} packets an update");
-                upload
-                    .world
-                    .context
-                    .fail(Error::limit("a player's inputs", problem));
-                return true;
+    fn append_blocks(&mut self, upload: &mut Upload<'_>, ticks: Option<InputTicks>) {
+        let (limit, mut memory) = (upload.world.rules().settings.limits.input_bytes, 0);
+        let blocks = std::mem::take(&mut self.blocks);
+        'blocks: for block in &blocks.blocks {
+            while upload.server.endpoint.out.len() + block.bits.len() >= PACKET_BITS
+                || memory + block.memory > limit
+            {
+                if self.packets == MAX_PACKETS_PER_UPDATE {
+                    let problem = format!("must fit in {MAX_PACKETS_PER_UPDATE} packets an update");
+                    upload
+                        .world
+                        .context
+                        .fail(Error::limit("a player's inputs", problem));
+                    break 'blocks;
+                }
+                close(upload, ticks);
+                // Inputs can't wait, so messages get only the packets that are left over.
+                self.open(upload, ticks, false);
+                memory = 0;
             }
-            close(upload, Some(ticks));
-            // Inputs can't wait, so messages get only the packets that are left over.
-            self.open(upload, Some(ticks), false);
+            upload
+                .server
+                .endpoint
+                .out
+                .append(&blocks.bits, block.bits.clone());
+            memory += block.memory;
         }
-        upload
-            .server
-            .endpoint
-            .out
-            .append(&self.block, 0..self.block.len());
-        true
+        self.blocks = blocks;
     }
 
     fn open(&mut self, upload: &mut Upload<'_>, ticks: Option<InputTicks>, with_fragments: bool) {

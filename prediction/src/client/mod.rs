@@ -5,11 +5,16 @@ mod compare;
 mod connection;
 mod event_matcher;
 mod handshake;
+mod input_blocks;
+mod input_delay;
+mod input_sampler;
 mod input_sender;
 mod kept_rows;
 mod misprediction;
 mod overlay;
+mod peak_delay;
 mod predictor;
+mod server_speed;
 mod session;
 mod time_sync;
 
@@ -92,9 +97,9 @@ impl Client {
             return Ok(());
         }
         let settings = &local.world.rules().settings;
-        let elapsed = self
-            .server
-            .advance(elapsed.min(settings.longest_update()), settings)?;
+        let simulated = elapsed.min(settings.longest_update());
+        local.stats.time_skipped = local.stats.time_skipped.saturating_add(elapsed - simulated);
+        let elapsed = self.server.advance(simulated, settings)?;
         if let ClientState::Playing(session) = &mut self.state {
             session.advance_clock(elapsed);
         }
@@ -107,7 +112,7 @@ impl Client {
             (_, ClientState::Joining(handshake)) => {
                 handshake.greet(&mut self.server, &mut local.stats)
             }
-            (_, ClientState::Playing(session)) => session.update(local, &mut self.server, elapsed),
+            (_, ClientState::Playing(session)) => session.update(local, &mut self.server),
         }
         Ok(())
     }
@@ -175,7 +180,7 @@ impl Client {
                         .reply(&ClientMessage::Description(Fingerprint::of(rules).text));
                 }
                 Ok(ServerMessage::Welcome(welcome)) => {
-                    let clock = TimeSync::new(self.server.now(), sent, arrival);
+                    let clock = TimeSync::new(self.server.now(), sent, arrival, &rules.settings);
                     let mut session = Session::new(rules, welcome, clock, arrival);
                     local.world.context.client = Some(welcome.player);
                     local.world.context.seed = welcome.seed;
@@ -205,6 +210,8 @@ impl Client {
         if let ClientState::Playing(session) = &mut self.state {
             session.end(local);
         }
+        // A panic may have cut a tick short.
+        local.world.compact();
         let verified = self.session().map(Session::verified);
         local
             .presenter

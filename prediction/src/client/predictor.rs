@@ -222,9 +222,7 @@ impl Predictor {
         let local = &mut *client.local;
         local.world.context.replaying = false;
         local.world.context.not_replayed.clear();
-        if to < old_head {
-            local.world.inputs.forget_after(to);
-        }
+
         local.stats.rollbacks += 1;
         let cause = Cause::Correction(&client.authority.verified);
         local

@@ -3,7 +3,8 @@
 use super::authority::Authority;
 use super::connection::ServerConnection;
 use super::event_matcher::EventMatcher;
-use super::input_sender::{InputSender, MAX_LIVE_TICKS, Upload};
+use super::input_sampler::{InputSampler, MAX_LIVE_TICKS};
+use super::input_sender::{InputSender, Upload};
 use super::predictor::{Predictor, Reconciliation};
 use super::time_sync::TimeSync;
 use crate::codec::{BitReader, DecodeError};
@@ -25,7 +26,8 @@ pub(crate) struct Session {
     authority: Authority,
     predictor: Predictor,
     events: EventMatcher,
-    inputs: InputSender,
+    sampler: InputSampler,
+    sender: InputSender,
     /// Whether every id has been covered by some server frame.
     loaded: bool,
 }
@@ -39,7 +41,8 @@ impl Session {
             authority: Authority::new(rules, tick),
             predictor: Predictor::new(rules, tick),
             events: EventMatcher::new(u64::from(rules.settings.tick_rate).div_ceil(10)),
-            inputs: InputSender::new(tick),
+            sampler: InputSampler::new(welcome.player, tick),
+            sender: InputSender::new(),
             loaded: false,
         }
     }
@@ -59,7 +62,12 @@ impl Session {
 
     /// In ticks.
     pub fn round_trip(&self) -> f64 {
-        self.clock.round_trip
+        self.clock.round_trip()
+    }
+
+    /// The newest tick in any server frame.
+    pub fn heard(&self) -> Tick {
+        self.authority.heard()
     }
 
     pub fn timelines(&self, head: Tick) -> Timelines<'_> {
@@ -69,6 +77,7 @@ impl Session {
     pub fn fill_stats(&self, rules: &Rules, stats: &mut Stats) {
         stats.verified_ticks = self.verified().count;
         stats.round_trip = rules.settings.duration(self.round_trip());
+        stats.input_delay = self.clock.input_delay().round() as u32;
         stats.last_misprediction = self.predictor.misprediction().describe(rules);
     }
 
@@ -87,6 +96,7 @@ impl Session {
         let header = self
             .authority
             .read_frame(peer, &mut server.channels, reader)?;
+        self.clock.heard(header.tick);
         if let Some(slack) = header.slack {
             self.clock.input_arrived(header.tick, slack);
         }
@@ -154,49 +164,59 @@ impl Session {
     /// Tells the clock if a tick newer than `before` has been verified.
     fn note_verified(&mut self, before: Option<Tick>) {
         if let Some(newest) = self.verified().newest().filter(|it| Some(*it) > before) {
-            self.clock.frame_arrived(before.map_or(newest, |it| it + 1));
+            self.clock
+                .frames_arrived(before.map_or(newest, |it| it + 1), newest);
         }
     }
 
     /// All that an update does once it has read its packets.
-    pub(super) fn update(
-        &mut self,
-        local: &mut LocalPeer,
-        server: &mut ServerConnection,
-        elapsed: f64,
-    ) {
+    pub(super) fn update(&mut self, local: &mut LocalPeer, server: &mut ServerConnection) {
         let before = self.verified().newest();
         if let Some(request) = self.authority.run_steps(local) {
             server.reply(&request);
         }
         self.note_verified(before);
-        let new_ticks = self.predict(local, elapsed);
-        if new_ticks > 0 || server.ticks_since_send() >= KEEP_ALIVE_INTERVAL {
-            self.inputs.send(Upload {
+        self.predict(local);
+        let new = self.sampler.take_new();
+        if new.count > 0 || server.ticks_since_send() >= KEEP_ALIVE_INTERVAL {
+            self.sender.send(Upload {
                 world: &local.world,
                 stats: &mut local.stats,
                 server,
                 acks: &mut self.authority.acks,
                 player: self.player,
-                round_trip: self.clock.round_trip,
+                round_trip: self.clock.round_trip(),
                 slack: self.clock.slack,
-                new_ticks,
+                new,
             });
         }
     }
 
-    /// Reconciles, then simulates the ticks that are due. Says how many of them took a local input.
-    fn predict(&mut self, local: &mut LocalPeer, elapsed: f64) -> u64 {
+    /// Reconciles, then samples and simulates the ticks that are due.
+    fn predict(&mut self, local: &mut LocalPeer) {
         let Some(newest) = self.verified().newest() else {
-            return 0;
+            return;
         };
-        self.clock.steer(elapsed, newest);
+        self.clock.steer(newest);
         let reach = local.world.rules().settings.max_prediction_ticks();
         self.clock.warn_if_beyond(reach);
-        let target = Tick(self.clock.predicted() as u64).clamp(newest, newest + reach);
-        if newest > local.world.head() && self.predictor.has_started() && target < newest + reach {
+        let predicted = Tick(self.clock.predicted() as u64);
+        let target = predicted.clamp(newest + self.clock.least_lead(), newest + reach);
+        let delay = Tick(self.clock.input_time() as u64).since(predicted);
+        if self.predictor.has_started() && newest <= self.sampler.newest() {
+            // With an input delay, the server may get past the prediction but not past the inputs.
+            while local.world.head() < newest {
+                self.predictor.tick(
+                    local,
+                    &mut self.events,
+                    &self.clock,
+                    &self.authority.verified,
+                );
+            }
+        } else if self.predictor.has_started() && target < newest + reach {
             self.clock.overtaken();
         }
+        let set_back = target < local.world.head();
         let client = Reconciliation {
             local,
             authority: &mut self.authority,
@@ -204,18 +224,16 @@ impl Session {
             clock: &self.clock,
         };
         let restarted = self.predictor.reconcile(client, newest, target);
-
-        let due = target.since(local.world.head());
-        let behind = restarted || due > MAX_LIVE_TICKS;
-        let live = if behind { due.min(1) } else { due };
-        if behind {
-            self.inputs.restart_at(target + 1 - live);
+        if set_back {
+            self.sampler.set_back(target + delay, &mut local.world);
         }
-        for remaining in (0..due).rev() {
-            if remaining < live {
-                self.clock.began(local.world.context.tick);
-                local.world.sample_inputs(self.player);
-            }
+
+        self.sampler
+            .begin(local.world.head(), target + delay, restarted);
+        while local.world.head() < target {
+            let last = local.world.context.tick + delay;
+            self.sampler
+                .sample_up_to(last, &mut local.world, &mut self.clock);
             self.predictor.tick(
                 local,
                 &mut self.events,
@@ -223,10 +241,11 @@ impl Session {
                 &self.authority.verified,
             );
         }
+        self.sampler
+            .sample_up_to(target + delay, &mut local.world, &mut self.clock);
         self.events
             .settle(self.clock.relayed(), local.presenter.streams());
         self.forget(&mut local.world, newest);
-        live
     }
 
     fn forget(&mut self, world: &mut World, newest: Tick) {

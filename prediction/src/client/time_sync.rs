@@ -1,54 +1,31 @@
-//! A client's two timelines: the predicted one ahead of the server, the relayed one behind it.
+//! A client's timelines: that of its inputs ahead of the server, the predicted one an input delay
+//! behind that, and the relayed one behind the server.
 //!
-//! Times are in ticks. Both timelines are the local clock plus an offset, which follows measured
-//! delays by running a little faster or slower.
+//! Times are in ticks. Each timeline is a clock that runs at the server's speed, plus an offset, which
+//! follows measured delays by running a little faster or slower.
 
+use std::time::Duration;
+
+use super::input_delay::CurrentDelay;
+use super::peak_delay::{COLLAPSE, PeakDelay};
+use super::server_speed::ServerSpeed;
 use crate::ids::Tick;
+use crate::protocol::MAX_INPUT_TICKS;
+use crate::settings::Settings;
 
-/// The most by which time is stretched or squeezed.
+/// The most by which time is stretched or squeezed, unless a timeline is far ahead.
 const MAX_DILATION: f64 = 0.1;
 /// An error this small is left alone.
 const DEAD_BAND: f64 = 0.25;
+/// A predicted timeline this far behind its target jumps to it.
+const JUMP_AHEAD: f64 = 3.0;
+/// Beyond this far ahead of its target, it slows down more than usual.
+const FAR_AHEAD: f64 = 10.0;
 /// Inputs aim to be this early even when they take the longest recent delay.
 const INPUT_MARGIN: f64 = 1.0;
 /// The relayed view needs the server frame after its time, and some room.
 const RELAY_MARGIN: f64 = 1.5;
 const REMEMBERED_TICKS: usize = 1024;
-
-/// The upper edge of a series of delays.
-struct PeakDelay {
-    peak: f64,
-    recent_peak: f64,
-    recent: u32,
-}
-
-impl PeakDelay {
-    /// One stall must not cost seconds of extra lead.
-    const MAX_RISE: f64 = 1.0;
-    /// Faster than clocks drift.
-    const DECAY: f64 = 0.015;
-    const RECENT: u32 = 20;
-    /// When all recent delays are this far below the peak, the link has changed.
-    const DROP: f64 = 3.0;
-
-    fn new(peak: f64) -> Self {
-        Self {
-            peak,
-            recent_peak: f64::NEG_INFINITY,
-            recent: 0,
-        }
-    }
-
-    fn add(&mut self, delay: f64) {
-        self.peak = delay.clamp(self.peak - Self::DECAY, self.peak + Self::MAX_RISE);
-        self.recent_peak = self.recent_peak.max(delay);
-        self.recent += 1;
-        if self.recent == Self::RECENT {
-            let dropped = self.recent_peak < self.peak - Self::DROP;
-            *self = Self::new(if dropped { self.recent_peak } else { self.peak });
-        }
-    }
-}
 
 /// How far an offset moves toward its target in `elapsed` ticks.
 fn dilation(error: f64, elapsed: f64) -> f64 {
@@ -59,34 +36,87 @@ fn dilation(error: f64, elapsed: f64) -> f64 {
     step.clamp(-error.abs(), error.abs())
 }
 
+/// The same for the predicted timeline. Far ahead it slows to half speed, which is kinder than
+/// taking back what the player has seen.
+fn predicted_dilation(error: f64, elapsed: f64) -> f64 {
+    let extra = ((-error - FAR_AHEAD) * 0.05).clamp(0.0, 0.5 - MAX_DILATION);
+    dilation(error, elapsed) - extra * elapsed
+}
+
+/// When a tick took its input.
+#[derive(Clone, Copy)]
+struct SampledTick {
+    tick: Tick,
+    /// When it fell due, and the local time of that update.
+    due: f64,
+    local: f64,
+}
+
 pub(super) struct TimeSync {
+    /// The local time, and the clock that runs at the server's speed.
+    local: f64,
     now: f64,
-    /// Of the server's tick at an input's arrival over the local time of that input.
+    /// The clock's last step.
+    elapsed: f64,
+    speed: ServerSpeed,
+    /// An update this long says nothing of that speed.
+    long_update: f64,
+    delay: CurrentDelay,
+    /// Of the server's tick at an input's arrival over the time of that input.
     inputs: PeakDelay,
+
     offset: f64,
-    /// When recent ticks fell due, by tick.
-    began: Vec<Option<(Tick, f64)>>,
-    /// Of the local time at a server frame's arrival over its tick.
-    frames: Option<PeakDelay>,
+    /// Further ahead of its target than this, the predicted timeline goes back.
+    most_ahead: f64,
+    /// By tick.
+    sampled: Vec<Option<SampledTick>>,
+    frames: Option<FrameDelays>,
     relay_delay: f64,
     relayed: f64,
-    pub round_trip: f64,
+    round_trip: f64,
     /// By how many ticks inputs come early, smoothed.
     pub slack: f64,
     /// Whether the round trip is longer than the prediction may reach.
     too_far: bool,
 }
 
+/// Of the time at a server frame's arrival over its tick.
+struct FrameDelays {
+    longest: PeakDelay,
+    /// Negated.
+    shortest: PeakDelay,
+}
+
+impl FrameDelays {
+    fn new(delay: f64) -> Self {
+        Self {
+            longest: PeakDelay::new(delay),
+            shortest: PeakDelay::new(-delay),
+        }
+    }
+}
+
 impl TimeSync {
     /// From a greeting that was sent at `sent` and reached the server before its tick `arrival`.
-    pub fn new(now: f64, sent: f64, arrival: Tick) -> Self {
+    pub fn new(now: f64, sent: f64, arrival: Tick, settings: &Settings) -> Self {
+        // Up to `most_ahead`, inputs stay within what the server takes, and wait for under a second.
+        let reach = settings
+            .max_prediction_ticks()
+            .min(settings.ticks(Duration::from_millis(1500)));
         let delay = arrival.as_f64() - sent;
         Self {
+            local: now,
             now,
+            elapsed: 0.0,
+            speed: ServerSpeed::new(),
+            long_update: 0.8 * settings.fractional_ticks(settings.longest_update()),
+            delay: CurrentDelay::new(settings.input_delay),
+            most_ahead: (0.6 * reach as f64).clamp(FAR_AHEAD, 0.85 * MAX_INPUT_TICKS as f64),
             inputs: PeakDelay::new(delay),
+
             // A tick falls due up to a render frame before its input leaves.
             offset: delay + INPUT_MARGIN + 0.5,
-            began: vec![None; REMEMBERED_TICKS],
+            sampled: vec![None; REMEMBERED_TICKS],
             frames: None,
             relay_delay: 0.0,
             relayed: 0.0,
@@ -96,81 +126,142 @@ impl TimeSync {
         }
     }
 
-    /// The predicted time. A tick is simulated once this reaches it.
-    pub fn predicted(&self) -> f64 {
+    /// A tick takes its input once this reaches it.
+    pub fn input_time(&self) -> f64 {
         self.now + self.offset
+    }
+
+    /// A tick is simulated once this reaches it.
+    pub fn predicted(&self) -> f64 {
+        self.input_time() - self.delay.ticks()
     }
 
     pub fn relayed(&self) -> f64 {
         self.relayed
     }
 
+    pub fn input_delay(&self) -> f64 {
+        self.delay.ticks()
+    }
+
+    /// The least by which the prediction is ahead of the newest server frame.
+    pub fn least_lead(&self) -> u64 {
+        u64::from(self.delay.ticks() > 0.0)
+    }
+
+    /// In ticks of the local clock.
+    pub fn round_trip(&self) -> f64 {
+        self.round_trip
+    }
+
     pub fn advance(&mut self, elapsed: f64) {
-        self.now += elapsed;
+        if elapsed >= self.long_update {
+            // The local clock has jumped, or has missed time.
+            self.speed.interrupt();
+        }
+        self.local += elapsed;
+        self.elapsed = elapsed * self.speed.get();
+        self.now += self.elapsed;
     }
 
     pub fn warn_if_beyond(&mut self, reach: u64) {
-        let too_far = self.round_trip > reach as f64;
+        let too_far = self.round_trip > reach as f64 + self.delay.ticks();
         if !std::mem::replace(&mut self.too_far, too_far) && too_far {
             tracing::warn!("the round trip exceeds `max_prediction`, so no input comes in time");
         }
     }
 
-    pub fn began(&mut self, tick: Tick) {
-        let due = tick.as_f64() - self.offset;
-        self.began[tick.0 as usize % REMEMBERED_TICKS] = Some((tick, due));
+    pub fn input_sampled(&mut self, tick: Tick) {
+        // A tick that `max_prediction` has held back counts from now.
+        let due = (tick.as_f64() - self.offset).max(self.now - self.elapsed - 1.0);
+        let local = self.local - (self.now - due) / self.speed.get();
+        self.sampled[tick.0 as usize % REMEMBERED_TICKS] = Some(SampledTick { tick, due, local });
     }
 
     /// Takes the server's report that an input was `slack` ticks early for its tick `arrival`.
     pub fn input_arrived(&mut self, arrival: Tick, slack: i64) {
         let input = Tick(arrival.0.saturating_add_signed(slack));
-        if let Some((tick, due)) = self.began[input.0 as usize % REMEMBERED_TICKS]
-            && tick == input
-        {
-            self.inputs.add(arrival.as_f64() - due);
-            self.slack += (slack as f64 - self.slack) / 16.0;
-            self.round_trip += (self.now - due - self.round_trip) / 16.0;
-        }
+        let sampled = self.sampled[input.0 as usize % REMEMBERED_TICKS];
+        let Some(SampledTick { due, local, .. }) = sampled.filter(|it| it.tick == input) else {
+            return;
+        };
+        self.speed.input_arrived(local, arrival);
+        self.inputs.add(arrival.as_f64() - due);
+        self.slack += (slack as f64 - self.slack) / 16.0;
+        // The wait for a frozen server is no round trip.
+        let sample = (self.local - local).min(self.round_trip + COLLAPSE);
+        self.round_trip += (sample - self.round_trip) / 16.0;
     }
 
-    /// Notes that the server got past the prediction between two updates. The ticks in between get
-    /// no input, so the server can't report how late those would have been.
+    /// Notes that the server got past the inputs between two updates. The ticks in between get no
+    /// input, so the server can't report how late those would have been.
     pub fn overtaken(&mut self) {
         self.inputs.add(self.inputs.peak + PeakDelay::MAX_RISE);
     }
 
-    /// Notes that the wait for the server frame of `awaited` is over.
-    pub fn frame_arrived(&mut self, awaited: Tick) {
-        let delay = self.now - awaited.as_f64();
-        self.frames.get_or_insert(PeakDelay::new(delay)).add(delay);
+    /// Notes any packet of a server frame, be it only a probe.
+    pub fn heard(&mut self, tick: Tick) {
+        self.speed.frame_arrived(self.local, tick);
     }
 
-    /// Moves both timelines toward their targets. Only large errors make them jump.
-    pub fn steer(&mut self, elapsed: f64, newest: Tick) {
-        let newest = newest.as_f64();
-        if self.predicted() < newest {
-            // The game was frozen, and the local clock missed that time.
-            self.now += newest + self.round_trip + INPUT_MARGIN + 0.5 - self.predicted();
-            self.began.fill(None);
-            self.frames = Some(PeakDelay::new(self.now - newest));
-        }
-        let error = self.inputs.peak + INPUT_MARGIN - self.offset;
-        if error < -10.0 {
-            self.began.fill(None);
-        }
-        let smooth = (-10.0..=3.0).contains(&error);
-        self.offset += if smooth {
-            dilation(error, elapsed)
-        } else {
-            error
-        };
-        self.offset = self.offset.max(newest - self.now);
+    /// Notes that the ticks from `awaited` to `newest` have been verified.
+    pub fn frames_arrived(&mut self, awaited: Tick, newest: Tick) {
+        let [longest, shortest] = [awaited, newest].map(|tick| self.now - tick.as_f64());
+        let frames = self.frames.get_or_insert(FrameDelays::new(longest));
+        frames.longest.add(longest);
+        frames.shortest.add(-shortest);
+    }
 
-        let target = self.frames.as_ref().map_or(0.0, |it| it.peak) + RELAY_MARGIN;
+    /// Moves the timelines toward their targets. Only large errors make them jump.
+    pub fn steer(&mut self, newest: Tick) {
+        let newest = newest.as_f64();
+        if self.input_time() < newest || self.predicted() < newest - JUMP_AHEAD {
+            // The game was frozen, and the clock missed that time.
+            let usual = self.round_trip * self.speed.get() + INPUT_MARGIN;
+            self.now += newest + usual.max(self.delay.ticks() + 1.0) + 0.5 - self.input_time();
+            self.measure_anew(newest);
+        }
+        self.steer_predicted(newest);
+        self.steer_relayed(newest);
+    }
+
+    fn measure_anew(&mut self, newest: f64) {
+        self.sampled.fill(None);
+        self.frames = Some(FrameDelays::new(self.now - newest));
+    }
+
+    fn steer_predicted(&mut self, newest: f64) {
+        // With this offset, the quickest server frames would be level with the inputs.
+        let level = self
+            .frames
+            .as_ref()
+            .map_or(newest - self.now, |it| it.shortest.peak);
+        let in_time = self.inputs.peak + INPUT_MARGIN;
+        self.delay.steer(in_time - level - 2.0, self.elapsed);
+        let least = self.delay.ticks() + self.least_lead() as f64;
+        let target = match self.least_lead() {
+            0 => in_time,
+            _ => in_time.max(level + least + 0.5),
+        };
+        let error = target - self.offset;
+
+        if (-self.most_ahead..=JUMP_AHEAD).contains(&error) {
+            self.offset += predicted_dilation(error, self.elapsed);
+        } else {
+            self.offset = target;
+        }
+        if error < -self.most_ahead {
+            self.measure_anew(newest);
+        }
+        self.offset = self.offset.max(newest + least - self.now);
+    }
+
+    fn steer_relayed(&mut self, newest: f64) {
+        let target = self.frames.as_ref().map_or(0.0, |it| it.longest.peak) + RELAY_MARGIN;
         let error = target - self.relay_delay;
         let smooth = error.abs() < 10.0 && self.relayed > 0.0;
         self.relay_delay += if smooth {
-            dilation(error, elapsed)
+            dilation(error, self.elapsed)
         } else {
             error
         };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Options;
+use super::{Data, Options};
 
 /// The items of a collection, or the bytes of a string, whose field has no `max_len`.
 pub(super) const DEFAULT_MAX_LEN: usize = 1 << 18;
@@ -85,6 +85,15 @@ impl Budget {
         let result = measure(self);
         self.leave();
         result
+    }
+}
+
+/// The bytes in a value's lists and strings, as a reader counts them.
+pub(crate) fn heap_bytes<T: Data>(value: &T) -> usize {
+    let mut budget = Budget::for_check();
+    match value.measure(&Options::NONE, &mut budget) {
+        Ok(()) => MAX_BYTES - budget.bytes_left,
+        Err(_) => MAX_BYTES,
     }
 }
 

@@ -45,6 +45,7 @@ pub use soft_correction::SoftCorrection;
 pub(crate) use data::{decode_full_with, encode_full_with};
 pub(crate) use entries::{Delta, EntryHeader, Op};
 pub(crate) use id_ranges::{EVERYTHING, IdRange, RangeSet};
+pub(crate) use limits::heap_bytes;
 pub(crate) use reader::read_count;
 
 pub(crate) mod exports {

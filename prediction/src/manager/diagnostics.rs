@@ -153,6 +153,10 @@ impl PredictionManager {
     #[must_use]
     pub fn stats(&self) -> Stats {
         let (mut stats, rules) = (self.local.stats.clone(), self.local.world.rules());
+        stats.tick_rate = self
+            .tick_rate
+            .rate()
+            .unwrap_or(rules.settings.tick_rate.into());
         match &self.role {
             Role::Client(client) => {
                 if let Some(session) = client.session() {

@@ -2,11 +2,13 @@
 
 mod diagnostics;
 mod states;
+mod tick_rate;
 mod view;
 
 use std::any::type_name;
 use std::time::Duration;
 
+use self::tick_rate::TickRateMeter;
 use crate::client::Client;
 use crate::codec::{Input, Options, Predicted};
 use crate::connection::{DisconnectReason, JoinRequest};
@@ -41,6 +43,7 @@ impl Role {
 pub struct PredictionManager {
     pub(crate) local: LocalPeer,
     pub(crate) role: Role,
+    tick_rate: TickRateMeter,
 }
 
 impl PredictionManager {
@@ -81,7 +84,28 @@ impl PredictionManager {
         let local = LocalPeer::new(game.world, game.view_resources);
         let client = Client::new(local.world.rules(), Box::new(transport), request)?;
         let role = Role::Client(Box::new(client));
-        Ok(Self { local, role })
+        Ok(Self::new(local, role))
+    }
+
+    fn new(local: LocalPeer, role: Role) -> Self {
+        let tick_rate = TickRateMeter::default();
+        Self {
+            local,
+            role,
+            tick_rate,
+        }
+    }
+
+    /// Fails once a simulation hook has panicked.
+    fn check_poison(&self) -> Result<(), Error> {
+        let confirmed = match &self.role {
+            Role::Server(_) => None,
+            Role::Client(client) => client.session().and_then(|it| it.confirmed_world()),
+        };
+        match self.local.world.is_poisoned() || confirmed.is_some_and(World::is_poisoned) {
+            true => Err(Error::Panicked),
+            false => Ok(()),
+        }
     }
 
     fn authority(game: Game, transport: Box<dyn Transport>, hosting: bool) -> Result<Self, Error> {
@@ -89,7 +113,7 @@ impl PredictionManager {
         let mut local = LocalPeer::new(game.world, game.view_resources);
         let server = Server::start(&mut local, game.callbacks, transport, hosting)?;
         let role = Role::Server(Box::new(server));
-        Ok(Self { local, role })
+        Ok(Self::new(local, role))
     }
 
     /// Receives, simulates the ticks that fall in `elapsed`, sends, and runs the view hooks.
@@ -99,7 +123,12 @@ impl PredictionManager {
     /// # Errors
     /// If the transport fails, or the game made a mistake since the last update, such as using an
     /// unregistered type. The manager can go on after a mistake. Losing the connection is no error.
+    /// After a simulation hook has panicked, every update fails with [`Error::Panicked`].
     pub fn update(&mut self, elapsed: Duration) -> Result<(), Error> {
+        // A server that has shut down still has goodbyes to send.
+        if !matches!(&self.role, Role::Server(server) if server.is_closed()) {
+            self.check_poison()?;
+        }
         let local = &mut self.local;
         local
             .presenter
@@ -114,7 +143,15 @@ impl PredictionManager {
         if let Some(timelines) = self.role.timelines(&local.world) {
             local.world.context.delays.drawn = timelines.times();
         }
-        local.world.take_error()
+        let server_tick = match &self.role {
+            Role::Server(_) => Some(local.world.head()),
+            Role::Client(client) => client.session().map(|it| it.heard()),
+        };
+        if let Some(tick) = server_tick {
+            self.tick_rate.add(elapsed, tick);
+        }
+        self.check_poison()?;
+        self.local.world.take_error()
     }
 
     /// An input is given while looking at the last render frame.
@@ -152,6 +189,7 @@ impl PredictionManager {
     /// game's [`ClientLimits`](crate::ClientLimits), 1 MB is already waiting, or the connection is lost.
     #[doc(alias = "ServerRpc")]
     pub fn send<M: Predicted + Signal>(&mut self, id: IdentityId, message: M) -> Result<(), Error> {
+        self.check_poison()?;
         let world = &mut self.local.world;
         let kind = index_of(&world.rules().messages, &message);
         let kind = kind.ok_or_else(|| Error::unregistered::<M>("message"))?;
@@ -184,6 +222,7 @@ impl PredictionManager {
         if matches!(self.role, Role::Client(_)) {
             return Err(Error::NotServer);
         }
+        self.check_poison()?;
         let result = self.local.world.as_server(action);
         self.local.world.take_error().map(|()| result)
     }

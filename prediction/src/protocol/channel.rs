@@ -17,6 +17,8 @@ const MIN_FRAGMENT_BYTES: usize = 128;
 /// A fragment up to this size is repeated before it is known to be lost, which saves a round trip.
 /// Each wait is a tick longer than the last.
 const EAGER_BYTES: usize = 200;
+/// In ticks. On a long round trip, a timely fragment would expire before it is known to be lost.
+const MAX_TIMELY_WAIT: f64 = 12.0;
 const ACK_REPEATS: u8 = 4;
 
 struct Fragment {
@@ -33,8 +35,34 @@ impl Fragment {
 struct Outgoing {
     fragment: Fragment,
     sends: u8,
+    /// Set if it is worth sending in every tick at first, and not at all in the end.
+    timely: Option<Timely>,
     /// In ticks of the sender's clock. Infinite once acknowledged.
     due: f64,
+}
+
+impl Outgoing {
+    /// The ticks from this sending to the next.
+    fn wait(&self, round_trip: f64) -> f64 {
+        let lost = round_trip * 1.25 + 2.0;
+        match self.timely {
+            Some(timely) if self.sends < timely.copies => 0.9,
+            Some(_) => lost.min(MAX_TIMELY_WAIT),
+            None if self.fragment.bytes.len() <= EAGER_BYTES => {
+                (f64::from(self.sends) - 0.1).min(lost)
+            }
+            None => lost,
+        }
+    }
+}
+
+/// How to send a message whose worth fades.
+#[derive(Clone, Copy)]
+pub(crate) struct Timely {
+    /// It goes out in this many ticks in a row, ahead of all other messages.
+    pub copies: u8,
+    /// From this time on, its fragments go out empty. The receiver must notice that from its length.
+    pub expires: f64,
 }
 
 /// The backlog has no room for a message.
@@ -70,16 +98,25 @@ impl Default for Channel {
 
 impl Channel {
     pub fn send(&mut self, message: &BitWriter) -> Result<(), BacklogFull> {
-        self.send_within(message, BACKLOG_BYTES)
+        self.send_within(message, BACKLOG_BYTES, None)
+    }
+
+    pub fn send_timely(&mut self, message: &BitWriter, timely: Timely) -> Result<(), BacklogFull> {
+        self.send_within(message, BACKLOG_BYTES, Some(timely))
     }
 
     /// Sends an answer that the other end waits for, from room that `send` leaves free.
     pub fn send_urgent(&mut self, message: &BitWriter) {
         // Only a peer that asks without end, and never listens, uses up that room.
-        let _ = self.send_within(message, 2 * BACKLOG_BYTES);
+        let _ = self.send_within(message, 2 * BACKLOG_BYTES, None);
     }
 
-    fn send_within(&mut self, message: &BitWriter, limit: usize) -> Result<(), BacklogFull> {
+    fn send_within(
+        &mut self,
+        message: &BitWriter,
+        limit: usize,
+        timely: Option<Timely>,
+    ) -> Result<(), BacklogFull> {
         let mut bytes = Vec::new();
         message.to_bytes(&mut bytes);
         if self.backlog + bytes.len() + MIN_FRAGMENT_BYTES > limit {
@@ -94,6 +131,7 @@ impl Channel {
             self.outgoing.push_back(Outgoing {
                 fragment,
                 sends,
+                timely,
                 due,
             });
         }
@@ -166,26 +204,38 @@ impl Channel {
         }
     }
 
-    fn write_fragments(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
+    /// The bits that its timely fragments need now.
+    fn timely_bits(&self, now: f64) -> usize {
+        let due = self
+            .outgoing
+            .iter()
+            .take(WINDOW)
+            .filter(|it| it.timely.is_some() && it.due <= now);
+        due.map(|it| it.fragment.bytes.len() * 8 + FRAGMENT_HEADER_BITS)
+            .sum()
+    }
+
+    /// Leaves `reserved` bits of the packet free.
+    fn write_fragments(
+        &mut self,
+        timing: Option<(f64, f64)>,
+        reserved: usize,
+        out: &mut BitWriter,
+    ) {
         if let Some((now, round_trip)) = timing {
             let numbered = (self.first_unacknowledged..).zip(&mut self.outgoing);
             for (sequence, it) in numbered.take(WINDOW).filter(|(_, it)| it.due <= now) {
-                let len = it.fragment.bytes.len();
-                if out.len() + len * 8 + 2 * FRAGMENT_HEADER_BITS > PACKET_BITS {
+                let expired = it.timely.is_some_and(|timely| timely.expires <= now);
+                let bytes = if expired { &[] } else { &it.fragment.bytes[..] };
+                if out.len() + reserved + bytes.len() * 8 + 2 * FRAGMENT_HEADER_BITS > PACKET_BITS {
                     break;
                 }
                 out.bit(true);
                 out.bits(sequence & 0xffff, 16);
                 out.bit(it.fragment.last);
-                write_bytes(&it.fragment.bytes, out);
+                write_bytes(bytes, out);
                 it.sends = it.sends.saturating_add(1);
-                let (lost, eager) = (round_trip * 1.25 + 2.0, f64::from(it.sends) - 0.1);
-                it.due = now
-                    + if len <= EAGER_BYTES {
-                        eager.min(lost)
-                    } else {
-                        lost
-                    };
+                it.due = now + it.wait(round_trip);
             }
         }
         out.bit(false);
@@ -201,7 +251,8 @@ impl Channel {
             if let Some(offset) = offset.map(|it| it as usize).filter(|it| *it < WINDOW) {
                 self.early
                     .resize_with(self.early.len().max(offset + 1), || None);
-                self.early[offset] = Some(fragment);
+                // A later copy may have expired.
+                self.early[offset].get_or_insert(fragment);
             }
         }
     }
@@ -255,10 +306,11 @@ impl ChannelData {
     }
 }
 
-/// Two channels, so that a large state holds up no event.
+/// Two channels, so that a large state holds up no event, and a client's message no press.
 #[derive(Default)]
 pub(crate) struct Channels {
     pub control: Channel,
+    /// From the server, large states and snapshots. From a client, presses.
     pub bulk: Channel,
 }
 
@@ -272,8 +324,9 @@ impl Channels {
     pub fn write(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
         self.control.write_ack(out);
         self.bulk.write_ack(out);
-        self.control.write_fragments(timing, out);
-        self.bulk.write_fragments(timing, out);
+        let reserved = timing.map_or(0, |(now, _)| self.bulk.timely_bits(now));
+        self.control.write_fragments(timing, reserved, out);
+        self.bulk.write_fragments(timing, 0, out);
     }
 
     pub fn accept(&mut self, ChannelData([control, bulk]): ChannelData) {

@@ -80,6 +80,8 @@ fn describe(rules: &Rules) -> Vec<String> {
             "max_relayed_lag_compensation {max_relayed_lag_compensation:?}"
         ));
         lines.push(format!("forward_view_offsets {forward_view_offsets}"));
+        let delay = rules.settings.input_delay.most();
+        lines.push(format!("input delay of at most {delay} ticks"));
     }
     let repeat = rules.settings.ticks(rules.settings.input_repeat);
     lines.push(format!("input repeat of {repeat} ticks"));

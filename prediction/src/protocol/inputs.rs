@@ -10,7 +10,7 @@ use super::channel::{ChannelData, Channels};
 use super::packet::{PacketKind, expand, read_end};
 use crate::codec::{BitReader, BitWriter, DecodeError, read_count};
 use crate::ids::{InputHandle, Kind, PlayerId, Tick};
-use crate::world::{Delivery, InputBuffers, World};
+use crate::world::{Delivery, InputBuffers, Rules, World};
 
 /// How far back from its newest tick an input packet reaches.
 pub(crate) const MAX_INPUT_TICKS: u64 = 64;
@@ -32,18 +32,17 @@ pub(crate) struct InputBlock {
 }
 
 impl InputBlock {
-    /// Writes it apart from the packet, so that the sender can see whether it fits.
+    /// Writes it apart from the packet, so that the sender can see whether it fits. Gives the memory
+    /// that it takes to read.
     pub fn write(
         self,
         player: PlayerId,
         ticks: InputTicks,
         inputs: &InputBuffers,
         out: &mut BitWriter,
-    ) {
-        out.clear();
+    ) -> usize {
         out.bit(true);
-        out.varint(self.kind.0.into());
-        out.bits(self.handle.0.into(), 32);
+        write_address(self.kind, self.handle, out);
         out.bit(self.only.is_none());
         if let Some(only) = self.only {
             out.varint(ticks.newest.since(only));
@@ -53,7 +52,7 @@ impl InputBlock {
             .map_or(ticks.oldest..=ticks.newest, |only| only..=only);
         inputs
             .of(self.kind)
-            .write((player, self.handle), ticks, out);
+            .write((player, self.handle), ticks, out)
     }
 
     fn read(
@@ -62,11 +61,7 @@ impl InputBlock {
         delivery: Option<&Delivery>,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
-        let kind = Kind(read_count(reader, world.tables.len() - 1)? as u16);
-        if !world.rules().identity(kind).has_input {
-            return Err(DecodeError::Invalid);
-        }
-        let handle = InputHandle(reader.bits(32)? as u32);
+        let (kind, handle) = read_address(world.rules(), reader)?;
         let ticks = if reader.bit()? {
             ticks.oldest..=ticks.newest
         } else {
@@ -150,6 +145,22 @@ impl InputPacket {
         }
         read_end(reader).map(|()| packet)
     }
+}
+
+pub(super) fn write_address(kind: Kind, handle: InputHandle, out: &mut BitWriter) {
+    out.varint(kind.0.into());
+    out.bits(handle.0.into(), 32);
+}
+
+pub(super) fn read_address(
+    rules: &Rules,
+    reader: &mut BitReader<'_>,
+) -> Result<(Kind, InputHandle), DecodeError> {
+    let kind = Kind(read_count(reader, rules.identities.len() - 1)? as u16);
+    if !rules.identity(kind).has_input {
+        return Err(DecodeError::Invalid);
+    }
+    Ok((kind, InputHandle(reader.bits(32)? as u32)))
 }
 
 fn read_age(reader: &mut BitReader<'_>) -> Result<u64, DecodeError> {

@@ -32,6 +32,8 @@ pub(crate) enum ClientMessage {
 }
 
 impl ClientMessage {
+    /// What a game's message may take beyond `message_bytes`, for its address and its lengths.
+    pub const HEADER_BYTES: usize = 32;
     /// Enough for any but a game's message and a description.
     pub const OWN_BYTES: usize = JoinRequest::MAX_PAYLOAD_BYTES + 64;
 
@@ -85,7 +87,7 @@ impl ClientMessage {
             2 => {
                 let id = IdentityId(reader.bits(64)?);
                 let limit = rules.settings.limits.message_bytes;
-                if bytes.len() > limit {
+                if bytes.len() > limit + Self::HEADER_BYTES {
                     return Err(DecodeError::TooLarge);
                 }
                 reader.limit_memory(4 * limit);

@@ -13,12 +13,13 @@ mod inputs;
 mod large_state;
 mod messages;
 mod packet;
+mod presses;
 mod segment;
 mod shared_delta;
 mod visible_table;
 
 pub(crate) use acks::{AckWindow, Acks};
-pub(crate) use channel::{ChannelData, Channels};
+pub(crate) use channel::{ChannelData, Channels, Timely};
 pub(crate) use decode::decode_segment;
 pub(crate) use encode::{TableDiff, encode_chunk, encode_shared};
 pub(crate) use endpoint::Endpoint;
@@ -32,6 +33,7 @@ pub(crate) use messages::{
     ClientMessage, Hello, MAX_EVENT_BYTES, MAX_STATE_BYTES, ServerMessage, Welcome,
 };
 pub(crate) use packet::{FIRST_SEQUENCE, PACKET_BITS, PacketError, PacketKind, expand};
+pub(crate) use presses::{MAX_PRESS_DELAY, Presses};
 pub(crate) use segment::{BaselineTicks, SegmentHeader, SegmentWriter, read_segments};
 pub(crate) use shared_delta::SharedDelta;
 pub(crate) use visible_table::VisibleTable;

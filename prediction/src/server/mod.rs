@@ -13,10 +13,12 @@ mod large_states;
 mod peer;
 mod peers;
 mod players;
+mod press_queue;
 mod replication;
 mod segments;
 mod session;
 mod subjects;
+mod tick_pacer;
 mod visibility;
 
 use std::time::Duration;
@@ -27,6 +29,7 @@ use self::client_view::ClientView;
 use self::peers::Peers;
 pub(crate) use self::players::Players;
 use self::replication::Replicator;
+use self::tick_pacer::TickPacer;
 use crate::connection::DisconnectReason;
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
@@ -34,14 +37,13 @@ use crate::local::LocalPeer;
 use crate::transport::Transport;
 use crate::view::{Cause, Timelines};
 use crate::world::rewind::clamp_view_delay;
-use crate::world::{History, Request, World};
+use crate::world::{History, InputSample, Request, World};
 
 pub(crate) struct Server {
     peers: Peers,
     players: Players,
     replicator: Replicator,
-    /// The fraction of a tick that has passed since the last one.
-    fraction: f64,
+    pacer: TickPacer,
     host: Option<PlayerId>,
     closed: bool,
 }
@@ -58,7 +60,7 @@ impl Server {
             players: Players::start(callbacks, &mut local.world),
             peers: Peers::new(transport, local.world.rules()),
             replicator: Replicator::new(local.world.rules()),
-            fraction: 0.0,
+            pacer: TickPacer::default(),
             host: None,
             closed: false,
         };
@@ -66,6 +68,7 @@ impl Server {
             let joined = server.players.admit(&mut local.world, Default::default());
             let (host, _) = joined.map_err(Error::Disconnected)?;
             server.host = Some(host);
+            local.stats.input_delay = local.world.rules().settings.input_delay.least();
             local.presenter.set_player(host);
         }
         local.world.finish_tick();
@@ -76,14 +79,19 @@ impl Server {
     pub fn update(&mut self, local: &mut LocalPeer, elapsed: Duration) -> Result<(), Error> {
         local.world.compact();
         let settings = &local.world.rules().settings;
-        let elapsed = elapsed.min(settings.longest_update());
+        let bounded = elapsed.min(settings.longest_update());
         if self.closed {
-            return self.peers.refuse_all(elapsed);
+            return self.peers.refuse_all(bounded);
         }
-        self.fraction += settings.fractional_ticks(elapsed);
-        self.peers.receive(elapsed, local, &mut self.players)?;
-        while self.fraction >= 1.0 {
-            self.fraction -= 1.0;
+        let skipped = self.pacer.advance(elapsed, settings);
+        local.stats.time_skipped = local.stats.time_skipped.saturating_add(skipped);
+        self.peers.receive(bounded, local, &mut self.players)?;
+        while let Some(earlier) = self.pacer.take_tick() {
+            if earlier > 0 {
+                // Inputs have kept coming while the earlier ticks ran.
+                self.peers
+                    .receive(Duration::ZERO, local, &mut self.players)?;
+            }
             self.tick(local);
         }
         Ok(())
@@ -97,9 +105,13 @@ impl Server {
         }
         world.server_simulate();
         if let Some(host) = self.host {
-            world.sample_inputs(host);
+            let delay = world.rules().settings.input_delay.least();
+            world.sample_inputs(InputSample::new(host, world.context.tick + delay.into()));
         }
         for session in self.peers.sessions_mut() {
+            session
+                .presses
+                .apply(session.player, world, &mut local.stats);
             session.timing.count_tick(&mut local.stats);
             let (player, latency) = (session.player, session.latency());
             clamp_view_delay(
@@ -203,7 +215,7 @@ impl Server {
     }
 
     pub fn timelines(&self, head: Tick) -> Timelines<'_> {
-        Timelines::new(self.history(), head, self.fraction, None)
+        Timelines::new(self.history(), head, self.pacer.fraction(), None)
     }
 
     /// Whether the server frame of `tick`, the last one, kept an identity from a player.

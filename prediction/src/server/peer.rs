@@ -31,6 +31,13 @@ enum PeerState {
     },
 }
 
+impl PeerState {
+    fn closing(reason: DisconnectReason) -> Self {
+        let goodbyes = 0;
+        Self::Closing { reason, goodbyes }
+    }
+}
+
 pub(super) struct Peer {
     state: PeerState,
     account: Option<u64>,
@@ -134,12 +141,19 @@ impl Peer {
     /// Takes one tick's share of its reliable messages, and starts the next tick's count of packets.
     pub fn begin_tick(&mut self, local: &mut LocalPeer, ours: &Fingerprint, players: &mut Players) {
         self.packets = 0;
+        if let Some((session, channels)) = self.playing() {
+            session
+                .presses
+                .receive(channels, &local.world, &mut local.stats);
+        }
         let limits = local.world.rules().settings.limits;
         for _ in 0..limits.messages_per_tick {
             let limit = match &self.state {
                 PeerState::AwaitingDescription => Fingerprint::MAX_BYTES,
                 PeerState::Playing(it) if it.inbox.len() >= limits.messages_per_tick => return,
-                _ => limits.message_bytes.max(ClientMessage::OWN_BYTES),
+                _ => {
+                    ClientMessage::OWN_BYTES.max(limits.message_bytes + ClientMessage::HEADER_BYTES)
+                }
             };
             let Some(bytes) = self.channels.control.receive(limit) else {
                 return;
@@ -188,7 +202,12 @@ impl Peer {
         if players.is_present(attempt) {
             return;
         }
-        match players.admit(world, std::mem::take(attempt)) {
+        let attempt = std::mem::take(attempt);
+        // This stands if `on_join` panics.
+        self.state = PeerState::closing(DisconnectReason::Rejected(
+            "the server failed while the player joined".into(),
+        ));
+        match players.admit(world, attempt) {
             Ok((player, ticket)) => {
                 let (now, seed) = (world.context.tick, world.context.seed);
                 self.state = PeerState::Playing(Box::new(ClientSession::new(player, now)));
@@ -199,7 +218,7 @@ impl Peer {
                 });
                 self.channels.control.send_urgent(&welcome.write());
             }
-            Err(reason) => self.close(reason, players),
+            Err(reason) => self.state = PeerState::closing(reason),
         }
     }
 
@@ -242,8 +261,7 @@ impl Peer {
         let leaving = self.player().map(|player| (player, reason.clone()));
         players.leaving.extend(leaving);
         self.channels = Channels::default();
-        let goodbyes = 0;
-        self.state = PeerState::Closing { reason, goodbyes };
+        self.state = PeerState::closing(reason);
     }
 
     fn refuse(&mut self, reason: DisconnectReason, stats: &mut Stats, players: &mut Players) {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use super::callbacks::{Callbacks, Join, Leave};
@@ -46,7 +47,7 @@ pub(crate) struct Players {
     /// Of those who are present.
     accounts: BTreeMap<PlayerId, u64>,
     /// Those whose `on_leave` has yet to run.
-    pub leaving: Vec<(PlayerId, DisconnectReason)>,
+    pub leaving: VecDeque<(PlayerId, DisconnectReason)>,
     /// Those who can no longer return, until the end of the tick.
     pub forgotten: Vec<PlayerId>,
 }
@@ -64,7 +65,7 @@ impl Players {
             present: Vec::new(),
             absent: VecDeque::new(),
             accounts: BTreeMap::new(),
-            leaving: Vec::new(),
+            leaving: VecDeque::new(),
             forgotten: Vec::new(),
         }
     }
@@ -126,13 +127,18 @@ impl Players {
             spawn.owner(player);
         });
         for callback in &mut self.callbacks.join {
-            world.as_server_if(|world| (callback(world, &mut join), join.rejection.is_none()));
-            if let Some(reason) = join.rejection {
-                undo_join(world, &before);
-                if !join.returning {
-                    self.forgotten.push(player);
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                world.as_server_if(|world| (callback(world, &mut join), join.rejection.is_none()));
+            }));
+            if outcome.is_err() || join.rejection.is_some() {
+                if !world.is_poisoned() {
+                    undo_join(world, &before);
                 }
-                return Err(DisconnectReason::Rejected(reason));
+                self.forgotten.extend((!join.returning).then_some(player));
+                outcome.unwrap_or_else(|panic| resume_unwind(panic));
+                return Err(DisconnectReason::Rejected(
+                    join.rejection.unwrap_or_default(),
+                ));
             }
         }
         self.absent.retain(|(held, _)| *held != player);
@@ -144,7 +150,7 @@ impl Players {
 
     /// Runs `on_leave` for those who have gone.
     pub fn run_on_leave(&mut self, world: &mut World) {
-        for (player, reason) in std::mem::take(&mut self.leaving) {
+        while let Some((player, reason)) = self.leaving.pop_front() {
             self.present.retain(|held| *held != player);
             if self.absent.len() == MAX_ABSENT {
                 self.forgotten
@@ -160,12 +166,16 @@ impl Players {
                 reason,
                 keep,
             };
-            for callback in &mut self.callbacks.leave {
-                world.as_server(|world| callback(world, &mut leave));
-            }
+            // The player is gone, even if a callback panics.
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                for callback in &mut self.callbacks.leave {
+                    world.as_server(|world| callback(world, &mut leave));
+                }
+            }));
             if !leave.keep {
                 despawn_owned(world, player, true);
             }
+            outcome.unwrap_or_else(|panic| resume_unwind(panic));
         }
     }
 }

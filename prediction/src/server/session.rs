@@ -7,6 +7,7 @@ use super::event_sender::EventSender;
 use super::frame_sender::FrameSender;
 use super::inbox::Inbox;
 use super::input_timing::InputTiming;
+use super::press_queue::PressQueue;
 use crate::codec::DecodeError;
 use crate::deterministic::StepSender;
 use crate::ids::{PlayerId, Tick};
@@ -18,6 +19,7 @@ pub(super) struct ClientSession {
     /// What the player saw at the last tick.
     pub visible: Option<Arc<VisibleRows>>,
     pub timing: InputTiming,
+    pub presses: PressQueue,
     pub inbox: Inbox,
     pub frames: FrameSender,
     pub events: EventSender,
@@ -31,6 +33,7 @@ impl ClientSession {
             player,
             visible: None,
             timing: InputTiming::default(),
+            presses: PressQueue::default(),
             inbox: Inbox::default(),
             frames: FrameSender::new(now),
             events: EventSender::default(),

@@ -49,8 +49,8 @@ impl ClientLimits {
         self
     }
 
-    /// The memory of the lists and strings in one packet's inputs, from 1 kB to 1 MB. A packet
-    /// repeats each input a few times. The default is 16 kB.
+    /// The memory of the lists and strings in one input, and in all of one packet's, from 1 kB to 1 MB.
+    /// A client spreads inputs and their repeats over packets to keep to it. The default is 16 kB.
     pub fn input_bytes(mut self, bytes: usize) -> Self {
         self.input_bytes = bytes;
         self

@@ -29,6 +29,39 @@ pub enum Replication {
     Deterministic,
 }
 
+/// By how many ticks the local player's inputs are put off.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum InputDelay {
+    Fixed(u32),
+    /// The round trip, up to this.
+    Automatic(u32),
+}
+
+impl InputDelay {
+    /// Half of how early a server takes an input.
+    const LIMIT: u32 = 32;
+
+    pub fn least(self) -> u32 {
+        match self {
+            Self::Fixed(ticks) => ticks,
+            Self::Automatic(_) => 0,
+        }
+    }
+
+    pub fn most(self) -> u32 {
+        let (Self::Fixed(ticks) | Self::Automatic(ticks)) = self;
+        ticks
+    }
+
+    fn check(self) -> Result<(), Error> {
+        let setting = match self {
+            Self::Fixed(_) => "input_delay",
+            Self::Automatic(_) => "automatic_input_delay",
+        };
+        within(setting, self.most(), 0, Self::LIMIT)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub replication: Replication,
@@ -38,6 +71,7 @@ pub(crate) struct Settings {
     pub replay: Replay,
     pub max_prediction: Duration,
     pub input_repeat: Duration,
+    pub input_delay: InputDelay,
     pub timeout: Duration,
     pub max_players: usize,
     pub max_identities: usize,
@@ -57,6 +91,7 @@ impl Default for Settings {
             replay: Replay::default(),
             max_prediction: Duration::from_millis(1500),
             input_repeat: Duration::from_millis(250),
+            input_delay: InputDelay::Fixed(0),
             timeout: Duration::from_secs(10),
             max_players: 128,
             max_identities: 100_000,
@@ -76,6 +111,7 @@ impl Settings {
     pub fn check(&self) -> Result<(), Error> {
         let millis = Duration::from_millis;
         self.limits.check()?;
+        self.input_delay.check()?;
         within("tick_rate", self.tick_rate, 1, 240)?;
         within(
             "max_prediction",
@@ -131,7 +167,8 @@ impl Settings {
         self.ticks(
             self.max_lag_compensation
                 .max(self.max_relayed_lag_compensation),
-        ) + 2
+        ) + u64::from(self.input_delay.most())
+            + 2
     }
 
     /// The age in ticks beyond which a state no longer serves as a baseline.

@@ -8,7 +8,7 @@ use crate::game::Game;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::server::Players;
 use crate::world::{
-    Engine, Random, Table, World, copy_tables, first_mismatch, fork_engines, hash,
+    Engine, InputSample, Random, Table, World, copy_tables, first_mismatch, fork_engines, hash,
     report_unsendable,
 };
 
@@ -106,7 +106,7 @@ impl SyncTest {
                 for script in &mut self.scripts {
                     script(&mut world, *player, &mut random);
                 }
-                world.sample_inputs(*player);
+                world.sample_inputs(InputSample::new(*player, tick));
             }
             let (start, spawned) = (snapshot(&world), world.context.spawned.clone());
             world.sync_engines();

@@ -3,12 +3,12 @@
 use std::any::{Any, type_name};
 
 use super::context::Context;
-use super::input_queue::{AnyInputs, Inputs};
+use super::input_queue::{AnyInputs, InputSample, Inputs};
 use super::rules::Rules;
 use super::table::Table;
 use crate::codec::{Input, Options};
 use crate::error::Error;
-use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::ids::{IdentityId, Kind, Tick};
 
 /// One buffer for each kind.
 pub(crate) struct InputBuffers(Vec<Box<dyn AnyInputs>>);
@@ -74,13 +74,13 @@ impl InputBuffers {
         self.0.iter_mut().for_each(|inputs| inputs.release());
     }
 
-    /// Gives the coming tick the local player's pending inputs.
-    pub(super) fn sample(&mut self, player: PlayerId, context: &Context, tables: &[Table]) {
+    /// Gives a tick the local player's pending inputs.
+    pub(super) fn sample(&mut self, sample: InputSample, context: &Context, tables: &[Table]) {
         let kinds = self.0.iter_mut().zip(tables);
         for ((inputs, table), identity) in kinds.zip(&context.rules.identities) {
             if identity.has_input {
-                let mut owned = table.roster.owned_by(player);
-                inputs.sample(player, &mut owned, context.tick);
+                let mut owned = table.roster.owned_by(sample.player);
+                inputs.sample(sample, &mut owned);
             }
         }
     }

@@ -4,8 +4,10 @@ use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 
+use super::any_value::AnyValue;
 use crate::codec::{
-    Baselines, BitReader, BitWriter, DecodeError, Input, Options, decode_flagged, encode_flagged,
+    Baselines, BitReader, BitWriter, DecodeError, Input, Options, decode_flagged, decode_full,
+    encode_flagged, heap_bytes,
 };
 use crate::ids::{IdentityId, InputHandle, PlayerId, Tick};
 
@@ -80,6 +82,19 @@ impl<I: Input> Inputs<I> {
     }
 }
 
+fn copy_without_edges<I: Input>(into: &mut I, input: &I) {
+    into.copy_from(input);
+    into.clear_edges();
+    into.clean(&Options::NONE);
+}
+
+fn with_edges_of<I: Input>(input: &I, edges: &I) -> I {
+    let mut merged = input.duplicate();
+    merged.clear_edges();
+    merged.keep_edges(edges);
+    merged
+}
+
 fn replace_keeping_edges<I: Input>(pending: &mut I, input: &I) {
     let mut next = input.duplicate();
     next.keep_edges(pending);
@@ -93,6 +108,26 @@ fn queue<I>(
     queues.entry(source).or_insert(InputQueue(VecDeque::new()))
 }
 
+/// One tick's reading of the local player's controls.
+#[derive(Clone, Copy)]
+pub(crate) struct InputSample {
+    pub player: PlayerId,
+    pub tick: Tick,
+    /// If not, they stay pending for a later tick.
+    pub takes_edges: bool,
+}
+
+impl InputSample {
+    pub fn new(player: PlayerId, tick: Tick) -> Self {
+        let takes_edges = true;
+        Self {
+            player,
+            tick,
+            takes_edges,
+        }
+    }
+}
+
 /// Where decoded inputs go.
 pub(crate) struct Delivery {
     pub player: PlayerId,
@@ -104,7 +139,7 @@ pub(crate) struct Delivery {
 
 pub(crate) trait AnyInputs: Any + Send + Sync {
     /// Gives the local player's pending inputs to a tick.
-    fn sample(&mut self, player: PlayerId, owned: &mut dyn Iterator<Item = IdentityId>, tick: Tick);
+    fn sample(&mut self, sample: InputSample, owned: &mut dyn Iterator<Item = IdentityId>);
     /// Returns the local player to the default input.
     fn release(&mut self);
     /// Sets the server's own input. False if it is of another type.
@@ -113,19 +148,36 @@ pub(crate) trait AnyInputs: Any + Send + Sync {
     fn forget_after(&mut self, tick: Tick);
     /// Adds the handles for which `player` has an input at `tick` or later.
     fn handles(&self, player: PlayerId, tick: Tick, out: &mut Vec<InputHandle>);
-    /// Writes one identity's inputs, each as a delta against the one before.
+    /// Writes one identity's inputs without their edges, each as a delta against the one before.
+    /// Gives the memory that they take to read.
     fn write(
         &self,
         from: (PlayerId, InputHandle),
         ticks: RangeInclusive<Tick>,
         out: &mut BitWriter,
-    );
+    ) -> usize;
     /// Reads what `write` wrote. Without a delivery it only checks the bytes.
     fn read(
         &mut self,
         handle: InputHandle,
         ticks: RangeInclusive<Tick>,
         delivery: Option<&Delivery>,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError>;
+
+    /// Visits the inputs with an edge that `player` has for a tick.
+    fn each_press(
+        &self,
+        player: PlayerId,
+        tick: Tick,
+        visit: &mut dyn FnMut(InputHandle, &dyn AnyValue),
+    );
+
+    /// Reads a whole input, and adds its edges to the one for the first wanted tick.
+    fn read_press(
+        &mut self,
+        handle: InputHandle,
+        to: &Delivery,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
 }
@@ -135,22 +187,31 @@ fn of_player(player: PlayerId) -> RangeInclusive<InputSource> {
 }
 
 impl<I: Input> AnyInputs for Inputs<I> {
-    fn sample(
-        &mut self,
-        player: PlayerId,
-        owned: &mut dyn Iterator<Item = IdentityId>,
-        tick: Tick,
-    ) {
+    fn sample(&mut self, sample: InputSample, owned: &mut dyn Iterator<Item = IdentityId>) {
+        let InputSample {
+            player,
+            tick,
+            takes_edges,
+        } = sample;
         for id in owned {
             let input = self.pending_for.get(&id).unwrap_or(&self.pending);
-            queue(&mut self.queues, InputSource::Player(player, id.handle())).put(tick, input);
+            let queue = queue(&mut self.queues, InputSource::Player(player, id.handle()));
+            if takes_edges {
+                queue.put(tick, input);
+            } else {
+                let mut held = I::blank();
+                copy_without_edges(&mut held, input);
+                queue.put(tick, &held);
+            }
         }
-        self.pending.clear_edges();
-        self.pending_for.retain(|id, pending| {
-            pending.clear_edges();
-            self.queues
-                .contains_key(&InputSource::Player(player, id.handle()))
-        });
+        if takes_edges {
+            self.pending.clear_edges();
+            self.pending_for.retain(|id, pending| {
+                pending.clear_edges();
+                self.queues
+                    .contains_key(&InputSource::Player(player, id.handle()))
+            });
+        }
     }
 
     fn release(&mut self) {
@@ -200,18 +261,57 @@ impl<I: Input> AnyInputs for Inputs<I> {
         from: (PlayerId, InputHandle),
         ticks: RangeInclusive<Tick>,
         out: &mut BitWriter,
-    ) {
+    ) -> usize {
         let queue = self.queues.get(&InputSource::Player(from.0, from.1));
-        let blank = I::blank();
-        let mut previous = &blank;
+        let (mut previous, mut held, mut memory) = (I::blank(), I::blank(), 0);
         for tick in ticks.start().0..=ticks.end().0 {
             let input = queue.and_then(|queue| queue.get(Tick(tick)));
             out.bit(input.is_some());
             if let Some(input) = input {
-                encode_flagged(input, Baselines::single(previous), &Options::NONE, out);
-                previous = input;
+                copy_without_edges(&mut held, input);
+                encode_flagged(&held, Baselines::single(&previous), &Options::NONE, out);
+                memory += heap_bytes(&held);
+                std::mem::swap(&mut previous, &mut held);
             }
         }
+        memory
+    }
+
+    fn each_press(
+        &self,
+        player: PlayerId,
+        tick: Tick,
+        visit: &mut dyn FnMut(InputHandle, &dyn AnyValue),
+    ) {
+        let mut held = I::blank();
+        for (source, queue) in self.queues.range(of_player(player)) {
+            if let (InputSource::Player(_, handle), Some(input)) = (source, queue.get(tick)) {
+                copy_without_edges(&mut held, input);
+                if !held.same(input) {
+                    visit(*handle, input);
+                }
+            }
+        }
+    }
+
+    fn read_press(
+        &mut self,
+        handle: InputHandle,
+        to: &Delivery,
+        reader: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let (press, tick) = (decode_full::<I>(reader)?, *to.wanted.start());
+        press
+            .check(&Options::NONE)
+            .map_err(|_| DecodeError::TooLarge)?;
+        let queue = self.queues.get(&InputSource::Player(to.player, handle));
+        let merged = queue
+            .and_then(|it| it.get(tick))
+            .map(|held| with_edges_of(held, &press));
+        // A later input may lack the item or variant that held an edge.
+        let merged = merged.filter(|merged| with_edges_of(&press, merged).same(&press));
+        self.deliver(to, handle, tick, merged.as_ref().unwrap_or(&press));
+        Ok(())
     }
 
     fn read(

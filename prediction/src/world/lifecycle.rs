@@ -7,7 +7,7 @@ use super::policy::PredictionPolicy;
 use super::roster::Meta;
 use super::roster_index::RosterIndex;
 use super::row_ref::RowRef;
-use super::table::Table;
+use super::table::{Table, row_mut};
 use crate::error::Error;
 use crate::ids::{IdentityId, Kind};
 
@@ -109,7 +109,14 @@ impl Lifecycle<'_> {
         };
         let mut meta = old;
         match change {
-            Change::Owner(owner) => meta.owner = owner,
+            Change::Owner(owner) => {
+                let handed_over = std::mem::replace(&mut meta.owner, owner) != owner;
+                if handed_over && self.context.rules.identity(id.kind()).has_input {
+                    row_mut(self.tables, id)
+                        .into_iter()
+                        .for_each(|row| row.reset_input());
+                }
+            }
             Change::Policy(policy) => meta.own_policy = policy,
             Change::Parent(Some(parent)) if !self.is_alive(parent) => return,
             Change::Parent(Some(parent)) if self.descends_from(parent, id) => {

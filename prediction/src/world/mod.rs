@@ -60,7 +60,7 @@ pub(crate) use history::History;
 pub(crate) use hooks::Hooks;
 pub use hooks::{DynamicModule, PredictedIdentity, PredictedModule, Signal};
 pub(crate) use input_buffers::InputBuffers;
-pub(crate) use input_queue::{Delivery, Inputs};
+pub(crate) use input_queue::{Delivery, InputSample, Inputs};
 pub use iter::{IdentityMut, IdentityRef};
 pub(crate) use mismatch::{first_mismatch, mismatch, side};
 pub use plugin::Plugin;

@@ -6,6 +6,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::command::Despawned;
 use super::context::Context;
@@ -127,7 +128,7 @@ pub(super) fn run_until_paused(
             }
             let resumed = table.roster.ids()[run.start] == at.id;
             let mut rows = table.take_rows();
-            let paused = rows.run(Pass {
+            let pass = Pass {
                 context,
                 tables,
                 kind,
@@ -139,10 +140,12 @@ pub(super) fn run_until_paused(
                 } else {
                     Progress::default()
                 },
-            });
+            };
+            // The rows go back even if a hook panics, so that the game can still read them and leave.
+            let outcome = catch_unwind(AssertUnwindSafe(|| rows.run(pass)));
             let table = &mut tables[kind.index()];
             table.put_back(rows);
-            if let Some((index, progress)) = paused {
+            if let Some((index, progress)) = outcome.unwrap_or_else(|panic| resume_unwind(panic)) {
                 let id = table.roster.ids()[index];
                 return Some(HookCursor { id, progress });
             }

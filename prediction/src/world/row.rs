@@ -173,6 +173,8 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     fn modules_mut(&mut self) -> &mut ModuleList;
     fn boxed(&self) -> Box<dyn AnyRow>;
     fn assign(&mut self, other: &dyn AnyRow);
+    /// Ends the last input and its repeats.
+    fn reset_input(&mut self);
     /// Compares everything but the input, by bits.
     fn same_state(&self, other: &dyn AnyRow) -> bool;
     fn correct(&mut self, predicted: &dyn AnyRow, verified: &dyn AnyRow, step: Correction);
@@ -246,6 +248,10 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
 
     fn assign(&mut self, other: &dyn AnyRow) {
         self.copy_from(typed(other));
+    }
+
+    fn reset_input(&mut self) {
+        self.input = LastInput::new();
     }
 
     fn same_state(&self, other: &dyn AnyRow) -> bool {

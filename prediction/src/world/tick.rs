@@ -2,12 +2,14 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use super::command_queue::{CommandQueue, TickOutput};
 use super::context::Context;
 use super::engine_sync::EngineSync;
 use super::input_buffers::InputBuffers;
+use super::input_queue::InputSample;
 use super::lifecycle::Lifecycle;
 use super::pass::{Hook, HookCursor, run_until_paused};
 use super::rewind::{claim_view_delay, forget_poses_before, record_poses, take_view_delays};
@@ -28,6 +30,8 @@ pub(crate) struct World {
     commands: CommandQueue,
     /// Dropped when the tables are compacted, since anything may change them after that.
     index: RosterIndex,
+    /// Set while hooks run, so it stays set if one panics.
+    in_hooks: bool,
 }
 
 impl World {
@@ -39,6 +43,7 @@ impl World {
             engines: EngineSync::new(),
             commands: CommandQueue::default(),
             index: RosterIndex::default(),
+            in_hooks: false,
             context: Context::new(rules),
         }
     }
@@ -59,6 +64,11 @@ impl World {
 
     pub fn take_error(&mut self) -> Result<(), Error> {
         self.context.journal_mut().error.take().map_or(Ok(()), Err)
+    }
+
+    /// Whether a hook has panicked, and left the world in the middle of a tick.
+    pub fn is_poisoned(&self) -> bool {
+        self.in_hooks
     }
 
     /// Says that states have changed outside a tick, so the engines must catch up.
@@ -90,23 +100,25 @@ impl World {
         self.as_server_if(|world| (action(world), true))
     }
 
-    /// Like `as_server`, but the code's commands are dropped unless it returns true.
+    /// Like `as_server`, but the code's commands are dropped unless it returns true. A panic of
+    /// the code itself drops them too, and does not poison the world.
     pub fn as_server_if<R>(&mut self, action: impl FnOnce(&mut ServerWorld<'_>) -> (R, bool)) -> R {
         self.begin_server_code();
-        let (result, keep) = action(&mut ServerWorld(SimWorld {
+        let mut world = ServerWorld(SimWorld {
             context: &self.context,
             tables: &mut self.tables,
             running: None,
             pending: &Cell::default(),
-        }));
-        if !keep {
+        });
+        let outcome = catch_unwind(AssertUnwindSafe(|| action(&mut world)));
+        if !matches!(outcome, Ok((_, true))) {
             self.context.journal_mut().commands.clear();
         }
-        self.flush();
+        self.with_hooks(Self::flush);
         self.remove_disposed_modules();
         self.context.server_only = false;
         self.engines.mark_stale();
-        result
+        outcome.unwrap_or_else(|panic| resume_unwind(panic)).0
     }
 
     /// Delivers a client's message.
@@ -136,10 +148,10 @@ impl World {
         }
     }
 
-    /// Gives the coming tick the local player's pending inputs.
-    pub fn sample_inputs(&mut self, player: PlayerId) {
-        claim_view_delay(&mut self.context, &mut self.inputs);
-        self.inputs.sample(player, &self.context, &self.tables);
+    /// Gives a tick, the coming one or a later one, the local player's pending inputs.
+    pub fn sample_inputs(&mut self, sample: InputSample) {
+        claim_view_delay(&mut self.context, &mut self.inputs, sample.tick);
+        self.inputs.sample(sample, &self.context, &self.tables);
     }
 
     /// The part of a tick that clients run too.
@@ -149,7 +161,7 @@ impl World {
     }
 
     pub fn take_inputs(&mut self) {
-        self.inputs.apply(&self.context, &mut self.tables);
+        self.with_hooks(|world| world.inputs.apply(&world.context, &mut world.tables));
     }
 
     /// The rest of a tick, once its inputs are taken.
@@ -160,7 +172,7 @@ impl World {
         self.run_everywhere(Hook::Simulate);
         self.run_everywhere(Hook::LateSimulate);
         let step_end = self.engines.step(&mut self.context, &mut self.tables);
-        self.flush();
+        self.with_hooks(Self::flush);
         self.run_everywhere(Hook::PostSimulate);
         self.remove_disposed_modules();
         self.engines
@@ -190,6 +202,11 @@ impl World {
     }
 
     fn begin_server_code(&mut self) {
+        if self.is_poisoned() {
+            // The `on_leave` of a shutdown must not finish what the broken tick began.
+            self.commands = CommandQueue::default();
+            self.context.journal_mut().commands.clear();
+        }
         self.engines
             .before_server_code(&mut self.context, &mut self.tables);
         self.context.server_only = true;
@@ -200,11 +217,22 @@ impl World {
     }
 
     fn run(&mut self, hook: Hook<'_>, start: IdentityId, end: IdentityId) {
-        let mut at = HookCursor::at(start);
-        while let Some(paused) = run_until_paused(&self.context, &mut self.tables, hook, at, end) {
-            self.flush();
-            at = paused;
-        }
+        self.with_hooks(|world| {
+            let mut at = HookCursor::at(start);
+            while let Some(paused) =
+                run_until_paused(&world.context, &mut world.tables, hook, at, end)
+            {
+                world.flush();
+                at = paused;
+            }
+        });
+    }
+
+    #[inline]
+    fn with_hooks(&mut self, run: impl FnOnce(&mut Self)) {
+        let before = std::mem::replace(&mut self.in_hooks, true);
+        run(self);
+        self.in_hooks = before;
     }
 
     fn flush(&mut self) {

@@ -166,7 +166,7 @@ fn jumps_from_100_taps(frames_per_second: u32, loss: f64) -> u32 {
 }
 
 #[test]
-fn each_tap_is_one_jump_at_any_frame_rate_and_loss_adds_none() {
+fn each_tap_is_one_jump_at_any_frame_rate_and_under_loss() {
     for rate in [20, 60, 144, 1000] {
         assert_eq!(
             jumps_from_100_taps(rate, 0.0),
@@ -174,10 +174,7 @@ fn each_tap_is_one_jump_at_any_frame_rate_and_loss_adds_none() {
             "{rate} frames a second"
         );
         let jumps = jumps_from_100_taps(rate, 0.1);
-        assert!(
-            (85..=100).contains(&jumps),
-            "{rate} frames a second: {jumps}"
-        );
+        assert_eq!(jumps, 100, "{rate} frames a second, with loss");
     }
 }
 
@@ -200,7 +197,7 @@ fn only_the_owner_steers() {
         .unwrap();
     net.run_ticks(30).unwrap();
     let coasted = net.server().current::<Pawn>(pawn).unwrap().x - x;
-    assert!(coasted <= 15.0, "{coasted}");
+    assert_eq!(coasted, 0.0);
     converges(&mut net);
 }
 

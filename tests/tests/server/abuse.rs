@@ -174,7 +174,8 @@ fn a_flood_of_messages_is_delivered_at_the_limit_and_then_refused_to_its_sender(
 
 #[test]
 fn lists_beyond_the_limits_never_reach_the_game() {
-    let lax = game().client_limits(ClientLimits::default().message_bytes(256 * 1024));
+    let lax = ClientLimits::default().message_bytes(256 * 1024);
+    let lax = game().client_limits(lax.input_bytes(1 << 20));
     let mut peers = assert_harmless(lax, |peers| {
         // Zeros pack into almost nothing.
         let [_, own] = peers.pawns();

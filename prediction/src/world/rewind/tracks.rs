@@ -198,6 +198,26 @@ pub(crate) struct PoseTracks {
     pub(super) relayed: PoseTrack,
 }
 
+impl PoseTracks {
+    /// Whether a simulated target jumps between this tick and the next.
+    pub(super) fn has_jump_after(&self, tick: Tick) -> bool {
+        let track = &self.simulated;
+        let at = |tick: Tick| {
+            track
+                .ticks
+                .get(tick.0.checked_sub(track.oldest.0)? as usize)
+        };
+        let (Some(from), Some(to)) = (at(tick), at(tick + 1)) else {
+            return false;
+        };
+        let jumps = |it: &Target| {
+            from.find(it.id)
+                .is_some_and(|old| !old.place.is_continuous_with(&it.place))
+        };
+        to.targets.iter().any(jumps)
+    }
+}
+
 pub(crate) fn is_hittable(rules: &Rules, kind: Kind) -> bool {
     rules.identity(kind).has_transform && rules.may_hold(kind, TypeId::of::<ColliderRollback>())
 }

@@ -42,9 +42,13 @@ impl ViewDelay {
 
     /// `latency` is the player's round trip and input margin, in ticks.
     fn clamped(self, settings: &Settings, latency: f64) -> Self {
-        let cap = settings.fractional_ticks(settings.max_lag_compensation);
+        // A delayed input was given that much longer before its tick.
+        let input_delay = f64::from(settings.input_delay.most());
+        let cap = settings.fractional_ticks(settings.max_lag_compensation) + input_delay;
         let own_cap = settings.fractional_ticks(settings.max_relayed_lag_compensation);
-        let relayed = self.ticks()[1].min(latency + cap).min(own_cap);
+        let relayed = self.ticks()[1]
+            .min(latency + cap)
+            .min(own_cap + input_delay);
         let predicted = self.predicted.clamp(0, (cap * PREDICTED_STEPS) as i16);
         let further = (relayed - f64::from(predicted) / PREDICTED_STEPS) * FURTHER_STEPS;
         let further = further.max(0.0) as i16;
@@ -112,8 +116,8 @@ fn claims(inputs: &InputBuffers) -> Option<&Inputs<ViewDelay>> {
     (inputs.of(Kind::PLAYERS) as &dyn Any).downcast_ref()
 }
 
-/// Makes what was drawn the local player's input for the coming tick.
-pub(crate) fn claim_view_delay(context: &mut Context, inputs: &mut InputBuffers) {
+/// Makes what was drawn the local player's input for `tick`.
+pub(crate) fn claim_view_delay(context: &mut Context, inputs: &mut InputBuffers, tick: Tick) {
     if !context.rules.rewinds {
         return;
     }
@@ -122,7 +126,13 @@ pub(crate) fn claim_view_delay(context: &mut Context, inputs: &mut InputBuffers)
         .when_set
         .take()
         .unwrap_or(context.delays.drawn);
-    let delay = ViewDelay::from_ticks(times.map(|time| context.tick.as_f64() - time));
+    let [mut predicted, relayed] = times;
+    // The view shows a jump from the very start of its tick, so the time must not round down to that.
+    let (whole, step) = (Tick(predicted as u64), 1.0 / PREDICTED_STEPS);
+    if predicted.fract() < step && context.past.has_jump_after(whole) {
+        predicted = whole.as_f64() + step;
+    }
+    let delay = ViewDelay::from_ticks([predicted, relayed].map(|time| tick.as_f64() - time));
     // A client keeps to the caps that it knows, so that it predicts what the server allows.
     inputs.set(
         &delay.clamped(&context.rules.settings, f64::INFINITY),

@@ -3,7 +3,7 @@
 use prediction::prelude::*;
 
 use super::game::{HALF_WIDTH, LANE, STRIDE, Target};
-use super::shooting_range::{POLICIES, ShootingRange, jittery, link};
+use super::shooting_range::{POLICIES, ShootingRange, Tweak, jittery, link};
 
 const ROUND_TRIPS: [u64; 4] = [0, 50, 150, 300];
 const FRAME_RATES: [u32; 3] = [30, 60, 144];
@@ -132,6 +132,27 @@ fn each_target_is_rewound_on_the_timeline_that_this_shooter_saw_it_on() {
                 assert_eq!(shot.victim(), Some(target), "{shot:?}");
                 assert!(shot.error() <= TOLERANCE, "{shot:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn a_delayed_shot_lands_where_the_target_was_drawn_at_the_press() {
+    let delays: [Tweak; 2] = [
+        |game| game.input_delay(12),
+        |game| game.automatic_input_delay(6),
+    ];
+    for (policy, delay) in POLICIES
+        .into_iter()
+        .flat_map(|it| delays.map(|delay| (it, delay)))
+    {
+        let mut range = ShootingRange::with(jittery(100), 144, delay);
+        let target = range.launch(policy);
+        let shots = range.volley(target, 50, 0.0);
+        assert_eq!(shots.len(), 50);
+        for shot in shots.iter().chain(&range.shooter_log.first_runs()) {
+            assert_eq!(shot.victim(), Some(target), "{policy:?}: {shot:?}");
+            assert!(shot.error() <= TOLERANCE, "{policy:?}: {shot:?}");
         }
     }
 }

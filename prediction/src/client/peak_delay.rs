@@ -1,0 +1,49 @@
+//! The upper edge of a series of delays, in ticks.
+
+/// A delay that falls by this much at once has collapsed, as when a frozen server wakes.
+pub(super) const COLLAPSE: f64 = 30.0;
+
+pub(super) struct PeakDelay {
+    pub peak: f64,
+    recent_peak: f64,
+    recent: u32,
+    /// How many delays in a row have been far below the peak.
+    far_below: u32,
+}
+
+impl PeakDelay {
+    /// One stall must not cost seconds of extra lead.
+    pub const MAX_RISE: f64 = 1.0;
+    /// Faster than clocks drift.
+    const DECAY: f64 = 0.015;
+    const RECENT: u32 = 20;
+    /// When all recent delays are this far below the peak, the link has changed.
+    const DROP: f64 = 3.0;
+    /// So few suffice if they are far below it.
+    const FAR_BELOW: u32 = 3;
+
+    pub fn new(peak: f64) -> Self {
+        Self {
+            peak,
+            recent_peak: f64::NEG_INFINITY,
+            recent: 0,
+            far_below: 0,
+        }
+    }
+
+    pub fn add(&mut self, delay: f64) {
+        let is_far = delay < self.peak - COLLAPSE;
+        self.far_below = if is_far { self.far_below + 1 } else { 0 };
+        if self.far_below == Self::FAR_BELOW {
+            *self = Self::new(delay);
+            return;
+        }
+        self.peak = delay.clamp(self.peak - Self::DECAY, self.peak + Self::MAX_RISE);
+        self.recent_peak = self.recent_peak.max(delay);
+        self.recent += 1;
+        if self.recent == Self::RECENT {
+            let dropped = self.recent_peak < self.peak - Self::DROP;
+            *self = Self::new(if dropped { self.recent_peak } else { self.peak });
+        }
+    }
+}
