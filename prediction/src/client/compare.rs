@@ -46,6 +46,25 @@ impl<'a> MispredictionCheck<'a> {
         }
     }
 
+    /// Like `compare`, but relayed and soft identities are not fed, since they have newer states.
+    pub fn compare_outdated(&mut self, ids: &IdRange) {
+        for kind in kinds_in(ids, self.predicted.len()) {
+            let (own, table) = self.tables(kind);
+            let is_wrong = |sent: &RowRef<'_>| {
+                self.world.context.mode(sent.id(), sent.meta()) == Mode::Predicted
+                    && sent.counterpart(own).is_some_and(|own| !own.agrees(*sent))
+            };
+            let mut rows = table.roster.span(ids).map(|index| RowRef { table, index });
+            if !self.wrong
+                && let Some(id) = own
+                    .roster_difference(table, ids)
+                    .or_else(|| rows.find(is_wrong).map(RowRef::id))
+            {
+                self.record_mismatch(id);
+            }
+        }
+    }
+
     fn tables(&self, kind: Kind) -> (&'a Table, &'a Table) {
         let index = kind.index();
         (&self.predicted[index], &self.verified.tables[index])

@@ -4,7 +4,8 @@ use crate::codec::{EVERYTHING, IdRange, RangeSet};
 use crate::ids::IdentityId;
 use crate::world::{Context, Mode, Overlap, Table, VerifiedStates, VerifiedTick, kinds_in};
 
-/// Calls `visit` with the ranges that have not been checked and that no later server frame outdates.
+/// Calls `visit` with each server frame that has unchecked ranges, and with those of them that no later
+/// one outdates. It ends where later frames outdate everything.
 pub(super) fn each_unchecked_range(
     verified: &VerifiedStates,
     mut visit: impl FnMut(&VerifiedTick, &RangeSet),
@@ -17,7 +18,7 @@ pub(super) fn each_unchecked_range(
                 .gaps(ids.clone())
                 .for_each(|ids| unchecked.insert(ids));
         }
-        if !unchecked.is_empty() {
+        if !frame.unchecked.is_empty() {
             visit(frame, &unchecked);
         }
         known.insert_all(&frame.covered);

@@ -175,6 +175,9 @@ impl Predictor {
         let mut from = None;
         each_unchecked_range(verified, |frame, ids| {
             let oldest = self.history.oldest();
+            if frame.tick < oldest && ids.is_empty() {
+                return;
+            }
             if frame.tick < oldest {
                 // Older than the history, so its oldest tick is the nearest there is.
                 if let Some(tables) = self.history.get_mut(oldest) {
@@ -194,6 +197,15 @@ impl Predictor {
                 wrong: false,
             };
             ids.ranges().iter().for_each(|ids| check.compare(ids));
+            // An outdated range may still have acted on one that no later frame covers.
+            for outdated in frame
+                .unchecked
+                .ranges()
+                .iter()
+                .flat_map(|it| ids.gaps(it.clone()))
+            {
+                check.compare_outdated(&outdated);
+            }
             if check.wrong || always {
                 from = Some(frame.tick);
             }
