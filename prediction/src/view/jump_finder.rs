@@ -1,5 +1,7 @@
 //! Picks the identities whose drawn poses may have jumped, so that no other is measured.
 
+use std::collections::BTreeSet;
+
 use super::jumps::jump_between;
 use super::offsets::Jump;
 use super::scene::Scene;
@@ -17,7 +19,7 @@ const MAX_SKIP_SECONDS: f64 = 0.25;
 pub(super) struct JumpFinder {
     suspects: Vec<IdentityId>,
     /// Relayed, but still drawn from the prediction, since no server frame has had them yet.
-    unverified: Vec<IdentityId>,
+    unverified: BTreeSet<IdentityId>,
     /// The relayed time up to which changes of anchor have been found.
     followed: f64,
     pub found: Vec<Jump>,
@@ -209,15 +211,14 @@ impl JumpFinder {
         self.suspects.dedup();
         for id in self.suspects.drain(..) {
             let (mut before, after) = (old.sample_of(id), new.sample_of(id));
-            if let Some(index) = self.unverified.iter().position(|it| *it == id) {
-                self.unverified.swap_remove(index);
+            if self.unverified.remove(&id) {
                 before = old.timelines.predicted(id);
             }
             let Some((before, after)) = before.zip(after) else {
                 continue;
             };
             if !after.relayed && new.context.shows_relayed(id, after.listed.meta()) {
-                self.unverified.push(id);
+                self.unverified.insert(id);
             }
             self.found.extend(jump_between([old, new], [before, after]));
         }
