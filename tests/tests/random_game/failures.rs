@@ -2,18 +2,6 @@
 
 use std::fmt::{self, Display};
 
-/// Checked, but not yet kept by the library.
-const NOT_YET_PROMISED: &[&str] = &[
-    "every edge counts",
-    "only the owner's edges count",
-    "no edge counts twice",
-    "a change of timeline never reverses motion",
-    "drawn speeds are within 15% of the true ones",
-    "a correction fades",
-    "a rider is drawn on its spot",
-    "no tick counts twice",
-];
-
 /// Only the first breach of each promise is kept, since the others tend to follow from it.
 #[derive(Clone, Default)]
 pub struct Failures {
@@ -29,7 +17,7 @@ impl Failures {
     }
 
     pub fn add(&mut self, promise: &'static str, details: impl Display) {
-        if !NOT_YET_PROMISED.contains(&promise) && self.breaches.iter().all(|it| it.0 != promise) {
+        if self.breaches.iter().all(|it| it.0 != promise) {
             let details = match self.peer {
                 (0, tick) => format!("server, tick {tick}: {details}"),
                 (client, tick) => format!("client {client}, tick {tick}: {details}"),

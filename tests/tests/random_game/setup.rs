@@ -19,6 +19,14 @@ pub struct Setup {
     pub large_states: bool,
     pub max_packets_per_tick: usize,
     pub replay: Replay,
+    pub input_delay: InputDelay,
+}
+
+/// In ticks.
+#[derive(Clone, Copy, Debug)]
+pub enum InputDelay {
+    Fixed(u32),
+    AutomaticUpTo(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +65,11 @@ impl Setup {
                 Replay::Always
             } else {
                 Replay::default()
+            },
+            input_delay: match (random.range(0..4u32), random.range(1..=tick_rate / 4)) {
+                (0, ticks) => InputDelay::Fixed(ticks.min(8)),
+                (1, ticks) => InputDelay::AutomaticUpTo(ticks),
+                _ => InputDelay::Fixed(0),
             },
         }
     }

@@ -13,7 +13,7 @@ use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
 use crate::random::Draw;
-use crate::setup::Setup;
+use crate::setup::{InputDelay, Setup};
 use commands::spawn_prop;
 use markers::{Beacon, Ferry, Passenger, Runner};
 use press_counter::{PressCounted, PressCounter, Receipt, ReceiptArrived};
@@ -70,6 +70,10 @@ pub fn game(setup: Setup) -> Game {
                 leave.keep_owned();
             }
         });
+    let game = match setup.input_delay {
+        InputDelay::Fixed(ticks) => game.input_delay(ticks),
+        InputDelay::AutomaticUpTo(ticks) => game.automatic_input_delay(ticks),
+    };
     if setup.hides_by_distance {
         game.visible_within::<Mover>(8.0, 9.0)
             .visible_within::<Crate>(8.0, 10.0)

@@ -76,7 +76,7 @@ impl Pawn {
                         .with_filter(others),
                     life: TimerModule::started(0.8),
                 };
-                sim.spawn(bullet).owner(sim.owner());
+                sim.spawn(bullet).owner(sim.owner()).drawn_from(sim.id());
             }
             Action::Emit => emit_note(sim, 4),
             Action::Command => random_command(sim, &mut random),
