@@ -28,7 +28,7 @@ const MUTUALLY_RECURSIVE: &str = "
     codec::data codec::diff codec::limits codec::options codec::reader codec::schema codec::writer
     world::builtin world::command world::context world::dynamic_modules
     world::ground world::history
-    world::hooks world::input_buffers world::iter world::last_input world::pass world::plugin
+    world::hooks world::input_buffers world::iter world::last_input world::pass world::engine
     world::rewind world::row world::row_codec world::row_ref world::rows world::rules
     world::server_sim world::sim world::sim_world world::static_modules world::table
     world::verified world::view_hooks

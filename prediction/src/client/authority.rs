@@ -23,7 +23,7 @@ pub(super) struct Authority {
     /// In deterministic mode.
     confirmed: Option<ConfirmedWorld>,
     /// The newest tick in any header.
-    heard: Tick,
+    newest_frame: Tick,
     /// No later server frame has a baseline before this.
     floor: Tick,
 }
@@ -34,13 +34,13 @@ impl Authority {
             verified: VerifiedStates::default(),
             acks: AckWindow::default(),
             confirmed: rules.is_deterministic().then(|| ConfirmedWorld::new(rules)),
-            heard: tick,
+            newest_frame: tick,
             floor: Tick(0),
         }
     }
 
-    pub fn heard(&self) -> Tick {
-        self.heard
+    pub fn newest_frame(&self) -> Tick {
+        self.newest_frame
     }
 
     pub fn confirmed_world(&self) -> Option<&World> {
@@ -59,14 +59,14 @@ impl Authority {
             header.sequence,
             self.acks.newest().unwrap_or(FIRST_SEQUENCE),
         );
-        let tick = Tick(expand(header.tick.0, self.heard.0));
+        let tick = Tick(expand(header.tick.0, self.newest_frame.0));
         if !self.acks.is_new(sequence) || tick < self.floor {
             return Err(PacketError::Stale);
         }
         read_segments(&mut self.verified, peer, tick, reader)?;
         self.acks.record(sequence);
         channels.accept(channel_data);
-        self.heard = self.heard.max(tick);
+        self.newest_frame = self.newest_frame.max(tick);
         self.floor = self.floor.max(tick - header.floor_age);
         Ok(FrameHeader { tick, ..header })
     }
@@ -99,7 +99,7 @@ impl Authority {
         }
         let reader = &mut BitReader::new(message);
         let LargeState { tick, id } = LargeState::read(reader)?;
-        if tick > self.heard {
+        if tick > self.newest_frame {
             return Err(DecodeError::Invalid);
         }
         let applied = read_segments(&mut self.verified, peer, tick, reader);

@@ -29,8 +29,8 @@ impl<'a> MispredictionCheck<'a> {
             }
             if self.world.rules().is_deterministic() {
                 // Other players' view offsets matter only through the states that they change.
-                let entries = rows.filter(|_| kind != Kind::PLAYERS);
-                entries.for_each(|index| self.compare_bits(RowRef { table: sent, index }));
+                let row_refs = rows.filter(|_| kind != Kind::PLAYERS);
+                row_refs.for_each(|index| self.compare_bits(RowRef { table: sent, index }));
             } else if !sent.roster.all_predicted() {
                 rows.for_each(|index| self.compare_row(RowRef { table: sent, index }));
             } else if !self.wrong {
@@ -71,8 +71,8 @@ impl<'a> MispredictionCheck<'a> {
     }
 
     fn record_mismatch(&mut self, id: IdentityId) {
-        let entries = [self.predicted, &self.verified.tables].map(|it| RowRef::find(it, id));
-        self.misprediction.record(self.verified.tick, id, entries);
+        let row_refs = [self.predicted, &self.verified.tables].map(|it| RowRef::find(it, id));
+        self.misprediction.record(self.verified.tick, id, row_refs);
         self.wrong = true;
     }
 
@@ -128,15 +128,15 @@ impl<'a> MispredictionCheck<'a> {
         let ticks = (self.verified.tick.0 + 1..=self.world.head().0).map(Tick);
         let tables = ticks.filter_map(|tick| self.history.get(tick)?.get(id.kind().index()));
         let changed = tables.filter(|table| !table.shares_roster(sent.table));
-        let mut entries = changed.filter_map(|table| sent.counterpart(table));
-        entries.any(|it| context.mode(id, it.meta()) != Mode::Relayed)
+        let mut row_refs = changed.filter_map(|table| sent.counterpart(table));
+        row_refs.any(|it| context.mode(id, it.meta()) != Mode::Relayed)
     }
 
     /// Corrects the history too, or the next server frame would find the same error and correct it again.
     fn correct_softly(&mut self, guessed: RowRef<'_>, sent: RowRef<'_>) {
         let seconds = self.elapsed as f32 * self.world.context.delta;
         let step = Correction::new(self.world.rules().identity(sent.id().kind()).soft, seconds);
-        let jumped = is_unforeseen_jump(guessed, sent);
+        let jumped = is_unpredicted_jump(guessed, sent);
         let correct = |tables: &mut [Table]| match row_mut(tables, sent.id()) {
             Some(row) if jumped => row.assign(sent.row()),
             // An error means nothing in another space.
@@ -154,7 +154,7 @@ impl<'a> MispredictionCheck<'a> {
 }
 
 /// Whether the server teleported a soft identity, or put it in another space, and the guess did not.
-fn is_unforeseen_jump(guessed: RowRef<'_>, sent: RowRef<'_>) -> bool {
+fn is_unpredicted_jump(guessed: RowRef<'_>, sent: RowRef<'_>) -> bool {
     // A replay forgets a soft identity's own resets, so its pose must tell whether it made the jump.
     const NEAR_METRES: f32 = 0.25;
     const NEAR_RADIANS: f32 = 0.25;

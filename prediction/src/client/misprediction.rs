@@ -13,16 +13,16 @@ pub(super) struct Misprediction {
 }
 
 impl Misprediction {
-    pub fn record(&mut self, tick: Tick, id: IdentityId, entries: [Option<RowRef<'_>>; 2]) {
+    pub fn record(&mut self, tick: Tick, id: IdentityId, row_refs: [Option<RowRef<'_>>; 2]) {
         let same_type = self.at.is_some_and(|(_, old)| old.kind() == id.kind());
         self.at = Some((tick, id));
-        for (side, entry) in self.sides.iter_mut().zip(entries) {
-            match (&mut *side, entry) {
-                (Some((meta, row)), Some(entry)) if same_type => {
-                    *meta = *entry.meta();
-                    row.assign(entry.row());
+        for (side, row_ref) in self.sides.iter_mut().zip(row_refs) {
+            match (&mut *side, row_ref) {
+                (Some((meta, row)), Some(row_ref)) if same_type => {
+                    *meta = *row_ref.meta();
+                    row.assign(row_ref.row());
                 }
-                _ => *side = entry.map(|entry| (*entry.meta(), entry.row().boxed())),
+                _ => *side = row_ref.map(|row_ref| (*row_ref.meta(), row_ref.row().boxed())),
             }
         }
     }

@@ -66,8 +66,8 @@ impl Session {
     }
 
     /// The newest tick in any server frame.
-    pub fn heard(&self) -> Tick {
-        self.authority.heard()
+    pub fn newest_frame(&self) -> Tick {
+        self.authority.newest_frame()
     }
 
     pub fn timelines(&self, head: Tick) -> Timelines<'_> {
@@ -96,7 +96,7 @@ impl Session {
         let header = self
             .authority
             .read_frame(peer, &mut server.channels, reader)?;
-        self.clock.heard(header.tick);
+        self.clock.frame_arrived(header.tick);
         if let Some(slack) = header.slack {
             self.clock.input_arrived(header.tick, slack);
         }
@@ -158,14 +158,14 @@ impl Session {
                 .verified(event, relayed, local.presenter.streams());
         }
         self.events
-            .complete_through(tick.min(self.authority.heard()));
+            .complete_through(tick.min(self.authority.newest_frame()));
     }
 
     /// Tells the clock if a tick newer than `before` has been verified.
     fn note_verified(&mut self, before: Option<Tick>) {
         if let Some(newest) = self.verified().newest().filter(|it| Some(*it) > before) {
             self.clock
-                .frames_arrived(before.map_or(newest, |it| it + 1), newest);
+                .ticks_verified(before.map_or(newest, |it| it + 1), newest);
         }
     }
 

@@ -200,12 +200,12 @@ impl TimeSync {
     }
 
     /// Notes any packet of a server frame, be it only a probe.
-    pub fn heard(&mut self, tick: Tick) {
+    pub fn frame_arrived(&mut self, tick: Tick) {
         self.speed.frame_arrived(self.local, tick);
     }
 
     /// Notes that the ticks from `awaited` to `newest` have been verified.
-    pub fn frames_arrived(&mut self, awaited: Tick, newest: Tick) {
+    pub fn ticks_verified(&mut self, awaited: Tick, newest: Tick) {
         let [longest, shortest] = [awaited, newest].map(|tick| self.now - tick.as_f64());
         let frames = self.frames.get_or_insert(FrameDelays::new(longest));
         frames.longest.add(longest);

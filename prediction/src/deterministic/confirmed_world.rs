@@ -186,11 +186,14 @@ impl ConfirmedWorld {
         };
         copy_tables(&mut prediction.tables, &world.tables);
         prediction.context.engines = fork_engines(&world.context.engines);
-        prediction.context.past.copy_from(&world.context.past);
         prediction
             .context
-            .delays
-            .copy_taken_from(&world.context.delays);
+            .pose_tracks
+            .copy_from(&world.context.pose_tracks);
+        prediction
+            .context
+            .view_delays
+            .copy_taken_from(&world.context.view_delays);
         self.replaced = false;
     }
 }
@@ -203,8 +206,8 @@ fn simulate(world: &mut World, before: &[Table]) {
         .zip(before)
         .filter(|it| !it.0.shares_roster(it.1))
     {
-        let entries = (0..table.roster.len()).map(|index| RowRef { table, index });
-        let new = entries.filter(|entry| entry.counterpart(old).is_none());
+        let row_refs = (0..table.roster.len()).map(|index| RowRef { table, index });
+        let new = row_refs.filter(|row_ref| row_ref.counterpart(old).is_none());
         world.context.spawned.extend(new.map(RowRef::id));
     }
     world.run_tick();

@@ -22,8 +22,8 @@ pub(super) fn save(world: &World, writer: &mut TableWriter) -> Result<Vec<u8>, E
     out.set_lossless(true);
     out.bits(world.head().0, 64);
     writer.write(world.rules(), None, &world.tables, &mut out);
-    world.context.delays.save(&mut out);
-    world.context.past.save(world.rules(), &mut out);
+    world.context.view_delays.save(&mut out);
+    world.context.pose_tracks.save(world.rules(), &mut out);
     // Whole bytes compress far better.
     out.bits(0, (out.len().wrapping_neg() % 8) as u32);
     for engine in &world.context.engines {
@@ -85,8 +85,8 @@ pub(super) fn load(snapshot: &[u8], tick: Tick, like: &World) -> Result<World, D
     // The prediction has been through these ticks before.
     world.context.replaying = true;
     read_tables(rules, None, &mut world.tables, reader)?;
-    world.context.delays.load(reader)?;
-    world.context.past.load(rules, tick, reader)?;
+    world.context.view_delays.load(reader)?;
+    world.context.pose_tracks.load(rules, tick, reader)?;
     reader.bits((reader.remaining() % 8) as u32)?;
     let mut saved = Vec::new();
     for engine in &like.context.engines {

@@ -49,7 +49,7 @@ impl PredictionManager {
     #[must_use]
     #[doc(alias = "viewTick")]
     pub fn view_tick(&self) -> f64 {
-        self.local.world.context.delays.drawn[0]
+        self.local.world.context.view_delays.drawn[0]
     }
 
     /// [`max_lag_compensation`](crate::Game::max_lag_compensation) in ticks.
@@ -77,7 +77,7 @@ impl PredictionManager {
                 } else {
                     world
                 };
-                source.context.delays.at(player, tick)
+                source.context.view_delays.at(player, tick)
             }
             Role::Client(client) if self.local_player() != Some(player) => {
                 let forwarded = world.rules().settings.forward_view_offsets;
@@ -92,7 +92,7 @@ impl PredictionManager {
                     .next()?;
                 Some(frame.entry(id)?.typed::<PlayerViewDelay>().state.delay())
             }
-            _ => world.context.delays.at(player, tick),
+            _ => world.context.view_delays.at(player, tick),
         };
         Some(ViewTick::new(tick, delay?, Some(player)))
     }

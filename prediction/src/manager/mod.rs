@@ -141,11 +141,11 @@ impl PredictionManager {
             .presenter
             .end_frame(&local.world, self.role.timelines(&local.world));
         if let Some(timelines) = self.role.timelines(&local.world) {
-            local.world.context.delays.drawn = timelines.times();
+            local.world.context.view_delays.drawn = timelines.times();
         }
         let server_tick = match &self.role {
             Role::Server(_) => Some(local.world.head()),
-            Role::Client(client) => client.session().map(|it| it.heard()),
+            Role::Client(client) => client.session().map(|it| it.newest_frame()),
         };
         if let Some(tick) = server_tick {
             self.tick_rate.add(elapsed, tick);
@@ -156,7 +156,7 @@ impl PredictionManager {
 
     /// An input is given while looking at the last render frame.
     fn note_drawn(&mut self) {
-        let delays = &mut self.local.world.context.delays;
+        let delays = &mut self.local.world.context.view_delays;
         delays.when_set = Some(delays.drawn);
     }
 
@@ -195,7 +195,7 @@ impl PredictionManager {
         let kind = kind.ok_or_else(|| Error::unregistered::<M>("message"))?;
         let checked = message.check(&Options::NONE);
         checked.map_err(|problem| Error::limit(type_name::<M>(), problem))?;
-        let owner = RowRef::find(&world.tables, id).and_then(|entry| entry.meta().owner);
+        let owner = RowRef::find(&world.tables, id).and_then(|row_ref| row_ref.meta().owner);
         if owner.is_none() || owner != self.local.presenter.player() {
             return Err(Error::NotOwner { id });
         }

@@ -118,12 +118,12 @@ impl<'a> BaselineCursor<'a> {
     /// An identity's rows in the older baselines. One that either lacks has the newest alone.
     /// Identities must be asked for in order.
     #[inline(always)]
-    pub fn older(&mut self, entry: RowRef<'_>) -> Option<[u32; 2]> {
+    pub fn older(&mut self, row_ref: RowRef<'_>) -> Option<[u32; 2]> {
         let [_, middle, oldest] = self.tables;
         let [in_middle, in_oldest] = &mut self.older;
         Some([
-            middle.advance(in_middle, entry)?,
-            oldest.advance(in_oldest, entry)?,
+            middle.advance(in_middle, row_ref)?,
+            oldest.advance(in_oldest, row_ref)?,
         ])
     }
 

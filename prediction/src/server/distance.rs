@@ -4,7 +4,7 @@ use bitvec::vec::BitVec;
 use glam::Vec3;
 use wide::f32x4;
 
-use super::subjects::Subjects;
+use super::visibility_candidates::Candidates;
 use crate::ids::{IdentityId, Kind};
 use crate::protocol::VisibleTable;
 use crate::world::{RowRef, Rules, Table, VisibleRange, world_pose};
@@ -17,14 +17,14 @@ const GROUPS_PER_WORD: usize = 8;
 pub(super) struct Positions(Vec<Vec<[f32x4; 3]>>);
 
 impl Positions {
-    pub fn gather(&mut self, rules: &Rules, tables: &[Table], subjects: &Subjects) {
+    pub fn gather(&mut self, rules: &Rules, tables: &[Table], candidates: &Candidates) {
         self.0.resize(tables.len(), Vec::new());
         let kinds = rules.kinds().zip(&mut self.0);
         for (kind, groups) in kinds.filter(|it| rules.identity(it.0).visible_range.is_some()) {
             groups.clear();
-            let count = subjects.count(tables, kind).div_ceil(32) * GROUPS_PER_WORD;
+            let count = candidates.count(tables, kind).div_ceil(32) * GROUPS_PER_WORD;
             groups.resize(count, [f32x4::splat(f32::NAN); 3]);
-            let positions = subjects.positions(tables, kind).enumerate();
+            let positions = candidates.positions(tables, kind).enumerate();
             positions.for_each(|(index, position)| {
                 for (lanes, value) in groups[index / 4].iter_mut().zip(position.to_array()) {
                     lanes.as_mut_array()[index % 4] = value;

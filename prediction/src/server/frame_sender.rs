@@ -3,7 +3,7 @@
 use super::baselines::ClientBaselines;
 use super::congestion::Congestion;
 use super::large_states::{BulkWriter, LARGE_BITS, LargeStates};
-use super::segments::{FrameSource, SHARE_MIN_CLIENTS, SegmentEncoder};
+use super::segment_encoder::{FrameSource, SHARE_MIN_CLIENTS, SegmentEncoder};
 use crate::codec::{EVERYTHING, IdRange, RangeSet};
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::protocol::{

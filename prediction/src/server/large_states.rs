@@ -1,7 +1,7 @@
 //! States that are too large for a packet, and travel through the bulk channel.
 
 use super::baselines::ClientBaselines;
-use super::segments::{FrameSource, SegmentEncoder};
+use super::segment_encoder::{FrameSource, SegmentEncoder};
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::protocol::{BaselineTicks, Channels, LargeState, MAX_STATE_BYTES};

@@ -15,11 +15,11 @@ mod peers;
 mod players;
 mod press_queue;
 mod replication;
-mod segments;
+mod segment_encoder;
 mod session;
-mod subjects;
 mod tick_pacer;
 mod visibility;
+mod visibility_candidates;
 
 use std::time::Duration;
 

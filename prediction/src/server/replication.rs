@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::client_view::{ClientView, VisibleRows};
 use super::peers::Peers;
-use super::segments::{FrameSource, SegmentEncoder};
+use super::segment_encoder::{FrameSource, SegmentEncoder};
 use super::visibility::Visibility;
 use crate::deterministic::StepRecorder;
 use crate::error::Error;

@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::client_view::{ClientView, VisibleRows};
 use super::distance::{Positions, find_viewpoints};
 use super::players::Players;
-use super::subjects::{RowIndex, Subjects};
+use super::visibility_candidates::{Candidates, RowIndex};
 use crate::ids::{IdentityId, PlayerId};
 use crate::world::{Event, RowRef, Table, World};
 
@@ -26,7 +26,7 @@ pub(super) struct Visibility {
     hidden_by_default: BTreeSet<IdentityId>,
     /// Whether anything can be hidden in this tick. If so, the rest is worked out once for all.
     active: bool,
-    subjects: Subjects,
+    candidates: Candidates,
     positions: Positions,
     /// Sorted.
     owned: Vec<(PlayerId, IdentityId)>,
@@ -59,24 +59,26 @@ impl Visibility {
         if !self.active {
             return;
         }
-        self.subjects.gather(world);
-        let subjects = &self.subjects;
-        self.positions.gather(rules, tables, subjects);
+        self.candidates.gather(world);
+        let candidates = &self.candidates;
+        self.positions.gather(rules, tables, candidates);
         self.defaults.resize(tables.len(), BitVec::new());
         self.owned.clear();
         self.family.clear();
         for (kind, mask) in rules.kinds().zip(&mut self.defaults) {
             mask.clear();
-            mask.resize(subjects.count(tables, kind), true);
-            subjects.each(tables, kind, |index, id, meta| {
+            mask.resize(candidates.count(tables, kind), true);
+            candidates.each(tables, kind, |index, id, meta| {
                 self.owned.extend(meta.owner.map(|owner| (owner, id)));
-                let parent = meta.parent.and_then(|parent| subjects.find(tables, parent));
+                let parent = meta
+                    .parent
+                    .and_then(|parent| candidates.find(tables, parent));
                 self.family
                     .extend(parent.map(|parent| (id, (kind.index(), index), parent)));
             });
         }
         let hidden = self.hidden_by_default.iter();
-        for (kind, index) in hidden.filter_map(|id| subjects.find(tables, *id)) {
+        for (kind, index) in hidden.filter_map(|id| candidates.find(tables, *id)) {
             self.defaults[kind].set(index, false);
         }
         self.owned.sort_unstable();
@@ -93,7 +95,7 @@ impl Visibility {
         if !self.active {
             return None;
         }
-        let (rules, tables, subjects) = (world.rules(), &world.tables[..], &self.subjects);
+        let (rules, tables, candidates) = (world.rules(), &world.tables[..], &self.candidates);
         let owned = &self.owned[self.owned.partition_point(|it| it.0 < player)..];
         let owned = owned.iter().take_while(|it| it.0 == player).map(|it| it.1);
         find_viewpoints(rules, tables, owned.clone(), &mut self.viewpoints);
@@ -106,23 +108,23 @@ impl Visibility {
             }
         }
         let exceptions = self.exceptions.get(&player);
-        let said = exceptions
+        let overrides = exceptions
             .into_iter()
             .flatten()
             .map(|(id, visible)| (*id, *visible));
         // An identity's last events come in the tick that despawns it, to those who saw it.
         let last_seen = |id| previous?.includes(id);
-        let despawned = subjects
+        let despawned = candidates
             .despawned()
             .filter_map(|id| Some((id, last_seen(id)?)));
-        for (id, visible) in said.chain(owned.map(|id| (id, true))).chain(despawned) {
-            if let Some((kind, index)) = subjects.find(tables, id) {
+        for (id, visible) in overrides.chain(owned.map(|id| (id, true))).chain(despawned) {
+            if let Some((kind, index)) = candidates.find(tables, id) {
                 self.masks[kind].set(index, visible);
             }
         }
         for &(id, row @ (kind, index), parent) in &self.family {
             let pinned = || {
-                subjects.meta(tables, row).owner == Some(player)
+                candidates.meta(tables, row).owner == Some(player)
                     || exceptions.is_some_and(|it| it.contains_key(&id))
                     || (index >= tables[kind].roster.len() && last_seen(id).is_some())
             };
@@ -141,7 +143,7 @@ impl Visibility {
     /// Whether a player gets an event. The last [`visible_rows`](Self::visible_rows) must be theirs.
     pub fn receives_event(&self, event: &Event, player: PlayerId, tables: &[Table]) -> bool {
         let is_visible = |id| {
-            let row = self.subjects.find(tables, id);
+            let row = self.candidates.find(tables, id);
             row.is_some_and(|(kind, index)| self.masks[kind][index])
         };
         event.is_for(player) && (!self.active || event.emitter.is_none_or(is_visible))

@@ -69,7 +69,7 @@ impl Prediction {
         for id in all_ids(&self.tables).chain(all_ids(truth)) {
             let seen = RowRef::find(truth, id)
                 .filter(|_| !server.hides(manager.local.world.head(), id, self.player));
-            let entries = [RowRef::find(&self.tables, id), seen];
+            let row_refs = [RowRef::find(&self.tables, id), seen];
             let has_transform = rules.identity(id.kind()).has_transform;
             let mode = |it: &RowRef<'_>| {
                 it.meta().mode(
@@ -77,7 +77,7 @@ impl Prediction {
                     has_transform,
                 )
             };
-            if entries
+            if row_refs
                 .iter()
                 .any(|it| it.is_none_or(|it| mode(&it) != Mode::Relayed))
             {
@@ -87,15 +87,15 @@ impl Prediction {
                         .iter()
                         .any(|engine| engine.is_approximate(ModulesRef(it.row())))
                 };
-                let soft = entries.iter().flatten().any(|it| mode(it) == Mode::Soft);
-                let close = (soft || entries.iter().flatten().any(moving)) && is_close(entries);
+                let soft = row_refs.iter().flatten().any(|it| mode(it) == Mode::Soft);
+                let close = (soft || row_refs.iter().flatten().any(moving)) && is_close(row_refs);
                 let differ = if close {
                     Differ::lenient()
                 } else {
                     Differ::tolerant()
                 };
-                match compare(manager, (self.tick, id), entries, differ) {
-                    Err(Error::Mismatch(_)) if soft && close && has_faded(entries) => {}
+                match compare(manager, (self.tick, id), row_refs, differ) {
+                    Err(Error::Mismatch(_)) if soft && close && has_faded(row_refs) => {}
                     result => result?,
                 }
             }
@@ -107,16 +107,16 @@ impl Prediction {
 /// In metres, and in whatever unit a softly corrected number has.
 const TOLERANCE: f32 = 0.05;
 
-fn is_close(entries: [Option<RowRef<'_>>; 2]) -> bool {
-    match entries.map(|entry| entry?.row().transform()) {
+fn is_close(row_refs: [Option<RowRef<'_>>; 2]) -> bool {
+    match row_refs.map(|row_ref| row_ref?.row().transform()) {
         [Some(own), Some(truth)] => own.position().distance(truth.position()) <= TOLERANCE,
         _ => false,
     }
 }
 
 /// Whether all that is left of a soft identity's error is small differences in its floats.
-fn has_faded(entries: [Option<RowRef<'_>>; 2]) -> bool {
-    let [Some(own), Some(truth)] = entries else {
+fn has_faded(row_refs: [Option<RowRef<'_>>; 2]) -> bool {
+    let [Some(own), Some(truth)] = row_refs else {
         return false;
     };
     let mut differ = Differ::lenient();
@@ -146,11 +146,11 @@ fn as_sent(row: &dyn AnyRow, rules: &Rules) -> Box<dyn AnyRow> {
 fn compare(
     manager: &PredictionManager,
     at: (Tick, IdentityId),
-    entries: [Option<RowRef<'_>>; 2],
+    row_refs: [Option<RowRef<'_>>; 2],
     differ: Differ,
 ) -> Result<(), Error> {
     let rules = manager.local.world.rules();
-    let [own, truth] = entries.map(side);
+    let [own, truth] = row_refs.map(side);
     let sent = truth.map(|(meta, row)| (meta, as_sent(row, rules)));
     let sides = [own, sent.as_ref().map(|(meta, row)| (*meta, row.as_ref()))];
     let found = mismatch(rules, at, sides, (differ, false));

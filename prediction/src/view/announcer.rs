@@ -51,7 +51,7 @@ impl HookContext {
 }
 
 /// An identity, its roster entry and its row.
-pub(super) type Subject<'a> = (IdentityId, &'a Meta, &'a dyn AnyRow);
+pub(super) type AnnouncedRow<'a> = (IdentityId, &'a Meta, &'a dyn AnyRow);
 
 #[derive(Default)]
 pub(super) struct Announcer {
@@ -64,7 +64,12 @@ pub(super) struct Announcer {
 
 impl Announcer {
     /// Runs `on_appeared` on an identity and all its modules.
-    pub fn appeared(&mut self, context: &Context, (id, meta, row): Subject<'_>, reason: Reason) {
+    pub fn appeared(
+        &mut self,
+        context: &Context,
+        (id, meta, row): AnnouncedRow<'_>,
+        reason: Reason,
+    ) {
         if id.kind() == Kind::PLAYERS {
             return;
         }
@@ -87,7 +92,7 @@ impl Announcer {
     pub fn disposed(
         &mut self,
         context: &Context,
-        (id, meta, row): Subject<'_>,
+        (id, meta, row): AnnouncedRow<'_>,
         reason: Reason,
         despawns: Option<&Despawns>,
     ) {

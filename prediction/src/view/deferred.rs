@@ -74,10 +74,10 @@ impl Deferred {
         }
     }
 
-    pub fn linger(&mut self, entry: RowRef<'_>, until: Tick) {
-        let (meta, row) = (*entry.meta(), entry.row().boxed());
+    pub fn linger(&mut self, row_ref: RowRef<'_>, until: Tick) {
+        let (meta, row) = (*row_ref.meta(), row_ref.row().boxed());
         self.lingering
-            .insert(entry.id(), Lingering { until, meta, row });
+            .insert(row_ref.id(), Lingering { until, meta, row });
     }
 
     /// On a host, keeps these sorted identities out of the view, and lets in any others. It comes
@@ -93,19 +93,19 @@ impl Deferred {
         let freed: Vec<_> = waiting
             .filter(|id| hidden.binary_search(id).is_err())
             .collect();
-        for entry in freed
+        for row_ref in freed
             .into_iter()
             .filter_map(|id| RowRef::find(&world.tables, id))
         {
-            self.stop_waiting(entry.id());
-            let subject = (entry.id(), entry.meta(), entry.row());
-            announcer.appeared(&world.context, subject, Reason::Shown);
+            self.stop_waiting(row_ref.id());
+            let announced_row = (row_ref.id(), row_ref.meta(), row_ref.row());
+            announcer.appeared(&world.context, announced_row, Reason::Shown);
         }
         for &id in hidden {
             let was_hidden = self.waiting.insert(id, Tick(u64::MAX)).is_some();
-            if !was_hidden && let Some(entry) = RowRef::find(before, id) {
-                let subject = (id, entry.meta(), entry.row());
-                announcer.disposed(&world.context, subject, Reason::Hidden, None);
+            if !was_hidden && let Some(row_ref) = RowRef::find(before, id) {
+                let announced_row = (id, row_ref.meta(), row_ref.row());
+                announcer.disposed(&world.context, announced_row, Reason::Hidden, None);
             }
         }
     }
@@ -137,8 +137,8 @@ impl Deferred {
     pub fn drop_lingering(&mut self, announcer: &mut Announcer, context: &Context) {
         for (id, gone) in std::mem::take(&mut self.lingering) {
             if !self.is_waiting(id) {
-                let subject = (id, &gone.meta, gone.row.as_ref());
-                announcer.disposed(context, subject, Reason::Disconnected, None);
+                let announced_row = (id, &gone.meta, gone.row.as_ref());
+                announcer.disposed(context, announced_row, Reason::Disconnected, None);
             }
         }
     }
@@ -156,9 +156,9 @@ impl Deferred {
         }
         let gone = self.lingering.remove(&id);
         let present = || RowRef::find(tables, id).map(|it| (id, it.meta(), it.row()));
-        let subject = gone.as_ref().map(|it| (id, &it.meta, it.row.as_ref()));
-        if let Some(subject) = subject.or_else(present) {
-            announcer.appeared(context, subject, Reason::Spawned);
+        let announced_row = gone.as_ref().map(|it| (id, &it.meta, it.row.as_ref()));
+        if let Some(announced_row) = announced_row.or_else(present) {
+            announcer.appeared(context, announced_row, Reason::Spawned);
         }
         self.lingering.extend(gone.map(|gone| (id, gone)));
     }
@@ -172,8 +172,8 @@ impl Deferred {
     ) {
         self.arrive(announcer, tables, context, id);
         if let Some(gone) = self.lingering.remove(&id) {
-            let subject = (id, &gone.meta, gone.row.as_ref());
-            announcer.disposed(context, subject, Reason::Disposed, None);
+            let announced_row = (id, &gone.meta, gone.row.as_ref());
+            announcer.disposed(context, announced_row, Reason::Disposed, None);
         }
     }
 }

@@ -132,9 +132,9 @@ pub(super) struct Offsets {
 impl Offsets {
     /// The offset pose, if there is an offset.
     #[inline]
-    pub fn apply(&self, entry: RowRef<'_>, pose: impl FnOnce() -> Pose) -> Option<Pose> {
-        let offset = self.fading.get(&entry.id())?;
-        (offset.resets == entry.meta().resets).then(|| {
+    pub fn apply(&self, row_ref: RowRef<'_>, pose: impl FnOnce() -> Pose) -> Option<Pose> {
+        let offset = self.fading.get(&row_ref.id())?;
+        (offset.resets == row_ref.meta().resets).then(|| {
             let (pose, shift, turn) = (pose(), offset.position, offset.rotation);
             let rotation = from_degrees(turn.gap) * from_degrees(turn.error) * pose.rotation;
             Pose::new(pose.position + shift.error + shift.gap, rotation)

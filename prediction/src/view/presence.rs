@@ -24,9 +24,9 @@ struct HeadChange<'a> {
 
 impl HeadChange<'_> {
     /// In deterministic mode a client predicts relayed identities too, but must not show that.
-    fn predicts_unseen(&self, entry: RowRef<'_>) -> bool {
+    fn predicts_unseen(&self, row_ref: RowRef<'_>) -> bool {
         let context = self.context;
-        context.rules.is_deterministic() && context.shows_relayed(entry.id(), entry.meta())
+        context.rules.is_deterministic() && context.shows_relayed(row_ref.id(), row_ref.meta())
     }
 }
 
@@ -64,17 +64,17 @@ impl PresenceTracker {
             let old = before.map(|tables| &tables[kind]);
             let same = old.is_some_and(|old| old.shares_roster(table));
             if let Some(old) = old.filter(|_| !same) {
-                let entries = (0..old.roster.len()).map(|index| RowRef { table: old, index });
-                for gone in entries.filter(|entry| entry.counterpart(table).is_none()) {
+                let row_refs = (0..old.roster.len()).map(|index| RowRef { table: old, index });
+                for gone in row_refs.filter(|row_ref| row_ref.counterpart(table).is_none()) {
                     self.left(announcer, &change, gone);
                 }
             }
             for index in (0..table.roster.len()).take_while(|_| watch_modules || !same) {
-                let entry = RowRef { table, index };
-                match old.and_then(|old| entry.counterpart(old)) {
-                    None => self.entered(announcer, &change, entry),
+                let row_ref = RowRef { table, index };
+                match old.and_then(|old| row_ref.counterpart(old)) {
+                    None => self.entered(announcer, &change, row_ref),
                     Some(old) if watch_modules => {
-                        self.compare_modules(announcer, &change, old, entry);
+                        self.compare_modules(announcer, &change, old, row_ref);
                     }
                     Some(_) => {}
                 }
@@ -83,9 +83,9 @@ impl PresenceTracker {
         world.output.despawns.clear();
     }
 
-    fn entered(&mut self, announcer: &mut Announcer, change: &HeadChange<'_>, entry: RowRef<'_>) {
-        let (id, context) = (entry.id(), change.context);
-        if change.predicts_unseen(entry) && self.deferred.stop_lingering(id) {
+    fn entered(&mut self, announcer: &mut Announcer, change: &HeadChange<'_>, row_ref: RowRef<'_>) {
+        let (id, context) = (row_ref.id(), change.context);
+        if change.predicts_unseen(row_ref) && self.deferred.stop_lingering(id) {
             return;
         }
         if self.deferred.is_lingering(id) {
@@ -102,25 +102,25 @@ impl PresenceTracker {
                 reason = Reason::Shown;
             } else if reported(PresenceChange::Found) {
                 reason = Reason::Shown;
-            } else if context.shows_relayed(id, entry.meta())
+            } else if context.shows_relayed(id, row_ref.meta())
                 && let Some((first, _)) = verified.appearances(id).next()
             {
                 self.deferred.wait(id, first);
                 return;
             }
         }
-        let relayed = reason == Reason::Spawned && context.shows_relayed(id, entry.meta());
-        if relayed || (reason != Reason::Shown && change.predicts_unseen(entry)) {
+        let relayed = reason == Reason::Spawned && context.shows_relayed(id, row_ref.meta());
+        if relayed || (reason != Reason::Shown && change.predicts_unseen(row_ref)) {
             return self.deferred.wait(id, context.tick - 1);
         }
-        let subject = (id, entry.meta(), entry.row());
-        announcer.appeared(context, subject, reason);
+        let announced_row = (id, row_ref.meta(), row_ref.row());
+        announcer.appeared(context, announced_row, reason);
     }
 
-    fn left(&mut self, announcer: &mut Announcer, change: &HeadChange<'_>, entry: RowRef<'_>) {
-        let (id, context) = (entry.id(), change.context);
-        if change.predicts_unseen(entry) && change.despawns.identity(id).is_some() {
-            return self.deferred.linger(entry, context.tick - 1);
+    fn left(&mut self, announcer: &mut Announcer, change: &HeadChange<'_>, row_ref: RowRef<'_>) {
+        let (id, context) = (row_ref.id(), change.context);
+        if change.predicts_unseen(row_ref) && change.despawns.identity(id).is_some() {
+            return self.deferred.linger(row_ref, context.tick - 1);
         }
         let mut reason = Reason::Disposed;
         match change.cause {
@@ -138,8 +138,8 @@ impl PresenceTracker {
                 } else if change.despawns.identity(id).is_some() {
                     self.note_removal(context, id, None);
                 } else if let Some((last, _)) = last {
-                    if context.shows_relayed(id, entry.meta()) {
-                        self.deferred.linger(entry, last + 1);
+                    if context.shows_relayed(id, row_ref.meta()) {
+                        self.deferred.linger(row_ref, last + 1);
                         return;
                     }
                 } else {
@@ -148,8 +148,8 @@ impl PresenceTracker {
             }
         }
         if !self.deferred.stop_waiting(id) {
-            let subject = (id, entry.meta(), entry.row());
-            announcer.disposed(context, subject, reason, Some(change.despawns));
+            let announced_row = (id, row_ref.meta(), row_ref.row());
+            announcer.disposed(context, announced_row, reason, Some(change.despawns));
         }
     }
 
@@ -189,7 +189,7 @@ impl PresenceTracker {
             let last_state = change.despawns.module(id, module_id);
             let was_verified = |verified: &VerifiedStates| {
                 let mut states = verified.appearances(id);
-                states.any(|(_, entry)| entry.row().modules().get(module_id).is_some())
+                states.any(|(_, row_ref)| row_ref.row().modules().get(module_id).is_some())
             };
             let reason = match change.cause {
                 Cause::Correction(it) if last_state.is_none() && !was_verified(it) => {

@@ -240,8 +240,8 @@ impl Presenter {
         for table in tables {
             let rows = (0..table.roster.len()).map(|index| RowRef { table, index });
             for row in rows.filter(|it| !deferred.is_waiting(it.id())) {
-                let subject = (row.id(), row.meta(), row.row());
-                announcer.disposed(context, subject, Reason::Disconnected, None);
+                let announced_row = (row.id(), row.meta(), row.row());
+                announcer.disposed(context, announced_row, Reason::Disconnected, None);
             }
         }
         self.closed = true;

@@ -30,9 +30,9 @@ impl<'a> Scene<'a> {
     fn predicted(self, kind: Kind) -> impl Iterator<Item = Sample<'a>> {
         let previous = self.timelines.table(1, kind);
         let tables = self.timelines.table(0, kind).into_iter();
-        let entries = tables
+        let row_refs = tables
             .flat_map(|table| (0..table.roster.len()).map(move |index| RowRef { table, index }));
-        entries.map(move |entry| self.timelines.since(previous, entry))
+        row_refs.map(move |row_ref| self.timelines.since(previous, row_ref))
     }
 
     /// Moves a predicted sample to the timeline that its identity is shown on.
@@ -183,8 +183,8 @@ impl<'a> Scene<'a> {
             };
             let (index, ((from, to), (id, meta))) = rows.next()?;
             if PredictedTransform::within(&to.state).is_some() && self.offsets.affect(*id) {
-                let (previous, entry) = (timelines.table(1, kind), RowRef { table, index });
-                return Some(self.identity(timelines.since(previous, entry)));
+                let (previous, row_ref) = (timelines.table(1, kind), RowRef { table, index });
+                return Some(self.identity(timelines.since(previous, row_ref)));
             }
             Some(Viewed {
                 state: from.state.interpolate(&to.state, t),

@@ -32,7 +32,7 @@ impl<'a> Sample<'a> {
 
     /// The poses of its two states, if it has a transform.
     pub fn ends(&self) -> Option<[Pose; 2]> {
-        let pose = |entry: RowRef<'_>| entry.row().transform().map(PredictedTransform::pose);
+        let pose = |row_ref: RowRef<'_>| row_ref.row().transform().map(PredictedTransform::pose);
         let to = pose(self.to)?;
         Some([self.from.and_then(pose).unwrap_or(to), to])
     }
@@ -142,8 +142,8 @@ impl<'a> Timelines<'a> {
 
     /// An identity at the head, on the predicted timeline whatever its policy.
     pub(super) fn predicted(self, id: IdentityId) -> Option<Sample<'a>> {
-        let entry = self.row(0, id)?;
-        Some(self.since(self.table(1, id.kind()), entry))
+        let row_ref = self.row(0, id)?;
+        Some(self.since(self.table(1, id.kind()), row_ref))
     }
 
     fn row(self, age: usize, id: IdentityId) -> Option<RowRef<'a>> {

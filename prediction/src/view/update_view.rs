@@ -16,7 +16,7 @@ pub(super) fn run_update_view(scene: Scene<'_>, hooks: &mut HookContext) {
     {
         let (id, meta) = (sample.listed.id(), sample.listed.meta());
         let verified = match scene.timelines.relayed {
-            Some((verified, _)) => verified.latest(id).map(|(_, entry)| entry.row()),
+            Some((verified, _)) => verified.latest(id).map(|(_, row_ref)| row_ref.row()),
             None => Some(sample.to.row()),
         };
         let (from, to) = (sample.from.map(RowRef::row), sample.to.row());

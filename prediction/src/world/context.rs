@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::command::Command;
-use super::plugin::Engine;
+use super::engine::Engine;
 use super::policy::Mode;
 use super::random::{Random, hash};
 use super::rewind::{PoseTracks, ViewDelays};
@@ -59,8 +59,8 @@ pub(crate) struct Context {
     pub despawning: BTreeSet<IdentityId>,
     /// The softly corrected identities that the current replay leaves alone. Sorted.
     pub not_replayed: Vec<IdentityId>,
-    pub delays: ViewDelays,
-    pub past: PoseTracks,
+    pub view_delays: ViewDelays,
+    pub pose_tracks: PoseTracks,
     pub engines: Vec<Box<dyn Engine>>,
     journal: Mutex<Journal>,
 }
@@ -79,8 +79,8 @@ impl Context {
             spawned: BTreeSet::new(),
             despawning: BTreeSet::new(),
             not_replayed: Vec::new(),
-            delays: ViewDelays::new(settings),
-            past: PoseTracks::default(),
+            view_delays: ViewDelays::new(settings),
+            pose_tracks: PoseTracks::default(),
             engines: Vec::new(),
             journal: Mutex::default(),
             rules,

@@ -1,7 +1,7 @@
 //! Keeps the physics engines in step with the states.
 
 use super::context::Context;
-use super::plugin::{Engine, EngineWorld};
+use super::engine::{Engine, EngineWorld};
 use super::stamps::WriteMark;
 use super::table::Table;
 

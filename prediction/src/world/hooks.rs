@@ -6,7 +6,7 @@ use super::policy::PredictionPolicy;
 use super::server_sim::ServerSim;
 use super::sim::Sim;
 use super::static_modules::State;
-use super::view::View;
+use super::view_context::View;
 use crate::codec::{Data, Input};
 
 /// A typed call inside the simulation, handled by an `#[on]` method.

@@ -20,7 +20,7 @@ pub(super) struct Lifecycle<'a> {
 
 impl Lifecycle<'_> {
     fn meta(&self, id: IdentityId) -> Option<Meta> {
-        RowRef::find(self.tables, id).map(|entry| *entry.meta())
+        RowRef::find(self.tables, id).map(|row_ref| *row_ref.meta())
     }
 
     /// The roster entry of an identity that this peer may change.
@@ -87,14 +87,14 @@ impl Lifecycle<'_> {
 
     pub fn remove(&mut self, id: IdentityId, despawns: &mut Despawns) {
         self.context.despawning.remove(&id);
-        let Some(entry) = RowRef::find(self.tables, id) else {
+        let Some(row_ref) = RowRef::find(self.tables, id) else {
             return;
         };
         despawns
             .identities
-            .insert(id, (*entry.meta(), entry.row().boxed()));
-        self.index.update(id, entry.meta(), &Meta::default());
-        let index = entry.index;
+            .insert(id, (*row_ref.meta(), row_ref.row().boxed()));
+        self.index.update(id, row_ref.meta(), &Meta::default());
+        let index = row_ref.index;
         let table = &mut self.tables[id.kind().index()];
         table.remove(index);
         // Loops over a table pay for its tombstones, so those never outnumber the rest.

@@ -12,8 +12,8 @@ use crate::ids::{IdentityId, Tick};
 /// An identity on one side of a comparison, if it exists there.
 type Side<'a> = Option<(&'a Meta, &'a dyn AnyRow)>;
 
-pub(crate) fn side(entry: Option<RowRef<'_>>) -> Side<'_> {
-    entry.map(|entry| (entry.meta(), entry.row()))
+pub(crate) fn side(row_ref: Option<RowRef<'_>>) -> Side<'_> {
+    row_ref.map(|row_ref| (row_ref.meta(), row_ref.row()))
 }
 
 /// The first field in which two versions of an identity differ.

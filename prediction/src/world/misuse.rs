@@ -6,7 +6,7 @@
 
 use super::hooks::Signal;
 use super::sim::Sim;
-use super::view::View;
+use super::view_context::View;
 
 /// What an `#[on]` method takes. Unlike [`Signal`], its error lists no unrelated signals.
 #[diagnostic::on_unimplemented(

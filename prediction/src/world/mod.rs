@@ -9,6 +9,7 @@ mod command_queue;
 mod context;
 mod despawns;
 mod dynamic_modules;
+mod engine;
 mod engine_sync;
 mod field;
 mod ground;
@@ -23,9 +24,8 @@ mod mismatch;
 mod misuse;
 mod module_slots;
 mod pass;
-mod plugin;
 mod policy;
-mod presence;
+mod presence_changes;
 mod random;
 mod resources;
 mod roster;
@@ -45,7 +45,7 @@ mod table;
 mod tick;
 mod unsendable;
 mod verified;
-mod view;
+mod view_context;
 mod view_hooks;
 
 pub(crate) use any_value::{AnyValue, Event, ValueType};
@@ -54,6 +54,8 @@ pub use command::{Despawned, Spawn};
 pub(crate) use context::Context;
 pub(crate) use despawns::Despawns;
 pub(crate) use dynamic_modules::{AnyModule, ModuleList};
+pub use engine::Plugin;
+pub(crate) use engine::{Engine, ModulesRef};
 pub(crate) use engine_sync::fork_engines;
 pub(crate) use ground::Ground;
 pub(crate) use history::History;
@@ -63,11 +65,9 @@ pub(crate) use input_buffers::InputBuffers;
 pub(crate) use input_queue::{Delivery, InputSample, Inputs};
 pub use iter::{IdentityMut, IdentityRef};
 pub(crate) use mismatch::{first_mismatch, mismatch, side};
-pub use plugin::Plugin;
-pub(crate) use plugin::{Engine, ModulesRef};
 pub(crate) use policy::Mode;
 pub use policy::PredictionPolicy;
-pub(crate) use presence::{PresenceChange, PresenceChanges};
+pub(crate) use presence_changes::{PresenceChange, PresenceChanges};
 pub use random::Random;
 pub(crate) use random::hash;
 pub(crate) use resources::Resources;
@@ -85,21 +85,21 @@ pub(crate) use table::{Table, copy_tables, kinds_in, players, row_mut};
 pub(crate) use tick::World;
 pub(crate) use unsendable::report_unsendable;
 pub(crate) use verified::{VerifiedStates, VerifiedTick};
-pub use view::{Reason, View};
+pub use view_context::{Reason, View};
 pub(crate) use view_hooks::{PresenceHook, posed};
 
 pub(crate) mod exports {
     pub use super::builtin::{Accurate, Measure};
+    pub use super::engine::{
+        Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Portable, SimStatus,
+        engine, fail, resets_of, setting_error,
+    };
     pub use super::field::{
         BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,
     };
     pub use super::ground::Ground;
     pub use super::hooks::{Hooks, IdentityGlue, ModuleGlue};
     pub use super::misuse::HandledSignal;
-    pub use super::plugin::{
-        Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Portable, SimStatus,
-        engine, fail, resets_of, setting_error,
-    };
     pub use super::rewind::{ColliderRollback, PoseHistory, PoseInterval, TargetMotion};
     pub use super::stamps::{Stamp, WriteMark};
     pub use super::static_modules::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};

@@ -3,9 +3,9 @@
 use std::convert::Infallible;
 
 use super::builtin::{Pose, PredictedTransform};
+use super::engine::ModulesRef;
 use super::ground::Ground;
 use super::hooks::PredictedIdentity;
-use super::plugin::ModulesRef;
 use super::roster::Meta;
 use super::row::{AnyRow, Row};
 use super::rows::{Overlap, slice};

@@ -333,7 +333,8 @@ impl<'w> SimWorld<'w> {
 
     /// A softly corrected identity is never replayed, so what it creates could not be taken back.
     fn is_muted(&self) -> bool {
-        let soft = |entry: RowRef<'_>| self.context.mode(entry.id(), entry.meta()) == Mode::Soft;
+        let soft =
+            |row_ref: RowRef<'_>| self.context.mode(row_ref.id(), row_ref.meta()) == Mode::Soft;
         self.current().is_some_and(soft)
     }
 
@@ -353,15 +354,15 @@ impl<'w> SimWorld<'w> {
     }
 
     pub(super) fn row(&self, id: IdentityId) -> Result<&dyn AnyRow, AccessError> {
-        let entry = RowRef::find(self.tables, id).ok_or(AccessError::Missing)?;
-        self.context.note_read(id, entry.meta());
-        let row = self.row_at(id.kind(), entry.index);
+        let row_ref = RowRef::find(self.tables, id).ok_or(AccessError::Missing)?;
+        self.context.note_read(id, row_ref.meta());
+        let row = self.row_at(id.kind(), row_ref.index);
         row.ok_or(AccessError::Running)
     }
 
     fn row_mut(&mut self, id: IdentityId) -> Result<&mut dyn AnyRow, AccessError> {
-        let entry = RowRef::find(self.tables, id).ok_or(AccessError::Missing)?;
-        let (index, meta) = (entry.index, *entry.meta());
+        let row_ref = RowRef::find(self.tables, id).ok_or(AccessError::Missing)?;
+        let (index, meta) = (row_ref.index, *row_ref.meta());
         let row = match &mut self.running {
             Some(running) if running.kind == id.kind() && running.index == index => {
                 return Err(AccessError::Running);

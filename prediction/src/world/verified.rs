@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::history::Spares;
-use super::presence::PresenceChanges;
+use super::presence_changes::PresenceChanges;
 use super::row_ref::RowRef;
 use super::rules::Rules;
 use super::table::{Table, copy_tables};
@@ -70,7 +70,7 @@ impl VerifiedStates {
     /// An identity's last state at or before `time`, and its first after.
     pub fn around(&self, id: IdentityId, time: f64) -> [Option<(Tick, RowRef<'_>)>; 2] {
         let split = self.ticks.partition_point(|it| it.tick.as_f64() <= time);
-        let find = |it: &'_ VerifiedTick| it.entry(id).map(|entry| entry.index);
+        let find = |it: &'_ VerifiedTick| it.entry(id).map(|row_ref| row_ref.index);
         let before = self
             .ticks
             .range(..split)

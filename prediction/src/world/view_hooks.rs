@@ -6,7 +6,7 @@ use super::builtin::{Pose, PredictedTransform};
 use super::hooks::{Hooks, PredictedIdentity, PredictedModule};
 use super::row::Row;
 use super::static_modules::{ModuleField, State, Visit};
-use super::view::View;
+use super::view_context::View;
 
 #[derive(Clone, Copy)]
 pub(crate) enum PresenceHook {

@@ -20,11 +20,11 @@ impl Footing {
     /// That of the last of the target's carriers.
     pub fn of(rules: &Rules, tables: &[Table], root: RowRef<'_>) -> Option<Self> {
         let ground = root.ground(rules)?;
-        let entry = RowRef::find(tables, ground.id)?;
+        let row_ref = RowRef::find(tables, ground.id)?;
         Some(Self {
             ground,
-            pose: entry.world_pose(tables),
-            resets: entry.resets(tables),
+            pose: row_ref.world_pose(tables),
+            resets: row_ref.resets(tables),
         })
     }
 
@@ -68,13 +68,13 @@ pub(super) fn record_platforms<'a>(
     let reach = rules.settings.rewind_ticks();
     for (id, idle_ticks) in used.chain(recent.filter(|it| u64::from(it.1) <= reach)) {
         if let Err(index) = platforms.binary_search_by_key(&id, |it| it.id)
-            && let Some(entry) = RowRef::find(tables, id)
+            && let Some(row_ref) = RowRef::find(tables, id)
         {
             let platform = Platform {
                 id,
-                meta: *entry.carriers(tables).last().unwrap_or(entry).meta(),
-                pose: entry.world_pose(tables),
-                resets: entry.resets(tables),
+                meta: *row_ref.carriers(tables).last().unwrap_or(row_ref).meta(),
+                pose: row_ref.world_pose(tables),
+                resets: row_ref.resets(tables),
                 idle_ticks,
             };
             platforms.insert(index, platform);

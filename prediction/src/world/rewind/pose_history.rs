@@ -188,7 +188,7 @@ impl<'w> PoseHistory<'w> {
     /// The intervals in which the viewer's targets are `seen`, unless the view is older than the history.
     pub fn intervals(self, view: ViewTick) -> Option<[Option<PoseInterval<'w>>; 4]> {
         let (context, newest) = (self.0, self.newest());
-        let (past, rules) = (&context.past, &context.rules);
+        let (past, rules) = (&context.pose_tracks, &context.rules);
         if !rules.rewinds {
             return Some([None; 4]);
         }
@@ -240,7 +240,7 @@ impl<'w> PoseHistory<'w> {
 
     /// Whether a live identity is a target. A dynamic `ColliderRollback` counts once its tick is over.
     pub fn is_target(self, id: IdentityId) -> bool {
-        let (past, rules) = (&self.0.past, &self.0.rules);
+        let (past, rules) = (&self.0.pose_tracks, &self.0.rules);
         let (identity, marker) = (rules.identity(id.kind()), TypeId::of::<ColliderRollback>());
         let lists = |track| {
             PoseInterval::of(track, self.newest(), false, None)

@@ -19,12 +19,12 @@ pub(super) struct TargetPose {
 }
 
 impl TargetPose {
-    pub fn of(rules: &Rules, tables: &[Table], entry: RowRef<'_>, root: RowRef<'_>) -> Self {
+    pub fn of(rules: &Rules, tables: &[Table], row_ref: RowRef<'_>, root: RowRef<'_>) -> Self {
         Self {
             footing: Footing::of(rules, tables, root),
-            pose: entry.world_pose(tables),
-            carrier: entry.carrier(),
-            resets: entry.resets(tables),
+            pose: row_ref.world_pose(tables),
+            carrier: row_ref.carrier(),
+            resets: row_ref.resets(tables),
         }
     }
 

@@ -56,12 +56,12 @@ pub(super) struct TargetSource<'a> {
 }
 
 impl<'a> TargetSource<'a> {
-    fn of(entry: RowRef<'a>, root_parent: RowRef<'_>, place: TargetPose, keep: bool) -> Self {
+    fn of(row_ref: RowRef<'a>, root_parent: RowRef<'_>, place: TargetPose, keep: bool) -> Self {
         Self {
-            id: entry.id(),
+            id: row_ref.id(),
             meta: *root_parent.meta(),
             place,
-            row: entry.row(),
+            row: row_ref.row(),
             keep,
             relayed_since: None,
         }
@@ -230,14 +230,14 @@ fn hittable<'a>(rules: &Rules, tables: &'a [Table]) -> impl Iterator<Item = RowR
             &tables[kind.index()],
             rules.identity(kind).static_module(marker),
         );
-        let entries = (0..table.roster.len()).map(move |index| RowRef { table, index });
-        entries.filter(move |it| always.is_some() || first::<ColliderRollback>(it.row()).is_some())
+        let row_refs = (0..table.roster.len()).map(move |index| RowRef { table, index });
+        row_refs.filter(move |it| always.is_some() || first::<ColliderRollback>(it.row()).is_some())
     })
 }
 
 /// Whose timeline a target is on. A passenger is drawn on its vehicle, whatever its own policy.
-fn root_parent<'a>(tables: &'a [Table], entry: RowRef<'a>) -> RowRef<'a> {
-    entry.carriers(tables).last().unwrap_or(entry)
+fn root_parent<'a>(tables: &'a [Table], row_ref: RowRef<'a>) -> RowRef<'a> {
+    row_ref.carriers(tables).last().unwrap_or(row_ref)
 }
 
 /// Records the tables as the state after `tick`.
@@ -245,7 +245,7 @@ pub(crate) fn record_poses(context: &mut Context, tables: &[Table], tick: Tick) 
     if !context.rules.rewinds {
         return;
     }
-    let mut track = std::mem::take(&mut context.past.simulated);
+    let mut track = std::mem::take(&mut context.pose_tracks.simulated);
     let mut poses = std::mem::take(track.poses(tick));
     let index = tick.since(track.oldest) as usize;
     let previous = index.checked_sub(1).map(|index| &track.ticks[index]);
@@ -253,22 +253,22 @@ pub(crate) fn record_poses(context: &mut Context, tables: &[Table], tick: Tick) 
     let roots = hittable(rules, tables).map(|it| root_parent(tables, it));
     let platforms = previous.map_or(&[][..], |it| &it.platforms);
     record_platforms(&mut poses.platforms, platforms, (rules, tables), roots);
-    poses.fill(hittable(rules, tables).filter_map(|entry| {
-        let root = root_parent(tables, entry);
+    poses.fill(hittable(rules, tables).filter_map(|row_ref| {
+        let root = root_parent(tables, row_ref);
         let (id, meta) = (root.id(), root.meta());
-        let place = || TargetPose::of(rules, tables, entry, root);
-        let source = |keep| TargetSource::of(entry, root, place(), keep);
+        let place = || TargetPose::of(rules, tables, row_ref, root);
+        let source = |keep| TargetSource::of(row_ref, root, place(), keep);
         if context.mode(id, meta) != Mode::Relayed {
             return Some(source(context.is_frozen(id, meta)));
         }
-        let since = previous?.find(entry.id())?.relayed_since.unwrap_or(tick);
+        let since = previous?.find(row_ref.id())?.relayed_since.unwrap_or(tick);
         (tick.since(since) <= reach).then(|| TargetSource {
             relayed_since: Some(since),
             ..source(false)
         })
     }));
     track.ticks[index] = poses;
-    context.past.simulated = track;
+    context.pose_tracks.simulated = track;
 }
 
 /// Records the relayed targets of the ticks that the relayed view, at `shown`, has yet to pass.
@@ -277,7 +277,7 @@ pub(crate) fn record_relayed_poses(context: &mut Context, verified: &VerifiedSta
     let Some(newest) = verified.newest().filter(|_| wanted) else {
         return;
     };
-    let mut track = std::mem::take(&mut context.past.relayed);
+    let mut track = std::mem::take(&mut context.pose_tracks.relayed);
     let first = if track.ticks.is_empty() {
         shown
     } else {
@@ -287,15 +287,15 @@ pub(crate) fn record_relayed_poses(context: &mut Context, verified: &VerifiedSta
     for tick in (first.0..=newest.0).map(Tick) {
         track.poses(tick).fill(relayed_at(context, verified, tick));
     }
-    context.past.relayed = track;
+    context.pose_tracks.relayed = track;
 }
 
 /// Forgets what no query in `tick` or later can reach.
 pub(crate) fn forget_poses_before(context: &mut Context, tick: Tick) {
     let oldest = tick - context.rules.settings.rewind_ticks();
-    context.past.simulated.forget_before(oldest);
-    context.past.relayed.forget_before(oldest);
-    context.delays.forget_before(tick);
+    context.pose_tracks.simulated.forget_before(oldest);
+    context.pose_tracks.relayed.forget_before(oldest);
+    context.view_delays.forget_before(tick);
 }
 
 fn relayed_at<'a>(
@@ -309,24 +309,24 @@ fn relayed_at<'a>(
         .into_iter()
         .flat_map(|it| hittable(&context.rules, &it.tables));
     listed.filter_map(move |listed| {
-        let pose = |(at, entry)| {
+        let pose = |(at, row_ref)| {
             let tables = &verified.at(at)?.tables;
             Some(TargetPose::of(
                 &context.rules,
                 tables,
-                entry,
-                root_parent(tables, entry),
+                row_ref,
+                root_parent(tables, row_ref),
             ))
         };
         let [before, after] = verified.around(listed.id(), tick.as_f64());
-        let (start, entry) = before?;
-        let mut blended = pose((start, entry))?;
+        let (start, row_ref) = before?;
+        let mut blended = pose((start, row_ref))?;
         if let Some((end, next)) = after {
             let t = tick.since(start) as f32 / end.since(start) as f32;
             blended = blended.toward(&pose((end, next))?, t);
         }
-        let root = root_parent(&verified.at(start)?.tables, entry);
+        let root = root_parent(&verified.at(start)?.tables, row_ref);
         (context.mode(root.id(), root.meta()) == Mode::Relayed)
-            .then(|| TargetSource::of(entry, root, blended, false))
+            .then(|| TargetSource::of(row_ref, root, blended, false))
     })
 }

@@ -122,14 +122,14 @@ pub(crate) fn claim_view_delay(context: &mut Context, inputs: &mut InputBuffers,
         return;
     }
     let times = context
-        .delays
+        .view_delays
         .when_set
         .take()
-        .unwrap_or(context.delays.drawn);
+        .unwrap_or(context.view_delays.drawn);
     let [mut predicted, relayed] = times;
     // The view shows a jump from the very start of its tick, so the time must not round down to that.
     let (whole, step) = (Tick(predicted as u64), 1.0 / PREDICTED_STEPS);
-    if predicted.fract() < step && context.past.has_jump_after(whole) {
+    if predicted.fract() < step && context.pose_tracks.has_jump_after(whole) {
         predicted = whole.as_f64() + step;
     }
     let delay = ViewDelay::from_ticks([predicted, relayed].map(|time| tick.as_f64() - time));
@@ -168,7 +168,7 @@ pub(crate) fn take_view_delays(context: &mut Context, tables: &mut [Table], inpu
     if let Some(local) = context.predicting_player() {
         let id = records.roster.owned_by(local).next();
         if let Some(&delay) = id.and_then(|id| claims(inputs)?.get(id, Some(local), tick)) {
-            context.delays.record(local, tick, delay);
+            context.view_delays.record(local, tick, delay);
         }
         return;
     }
@@ -180,7 +180,7 @@ pub(crate) fn take_view_delays(context: &mut Context, tables: &mut [Table], inpu
         .zip(roster.metas())
     {
         if let Some(player) = meta.owner {
-            context.delays.record(player, tick, row.input.used);
+            context.view_delays.record(player, tick, row.input.used);
         }
         if forward {
             row.state.set_delay(row.input.used);

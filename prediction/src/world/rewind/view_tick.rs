@@ -61,7 +61,7 @@ impl SimWorld<'_> {
     pub fn lag_compensation_tick_of(&self, player: PlayerId, tick: u64) -> Option<ViewTick> {
         let (context, records) = self.players_table();
         let record = records.roster.owned_by(player).next()?;
-        let (tick, delays) = (Tick(tick), &context.delays);
+        let (tick, delays) = (Tick(tick), &context.view_delays);
         if !context.rules.rewinds || !delays.window(context.tick).contains(&tick) {
             return None;
         }

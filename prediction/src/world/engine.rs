@@ -213,19 +213,19 @@ impl EngineWorld<'_> {
             }
             let plain =
                 context.spawned.is_empty() && (!self.is_client() || table.roster.all_predicted());
-            for entry in (0..table.roster.len()).map(|index| RowRef { table, index }) {
+            for row_ref in (0..table.roster.len()).map(|index| RowRef { table, index }) {
                 let status = if plain {
                     SimStatus::Simulated
                 } else {
-                    self.status(entry)
+                    self.status(row_ref)
                 };
-                visit(entry.id(), status, LazyRow(entry));
+                visit(row_ref.id(), status, LazyRow(row_ref));
             }
         }
     }
 
-    fn status(&self, entry: RowRef<'_>) -> SimStatus {
-        let (id, meta) = (entry.id(), entry.meta());
+    fn status(&self, row_ref: RowRef<'_>) -> SimStatus {
+        let (id, meta) = (row_ref.id(), row_ref.meta());
         match self.context.mode(id, meta) {
             Mode::Relayed => SimStatus::Relayed,
             _ if self.context.is_frozen(id, meta) => SimStatus::NotReplayed,
@@ -235,7 +235,8 @@ impl EngineWorld<'_> {
     }
 
     pub fn get(&self, id: IdentityId) -> Option<(SimStatus, ModulesRef<'_>)> {
-        RowRef::find(self.tables, id).map(|entry| (self.status(entry), ModulesRef(entry.row())))
+        RowRef::find(self.tables, id)
+            .map(|row_ref| (self.status(row_ref), ModulesRef(row_ref.row())))
     }
 
     pub fn get_mut(&mut self, id: IdentityId) -> Option<ModulesMut<'_>> {
@@ -254,7 +255,7 @@ impl EngineWorld<'_> {
 
     /// Changes when the interpolation of an identity, or of one that carries it, is reset.
     pub fn resets(&self, id: IdentityId) -> u8 {
-        RowRef::find(self.tables, id).map_or(0, |entry| entry.resets(self.tables))
+        RowRef::find(self.tables, id).map_or(0, |row_ref| row_ref.resets(self.tables))
     }
 
     /// The pose of an identity's transform, through its parents if it is relative.

@@ -10,7 +10,7 @@ use glam::Vec3;
 use crate::ids::{IdentityId, Kind};
 use crate::world::{Meta, RowRef, Table, World, world_pose};
 
-/// A kind, and an index among its subjects.
+/// A kind, and an index among its candidates.
 pub(super) type RowIndex = (usize, usize);
 
 struct DespawnedRow {
@@ -21,9 +21,9 @@ struct DespawnedRow {
 
 /// For each kind, the despawned ones, sorted by id.
 #[derive(Default)]
-pub(super) struct Subjects(Vec<Vec<DespawnedRow>>);
+pub(super) struct Candidates(Vec<Vec<DespawnedRow>>);
 
-impl Subjects {
+impl Candidates {
     pub fn gather(&mut self, world: &World) {
         let (tables, output) = (&world.tables[..], &world.output);
         let mut found = BTreeMap::new();
