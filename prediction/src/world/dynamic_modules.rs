@@ -8,7 +8,7 @@ use super::hooks::{DynamicModule, Hooks};
 use super::module_slots::{ModuleSlots, Slot};
 use super::pass::Runner;
 use super::rules::Rules;
-use super::static_modules::{ModuleField, Search};
+use super::tree::{ModuleField, Search};
 use super::view_context::View;
 use super::view_hooks::{PresenceHook, notify_module, update_module};
 use crate::codec::{

@@ -9,7 +9,7 @@
 use std::marker::PhantomData;
 
 use super::hooks::Hooks;
-use super::static_modules::{ModuleField, Search, Visit, VisitMut, VisitSplit};
+use super::tree::{ModuleField, Search, Visit, VisitMut, VisitSplit};
 use crate::codec::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, Options, Predicted, Schema, decode_full_with, decode_or_forecast, encode_full_with,

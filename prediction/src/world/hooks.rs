@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use super::policy::PredictionPolicy;
 use super::server_sim::ServerSim;
 use super::sim::Sim;
-use super::static_modules::State;
+use super::tree::State;
 use super::view_context::View;
 use crate::codec::{Data, Input};
 

@@ -40,9 +40,9 @@ mod server_sim;
 mod sim;
 mod sim_world;
 mod stamps;
-mod static_modules;
 mod table;
 mod tick;
+mod tree;
 mod unsendable;
 mod verified;
 mod view_context;
@@ -80,9 +80,9 @@ pub(crate) use rules::{IdentityType, ModuleType, Rules, VisibleRange, index_of};
 pub use server_sim::{ServerSim, ServerWorld};
 pub use sim::{ModuleInfo, Sim};
 pub use sim_world::SimWorld;
-pub(crate) use static_modules::{Search, State, Visit, VisitMut};
 pub(crate) use table::{Table, copy_tables, kinds_in, players, row_mut};
 pub(crate) use tick::World;
+pub(crate) use tree::{Search, State, Visit, VisitMut};
 pub(crate) use unsendable::report_unsendable;
 pub(crate) use verified::{VerifiedStates, VerifiedTick};
 pub use view_context::{Reason, View};
@@ -102,5 +102,5 @@ pub(crate) mod exports {
     pub use super::misuse::HandledSignal;
     pub use super::rewind::{ColliderRollback, PoseHistory, PoseInterval, TargetMotion};
     pub use super::stamps::{Stamp, WriteMark};
-    pub use super::static_modules::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};
+    pub use super::tree::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};
 }

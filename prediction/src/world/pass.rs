@@ -16,8 +16,8 @@ use super::row::{Row, Statics};
 use super::server_sim::ServerSim;
 use super::sim::{Holder, Sim};
 use super::sim_world::{Others, Running, SimWorld};
-use super::static_modules::{Both, ModuleField, Search, VisitSplit};
 use super::table::{Table, kinds_in};
+use super::tree::{Both, ModuleField, Search, VisitSplit};
 use crate::ids::{IdentityId, Kind, ModuleId};
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use super::dynamic_modules::ModuleList;
 use super::hooks::{Hooks, IdentityGlue, PredictedIdentity};
 use super::last_input::LastInput;
 use super::rules::Rules;
-use super::static_modules::{Finder, FinderMut, Search, State};
+use super::tree::{Finder, FinderMut, Search, State};
 use super::view_context::View;
 use super::view_hooks::{PresenceHook, notify_identity, update_identity};
 use crate::codec::{

@@ -12,7 +12,7 @@ use super::row::{first, first_mut};
 use super::row_ref::RowRef;
 use super::rules::IdentityType;
 use super::sim_world::SimWorld;
-use super::static_modules::Search;
+use super::tree::Search;
 use crate::codec::Input;
 use crate::error::Error;
 use crate::ids::{IdentityId, ModuleId, PlayerId};

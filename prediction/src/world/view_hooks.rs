@@ -5,7 +5,7 @@ use std::any::Any;
 use super::builtin::{Pose, PredictedTransform};
 use super::hooks::{Hooks, PredictedIdentity, PredictedModule};
 use super::row::Row;
-use super::static_modules::{ModuleField, State, Visit};
+use super::tree::{ModuleField, State, Visit};
 use super::view_context::View;
 
 #[derive(Clone, Copy)]
