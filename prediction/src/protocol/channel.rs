@@ -11,6 +11,8 @@ const FRAGMENT_BYTES: usize = 1000;
 const FRAGMENT_HEADER_BITS: usize = 48;
 /// How many fragments may be on their way.
 const WINDOW: usize = 256;
+/// With this many waiting, short messages share fragments, so that a backlog takes one round trip.
+const BUNDLE_FROM: usize = WINDOW / 4;
 /// The most that may wait to be acknowledged. A fragment counts as at least `MIN_FRAGMENT_BYTES`.
 const BACKLOG_BYTES: usize = 1 << 20;
 const MIN_FRAGMENT_BYTES: usize = 128;
@@ -21,9 +23,38 @@ const EAGER_BYTES: usize = 200;
 const MAX_TIMELY_WAIT: f64 = 12.0;
 const ACK_REPEATS: u8 = 4;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Contents {
+    /// A message goes on in the next fragment.
+    Part,
+    /// A message, or its end.
+    End,
+    /// Whole messages, each after a byte with its length.
+    Bundle,
+}
+
+impl Contents {
+    fn write(self, out: &mut BitWriter) {
+        out.bit(self == Self::End);
+        if self != Self::End {
+            out.bit(self == Self::Bundle);
+        }
+    }
+
+    fn read(reader: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        Ok(if reader.bit()? {
+            Self::End
+        } else if reader.bit()? {
+            Self::Bundle
+        } else {
+            Self::Part
+        })
+    }
+}
+
 struct Fragment {
     bytes: Vec<u8>,
-    last: bool,
+    contents: Contents,
 }
 
 impl Fragment {
@@ -78,6 +109,8 @@ pub(crate) struct Channel {
     partial: Vec<u8>,
     /// Set while the rest of an oversized message is thrown away.
     skipping: bool,
+    /// The rest of the bundle that is being read.
+    bundle: VecDeque<u8>,
     acks_owed: u8,
 }
 
@@ -91,6 +124,7 @@ impl Default for Channel {
             early: VecDeque::new(),
             partial: Vec::new(),
             skipping: false,
+            bundle: VecDeque::new(),
             acks_owed: 0,
         }
     }
@@ -122,32 +156,64 @@ impl Channel {
         if self.backlog + bytes.len() + MIN_FRAGMENT_BYTES > limit {
             return Err(BacklogFull);
         }
-        let count = bytes.len().div_ceil(FRAGMENT_BYTES);
-        for (index, bytes) in bytes.chunks(FRAGMENT_BYTES).enumerate() {
-            let (bytes, last) = (bytes.to_vec(), index + 1 == count);
-            let fragment = Fragment { bytes, last };
-            self.backlog += fragment.cost();
-            let (sends, due) = (0, f64::NEG_INFINITY);
-            self.outgoing.push_back(Outgoing {
-                fragment,
-                sends,
-                timely,
-                due,
-            });
+        let may_bundle = timely.is_none() && self.outgoing.len() >= BUNDLE_FROM;
+        if let Some(len) = u8::try_from(bytes.len()).ok().filter(|_| may_bundle) {
+            bytes.insert(0, len);
+            self.add_to_bundle(bytes);
+            return Ok(());
+        }
+        let mut chunks = bytes.chunks(FRAGMENT_BYTES).peekable();
+        while let Some(bytes) = chunks.next() {
+            let contents = chunks.peek().map_or(Contents::End, |_| Contents::Part);
+            self.push(bytes.to_vec(), contents, timely);
         }
         Ok(())
     }
 
+    fn add_to_bundle(&mut self, bytes: Vec<u8>) {
+        let unsent = self.outgoing.back_mut().filter(|it| it.sends == 0);
+        let open = unsent.map(|it| &mut it.fragment).filter(|it| {
+            it.contents == Contents::Bundle && it.bytes.len() + bytes.len() <= FRAGMENT_BYTES
+        });
+        let Some(bundle) = open else {
+            return self.push(bytes, Contents::Bundle, None);
+        };
+        self.backlog -= bundle.cost();
+        bundle.bytes.extend(bytes);
+        self.backlog += bundle.cost();
+    }
+
+    fn push(&mut self, bytes: Vec<u8>, contents: Contents, timely: Option<Timely>) {
+        let fragment = Fragment { bytes, contents };
+        self.backlog += fragment.cost();
+        self.outgoing.push_back(Outgoing {
+            fragment,
+            sends: 0,
+            timely,
+            due: f64::NEG_INFINITY,
+        });
+    }
+
     /// The next message, or an error in place of one longer than `limit` bytes.
     pub fn receive(&mut self, limit: usize) -> Option<Result<Vec<u8>, DecodeError>> {
-        while let Some(fragment) = self.early.front_mut().and_then(Option::take) {
+        loop {
+            if let Some(len) = self.bundle.pop_front().map(usize::from) {
+                let message: Vec<_> = self.bundle.drain(..len.min(self.bundle.len())).collect();
+                let valid = message.len() == len && len <= limit;
+                return Some(valid.then_some(message).ok_or(DecodeError::Invalid));
+            }
+            let fragment = self.early.front_mut()?.take()?;
             self.early.pop_front();
             self.first_missing += 1;
+            if fragment.contents == Contents::Bundle {
+                self.bundle = fragment.bytes.into();
+                continue;
+            }
             self.skipping |= self.partial.len() + fragment.bytes.len() > limit;
             if !self.skipping {
                 self.partial.extend(fragment.bytes);
             }
-            if fragment.last {
+            if fragment.contents == Contents::End {
                 let message = std::mem::take(&mut self.partial);
                 let skipped = std::mem::take(&mut self.skipping);
                 return Some(if skipped {
@@ -157,7 +223,6 @@ impl Channel {
                 });
             }
         }
-        None
     }
 
     /// The number of the next fragment, unless all have been acknowledged.
@@ -232,7 +297,7 @@ impl Channel {
                 }
                 out.bit(true);
                 out.bits(sequence & 0xffff, 16);
-                out.bit(it.fragment.last);
+                it.fragment.contents.write(out);
                 write_bytes(bytes, out);
                 it.sends = it.sends.saturating_add(1);
                 it.due = now + it.wait(round_trip);
@@ -297,9 +362,10 @@ impl ChannelData {
         }
         for part in &mut parts {
             while reader.bit()? {
-                let (sequence, last) = (reader.bits(16)?, reader.bit()?);
+                let (sequence, contents) = (reader.bits(16)?, Contents::read(reader)?);
                 let bytes = read_bytes(reader, FRAGMENT_BYTES)?;
-                part.fragments.push((sequence, Fragment { bytes, last }));
+                part.fragments
+                    .push((sequence, Fragment { bytes, contents }));
             }
         }
         Ok(Self(parts))

@@ -92,7 +92,8 @@ fn skip_channels(reader: &mut BitReader<'_>) -> Result<(), DecodeError> {
     }
     for _ in 0..CHANNELS {
         while reader.bit()? {
-            let (_sequence, _last, len) = (reader.bits(16)?, reader.bit()?, reader.varint()?);
+            let (_sequence, _ends_or_bundles) = (reader.bits(16)?, reader.bit()? || reader.bit()?);
+            let len = reader.varint()?;
             reader.bytes(len as usize, &mut Vec::new())?;
         }
     }

@@ -6,8 +6,6 @@ use std::sync::{Arc, Mutex};
 use prediction::math::Vec3;
 use prediction::transport::{ConnectionId, LinkServer, Transport, TransportError, TransportEvent};
 
-use prediction_tests::support::modes;
-
 use crate::game::*;
 use crate::presses::{Button, counted, counting, long_frame};
 
@@ -309,9 +307,7 @@ fn from_a_second_after_a_stall_a_client_draws_the_true_speeds() {
                 net.run_ticks(stall).unwrap();
                 net.set_clock_speed(client, 1.0);
             }
-            // A deterministic client must first be sent, and run, every step that it missed.
-            let backlog = modes::is_deterministic() && stall > 256;
-            net.run_ticks(if backlog { 180 } else { 60 }).unwrap();
+            net.run_ticks(60).unwrap();
             for tick in 0..300 {
                 let before = drawn(net.client(client));
                 net.run_ticks(1).unwrap();
