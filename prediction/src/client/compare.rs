@@ -7,7 +7,7 @@ use crate::world::{History, Mode, Overlap, RowRef, Table, VerifiedTick, World, k
 
 pub(super) struct MispredictionCheck<'a> {
     pub world: &'a mut World,
-    /// Without the snapshot of the verified tick.
+    /// It lacks the snapshot of the verified tick, unless the view draws soft identities from that.
     pub history: &'a mut History,
     pub predicted: &'a [Table],
     pub verified: &'a VerifiedTick,
@@ -92,7 +92,12 @@ impl<'a> MispredictionCheck<'a> {
             (Mode::Predicted, Some(own)) if !self.wrong && !own.agrees(sent) => {
                 self.record_mismatch(id)
             }
-            (Mode::Soft, Some(own)) => self.correct_softly(own, sent),
+            (Mode::Soft, Some(own)) => {
+                if !self.wrong && self.has_relayed_ground_moved(sent) {
+                    self.record_mismatch(id);
+                }
+                self.correct_softly(own, sent);
+            }
             (Mode::Relayed, _) => self.relay(sent),
             _ => {}
         }
@@ -132,6 +137,21 @@ impl<'a> MispredictionCheck<'a> {
         row_refs.any(|it| context.mode(id, it.meta()) != Mode::Relayed)
     }
 
+    /// Only a replay takes a soft rider along, even if no tick has read the ground since.
+    fn has_relayed_ground_moved(&self, rider: RowRef<'_>) -> bool {
+        let ground = rider.ground(self.world.rules());
+        let ground = ground.and_then(|it| self.verified.entry(it.id));
+        let mut chain = ground
+            .into_iter()
+            .flat_map(|it| it.carriers(&self.verified.tables));
+        chain.any(|sent| {
+            let own = RowRef::find(self.predicted, sent.id());
+            let pose = |it: RowRef<'_>| it.row().transform().map(|it| it.pose());
+            self.world.context.mode(sent.id(), sent.meta()) == Mode::Relayed
+                && own.is_some_and(|own| pose(own) != pose(sent))
+        })
+    }
+
     /// Corrects the history too, or the next server frame would find the same error and correct it again.
     fn correct_softly(&mut self, guessed: RowRef<'_>, sent: RowRef<'_>) {
         let seconds = self.elapsed as f32 * self.world.context.delta;
@@ -145,7 +165,10 @@ impl<'a> MispredictionCheck<'a> {
             }
             _ => {}
         };
-        for tick in self.verified.tick.0 + 1..=self.world.head().0 {
+        // The view blends the last two ticks, so both must move, however short the lead.
+        let (head, next) = (self.world.head(), self.verified.tick + 1);
+        let first = next.min(if jumped { head } else { head - 1 });
+        for tick in first.0..=head.0 {
             self.history.get_mut(Tick(tick)).map(correct);
         }
         correct(&mut self.world.tables);

@@ -186,7 +186,12 @@ impl Predictor {
                 from = Some(oldest);
                 return;
             }
-            self.history.swap(frame.tick, &mut self.spare);
+            let corrected_in_place = frame.tick + 1 >= world.head()
+                && world.rules().kinds().any(|kind| has_soft_rows(world, kind));
+            match self.history.get(frame.tick).filter(|_| corrected_in_place) {
+                Some(snapshot) => copy_tables(&mut self.spare, snapshot),
+                None => self.history.swap(frame.tick, &mut self.spare),
+            }
             let mut check = MispredictionCheck {
                 world,
                 history: &mut self.history,
@@ -209,7 +214,9 @@ impl Predictor {
             if check.wrong || always {
                 from = Some(frame.tick);
             }
-            self.history.swap(frame.tick, &mut self.spare);
+            if !corrected_in_place {
+                self.history.swap(frame.tick, &mut self.spare);
+            }
         });
         from
     }

@@ -7,7 +7,7 @@ use prediction::math::{Quat, Vec3};
 use prediction::prelude::*;
 use prediction::testing::Link;
 use prediction_tests::support::net::ms;
-use prediction_tests::support::screens::{Screens, drawn};
+use prediction_tests::support::screens::{FRAME, Screens, drawn};
 
 use crate::game::{Burst, Drifter, Plain, Rig, SHOVE, game};
 
@@ -158,6 +158,29 @@ fn its_steps_fade_in_the_view_however_small() {
         }
         assert!(share(rig.drawn(id)) > 0.99);
         assert!((rig.client().stats().correction_metres - f64::from(metres)).abs() < 0.01);
+    }
+}
+
+#[test]
+fn its_steps_fade_when_an_input_delay_leaves_one_tick_of_lead() {
+    let mut screens = Screens::new(|| game().input_delay(20), Link::default());
+    let policy = PredictionPolicy::SoftCorrection;
+    let id = screens.edit(|world| world.spawn(Drifter::default()).policy(policy).id());
+    screens.run(30);
+    screens.edit(|world| {
+        world.get_mut::<Drifter>(id).unwrap().transform = PredictedTransform::at(Vec3::X);
+    });
+    let films = screens.film(400, |peer| {
+        let simulated = peer.current::<Drifter>(id).unwrap().transform.position();
+        [drawn(peer, id).position.x, simulated.x]
+    });
+    for film in &films[1..] {
+        for frames in film.windows(2) {
+            let ([shown, _], [next, simulated]) = (frames[0], frames[1]);
+            let most = (simulated - shown) * 10.0 * FRAME.as_secs_f32() + 1e-3;
+            assert!(next - shown < most, "{frames:?}");
+        }
+        assert!(film[400][0] > 0.99);
     }
 }
 

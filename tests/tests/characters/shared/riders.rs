@@ -9,8 +9,17 @@ use super::game::*;
 use PredictionPolicy::*;
 
 /// A platform that stands still, and on it the owner's walker.
-fn boarded([rider, platform]: [PredictionPolicy; 2], loss: f64) -> (Screens, [IdentityId; 2]) {
-    let mut screens = Screens::new(game, link().jitter(ms(10)).loss(loss).seed(2));
+fn boarded(policies: [PredictionPolicy; 2], loss: f64) -> (Screens, [IdentityId; 2]) {
+    board(
+        Screens::new(game, link().jitter(ms(10)).loss(loss).seed(2)),
+        policies,
+    )
+}
+
+fn board(
+    mut screens: Screens,
+    [rider, platform]: [PredictionPolicy; 2],
+) -> (Screens, [IdentityId; 2]) {
     let owner = screens.owner;
     let ids = screens.edit(|world| {
         let deck = Body::kinematic(v(0.0, -0.5), half(3.0, 0.5), Vector::ZERO);
@@ -53,6 +62,23 @@ fn a_rider_keeps_its_spot_whatever_the_policies() {
                 let case = format!("{rider:?} on {platform:?} at {velocity}");
                 assert_stays(&mut screens, ids, 70, &case);
             }
+        }
+    }
+}
+
+#[test]
+fn it_keeps_its_spot_when_an_input_delay_leaves_one_tick_of_lead() {
+    for rider in [FullPrediction, ServerRelay, SoftCorrection] {
+        for platform in [FullPrediction, ServerRelay, SoftCorrection] {
+            let screens = Screens::new(|| game().input_delay(20), link());
+            let (mut screens, ids) = board(screens, [rider, platform]);
+            steer(&mut screens, ids[1], v(4.0, 0.0));
+            assert_stays(
+                &mut screens,
+                ids,
+                140,
+                &format!("{rider:?} on {platform:?}"),
+            );
         }
     }
 }
