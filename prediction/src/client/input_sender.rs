@@ -78,25 +78,16 @@ impl InputSender {
         let (world, new) = (upload.world, upload.new);
         let expires =
             upload.server.now() + world.rules().settings.fractional_ticks(MAX_PRESS_DELAY);
+        let channel = &mut upload.server.channels.bulk;
         for age in (0..new.count).rev() {
             // The server must hear that the clock went back, or older presses would wait for their ticks.
             let must_go = new.resampled && age + 1 == new.count;
             let from = (upload.player, new.newest - age);
-            let Some(message) = Presses::write(world, from, must_go, &mut self.presses) else {
-                continue;
-            };
-            if message.len() > Presses::MAX_BYTES * 8 {
-                let problem = format!("must pack into {} bytes a tick", Presses::MAX_BYTES);
-                world
-                    .context
-                    .fail(Error::limit("a player's inputs with edges", problem));
-            } else {
+            match Presses::write(world, from, must_go, &mut self.presses) {
                 // A full backlog holds seconds of presses, and this one would expire behind them.
-                let _ = upload
-                    .server
-                    .channels
-                    .bulk
-                    .send_timely(&message, Timely { copies, expires });
+                Ok(Some(message)) => _ = channel.send_timely(&message, Timely { copies, expires }),
+                Ok(None) => {}
+                Err(error) => world.context.fail(error),
             }
         }
     }

@@ -88,6 +88,10 @@ impl<'a> BitReader<'a> {
         self.shared_budget = true;
     }
 
+    pub(crate) fn memory_left(&self) -> usize {
+        self.budget.bytes_left()
+    }
+
     #[inline]
     pub fn bit(&mut self) -> Result<bool, DecodeError> {
         let byte = self.bytes.get(self.at / 8).ok_or(DecodeError::Truncated)?;

@@ -165,12 +165,12 @@ pub(crate) trait AnyInputs: Any + Send + Sync {
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
 
-    /// Visits the inputs with an edge that `player` has for a tick.
+    /// Visits the inputs with an edge that `player` has for a tick, and the memory that each takes to read.
     fn each_press(
         &self,
         player: PlayerId,
         tick: Tick,
-        visit: &mut dyn FnMut(InputHandle, &dyn AnyValue),
+        visit: &mut dyn FnMut(InputHandle, &dyn AnyValue, usize),
     );
 
     /// Reads a whole input, and adds its edges to the one for the first wanted tick.
@@ -281,14 +281,14 @@ impl<I: Input> AnyInputs for Inputs<I> {
         &self,
         player: PlayerId,
         tick: Tick,
-        visit: &mut dyn FnMut(InputHandle, &dyn AnyValue),
+        visit: &mut dyn FnMut(InputHandle, &dyn AnyValue, usize),
     ) {
         let mut held = I::blank();
         for (source, queue) in self.queues.range(of_player(player)) {
             if let (InputSource::Player(_, handle), Some(input)) = (source, queue.get(tick)) {
                 copy_without_edges(&mut held, input);
                 if !held.same(input) {
-                    visit(*handle, input);
+                    visit(*handle, input, heap_bytes(input));
                 }
             }
         }

@@ -148,6 +148,23 @@ fn a_larger_input_is_an_error_and_the_next_counts() {
 }
 
 #[test]
+fn edges_that_unpack_beyond_their_shared_limit_are_an_error_and_never_count() {
+    for (painters, fits) in [(12, true), (17, false)] {
+        let tight =
+            move || studio(painters).client_limits(ClientLimits::default().input_bytes(2000));
+        let (mut net, client) = joined(tight, Link::default());
+        let (bytes, stamp) = (vec![0; 2000], true);
+        net.client_mut(client).set_input(Canvas { bytes, stamp });
+        let sent = net.run_ticks(1);
+        assert_eq!(sent.is_ok(), fits, "{sent:?}");
+        net.client_mut(client).set_input(Canvas::default());
+        net.run_ticks(30).unwrap();
+        assert_eq!(painter(&net).stamps, u32::from(fits));
+        assert_unharmed(&net, client);
+    }
+}
+
+#[test]
 fn a_message_of_as_many_random_bytes_as_its_limit_gets_through() {
     let (mut net, client) = joined(|| studio(1), Link::default());
     let (id, mut random) = (own::<Painter>(net.client(client)), Random::from_seed(5));
