@@ -5,8 +5,11 @@ pub(super) const COLLAPSE: f64 = 30.0;
 
 pub(super) struct PeakDelay {
     pub peak: f64,
+    /// The longest of the unbroken run of delays that have been well below it, and the run's ticks.
     recent_peak: f64,
-    recent: u32,
+    recent: f64,
+    /// When the last one was added.
+    added: f64,
     /// How many delays in a row have been far below the peak.
     far_below: u32,
 }
@@ -16,7 +19,9 @@ impl PeakDelay {
     pub const MAX_RISE: f64 = 1.0;
     /// Faster than clocks drift.
     const DECAY: f64 = 0.015;
-    const RECENT: u32 = 20;
+    const RECENT: f64 = 20.0;
+    /// At a low frame rate there are few delays, and each stands for up to this many ticks.
+    const MAX_WEIGHT: f64 = 4.0;
     /// When all recent delays are this far below the peak, the link has changed.
     const DROP: f64 = 3.0;
     /// So few suffice if they are far below it.
@@ -26,24 +31,31 @@ impl PeakDelay {
         Self {
             peak,
             recent_peak: f64::NEG_INFINITY,
-            recent: 0,
+            recent: 0.0,
+            added: f64::INFINITY,
             far_below: 0,
         }
     }
 
-    pub fn add(&mut self, delay: f64) {
+    pub fn add(&mut self, delay: f64, now: f64) {
+        let weight = (now - std::mem::replace(&mut self.added, now))
+            .round()
+            .clamp(1.0, Self::MAX_WEIGHT);
         let is_far = delay < self.peak - COLLAPSE;
         self.far_below = if is_far { self.far_below + 1 } else { 0 };
         if self.far_below == Self::FAR_BELOW {
             *self = Self::new(delay);
             return;
         }
-        self.peak = delay.clamp(self.peak - Self::DECAY, self.peak + Self::MAX_RISE);
+        self.peak = delay.clamp(self.peak - Self::DECAY * weight, self.peak + Self::MAX_RISE);
+        if delay >= self.peak - Self::DROP {
+            (self.recent_peak, self.recent) = (f64::NEG_INFINITY, 0.0);
+            return;
+        }
         self.recent_peak = self.recent_peak.max(delay);
-        self.recent += 1;
-        if self.recent == Self::RECENT {
-            let dropped = self.recent_peak < self.peak - Self::DROP;
-            *self = Self::new(if dropped { self.recent_peak } else { self.peak });
+        self.recent += weight;
+        if self.recent >= Self::RECENT {
+            *self = Self::new(self.recent_peak);
         }
     }
 }

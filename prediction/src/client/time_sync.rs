@@ -71,6 +71,8 @@ pub(super) struct TimeSync {
     /// By tick.
     sampled: Vec<Option<SampledTick>>,
     frames: Option<FrameDelays>,
+    /// The offset that was level with the quickest server frames, as of the last steering.
+    level: Option<f64>,
     relay_delay: f64,
     relayed: f64,
     round_trip: f64,
@@ -118,6 +120,7 @@ impl TimeSync {
             offset: delay + INPUT_MARGIN + 0.5,
             sampled: vec![None; REMEMBERED_TICKS],
             frames: None,
+            level: None,
             relay_delay: 0.0,
             relayed: 0.0,
             round_trip: now - sent,
@@ -186,7 +189,7 @@ impl TimeSync {
             return;
         };
         self.speed.input_arrived(local, arrival);
-        self.inputs.add(arrival.as_f64() - due);
+        self.inputs.add(arrival.as_f64() - due, self.now);
         self.slack += (slack as f64 - self.slack) / 16.0;
         // The wait for a frozen server is no round trip.
         let sample = (self.local - local).min(self.round_trip + COLLAPSE);
@@ -196,7 +199,8 @@ impl TimeSync {
     /// Notes that the server got past the inputs between two updates. The ticks in between get no
     /// input, so the server can't report how late those would have been.
     pub fn overtaken(&mut self) {
-        self.inputs.add(self.inputs.peak + PeakDelay::MAX_RISE);
+        self.inputs
+            .add(self.inputs.peak + PeakDelay::MAX_RISE, self.now);
     }
 
     /// Notes any packet of a server frame, be it only a probe.
@@ -208,8 +212,10 @@ impl TimeSync {
     pub fn ticks_verified(&mut self, awaited: Tick, newest: Tick) {
         let [longest, shortest] = [awaited, newest].map(|tick| self.now - tick.as_f64());
         let frames = self.frames.get_or_insert(FrameDelays::new(longest));
-        frames.longest.add(longest);
-        frames.shortest.add(-shortest);
+        frames.longest.add(longest, self.now);
+        frames.shortest.add(-shortest, self.now);
+        // A late server frame may be a stall, but an early one is never an accident.
+        frames.shortest.peak = frames.shortest.peak.max(-shortest);
     }
 
     /// Moves the timelines toward their targets. Only large errors make them jump.
@@ -218,7 +224,11 @@ impl TimeSync {
         if self.input_time() < newest || self.predicted() < newest - JUMP_AHEAD {
             // The game was frozen, and the clock missed that time.
             let usual = self.round_trip * self.speed.get() + INPUT_MARGIN;
-            self.now += newest + usual.max(self.delay.ticks() + 1.0) + 0.5 - self.input_time();
+            let lead = usual.max(self.delay.ticks() + 1.0) + 0.5;
+            // At a low frame rate the round trip overstates the lead that the client used to have.
+            let old_lead = self.level.map(|level| self.offset - level);
+            let lead = old_lead.map_or(lead, |old| old.clamp(self.delay.ticks() + 1.0, lead));
+            self.now += newest + lead - self.input_time();
             self.measure_anew(newest);
         }
         self.steer_predicted(newest);
@@ -236,6 +246,7 @@ impl TimeSync {
             .frames
             .as_ref()
             .map_or(newest - self.now, |it| it.shortest.peak);
+        self.level = Some(level);
         let in_time = self.inputs.peak + INPUT_MARGIN;
         self.delay.steer(in_time - level - 2.0, self.elapsed);
         let least = self.delay.ticks() + self.least_lead() as f64;

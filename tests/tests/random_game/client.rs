@@ -17,7 +17,38 @@ use crate::game::states::{Mover, Pawn};
 use crate::game::{UNWELCOME, game};
 use crate::links;
 use crate::random::Draw;
-use crate::setup::{Phase, Setup};
+use crate::setup::{InputDelay, Phase, Setup};
+
+struct PendingPress {
+    number: u64,
+    /// The own counters, the oldest server tick of them, and the head, when it was set.
+    counters: Vec<IdentityId>,
+    verified_tick: u64,
+    head: u64,
+    /// By this count of simulated ticks, one has taken it.
+    taken_by: u64,
+}
+
+impl PendingPress {
+    fn new(number: u64, client: &PredictionManager, setup: &Setup) -> Self {
+        let counters = own_counters(client);
+        let verified = counters
+            .iter()
+            .filter_map(|id| client.verified_tick_of(*id));
+        // While the delay shrinks, one tick now and then has had its input already.
+        let ticks = match setup.input_delay {
+            InputDelay::Fixed(_) => 1,
+            InputDelay::AutomaticUpTo(_) => 2,
+        };
+        Self {
+            number,
+            verified_tick: verified.min().unwrap_or(0),
+            counters,
+            head: client.local_tick(),
+            taken_by: client.stats().ticks + ticks,
+        }
+    }
+}
 
 pub struct ClientLoop {
     pub id: ClientId,
@@ -28,7 +59,7 @@ pub struct ClientLoop {
     stalled_until: f64,
     outage_until: Option<f64>,
     /// One that no tick has taken yet. A second would merge with it.
-    pending_press: Option<u64>,
+    pending_press: Option<PendingPress>,
     presence: PresenceCheck,
     events: EventCheck,
     motion: MotionCheck,
@@ -130,42 +161,38 @@ impl ClientLoop {
             && presses
             && self.pending_press.is_none()
         {
-            let press = Some(frame.edges.next_press(player));
-            client.set_input(Button { press });
-            self.pending_press = press;
+            let number = frame.edges.next_press(player);
+            client.set_input(Button {
+                press: Some(number),
+            });
+            self.pending_press = Some(PendingPress::new(number, client, &frame.setup));
         }
     }
 
     /// Updates the client, and tells the edge check if a tick took its press.
     fn update(&mut self, client: &mut PredictionManager, seconds: f64, frame: &mut Frame) {
-        let before = self.pending_press.map(|_| {
-            let counters = own_counters(client);
-            let verified = counters
-                .iter()
-                .filter_map(|id| client.verified_tick_of(*id));
-            let verified_tick = verified.min().unwrap_or(0);
-            (counters, verified_tick, client.stats().ticks)
-        });
-        let head = client.local_tick();
         let updated = client.update(Duration::from_secs_f64(seconds));
         frame
             .failures
             .now_checking(self.number, client.local_tick());
         frame.failures.add_error("no update fails", updated);
-        if let Some((mut counters, verified_tick, ticks)) = before
-            && let Some(number) = self.pending_press.take_if(|_| client.stats().ticks > ticks)
+        if let Some(press) = &mut self.pending_press {
+            let is_own = |id: &IdentityId| client.owner_of(*id) == client.local_player();
+            press.counters.retain(is_own);
+        }
+        let is_taken = |it: &mut PendingPress| client.stats().ticks >= it.taken_by;
+        if let Some(press) = self.pending_press.take_if(is_taken)
             && let Some(player) = client.local_player()
         {
-            counters.retain(|id| client.owner_of(*id) == Some(player));
-            if let Some(&counter) = counters.first() {
-                _ = client.send(counter, Receipt(number));
+            if let Some(&counter) = press.counters.first() {
+                _ = client.send(counter, Receipt(press.number));
             }
             frame.edges.add_taken(TakenPress {
-                number,
+                number: press.number,
                 player,
-                counters,
-                verified_tick,
-                ticks: [head, client.local_tick()],
+                counters: press.counters,
+                verified_tick: press.verified_tick,
+                ticks: [press.head, client.local_tick()],
             });
         }
     }

@@ -22,7 +22,7 @@ pub struct TakenPress {
     pub counters: Vec<IdentityId>,
     /// The oldest server tick that the client went by.
     pub verified_tick: u64,
-    /// The client's head before and after the update.
+    /// The client's head when it was set, and when it had been taken.
     pub ticks: [u64; 2],
 }
 
