@@ -9,7 +9,8 @@ use crate::error::Error;
 use crate::ids::Kind;
 use crate::server::{Callbacks, Join, Leave};
 use crate::settings::{
-    ClientLimits, InputDelay, Replay, Replication, Smoothing, check_soft_correction,
+    ClientLimits, InputDelay, Replay, Replication, Smoothing, check_priority,
+    check_soft_correction, within,
 };
 use crate::world::builtin::{PlayerRecord, PlayerViewDelay};
 use crate::world::rewind::is_hittable;
@@ -74,6 +75,41 @@ impl Game {
     /// Ticks a second, from 1 to 240. The default is 60.
     pub fn tick_rate(mut self, ticks_per_second: u32) -> Self {
         self.rules.settings.tick_rate = ticks_per_second;
+        self
+    }
+
+    /// How many times a second the server sends, from 1 to the tick rate, which is the default.
+    /// Inputs still go up every tick. Corrections come later, and the relayed view is further behind.
+    pub fn send_rate(mut self, per_second: u32) -> Self {
+        self.rules.settings.send_rate = Some(per_second);
+        self
+    }
+
+    /// Registers an identity type that clients are left to work out: one that they predict fully is
+    /// sent only so many times a second, from 1 to the tick rate. Whatever a client could not foresee
+    /// is still sent at once. It changes nothing in deterministic mode.
+    pub fn refresh_rate_for<T: PredictedIdentity>(self, per_second: u32) -> Self {
+        self.with_type::<T>(|it| it.refresh_rate = Some(per_second))
+    }
+
+    /// The most payload that each client gets, in bytes a second, from 500. What does not fit waits
+    /// its turn by [priority](Self::priority_for). By default only the link limits it.
+    pub fn bandwidth(mut self, bytes_per_second: u32) -> Self {
+        self.rules.settings.bandwidth = Some(bytes_per_second);
+        self
+    }
+
+    /// Registers an identity type with a priority, from 0.01 to 100. When not everything can be sent,
+    /// twice the priority gets twice the turns. The default is 1.
+    pub fn priority_for<T: PredictedIdentity>(self, priority: f32) -> Self {
+        self.with_type::<T>(|it| it.priority = priority)
+    }
+
+    fn with_type<T: PredictedIdentity>(mut self, change: impl FnOnce(&mut IdentityType)) -> Self {
+        self = self.identity::<T>();
+        if let Some(kind) = self.rules.kind_of::<T>() {
+            change(&mut self.rules.identities[kind.index()]);
+        }
         self
     }
 
@@ -159,12 +195,8 @@ impl Game {
     ///
     /// A player looks from the identities that they own and that take an input or, if none of those
     /// has a transform, from all that they own.
-    pub fn visible_within<T: PredictedIdentity>(mut self, show: f32, hide: f32) -> Self {
-        self = self.identity::<T>();
-        if let Some(kind) = self.rules.kind_of::<T>() {
-            self.rules.identities[kind.index()].visible_range = Some(VisibleRange { show, hide });
-        }
-        self
+    pub fn visible_within<T: PredictedIdentity>(self, show: f32, hide: f32) -> Self {
+        self.with_type::<T>(|it| it.visible_range = Some(VisibleRange { show, hide }))
     }
 
     /// How far a shot may be rewound among the identities that the shooter predicts, up to 1 s. The
@@ -321,6 +353,10 @@ impl Game {
             identity.soft = self.soft.get(identity.type_id);
             identity.smoothing.check()?;
             check_soft_correction(&identity.soft)?;
+            check_priority("priority_for", identity.priority)?;
+            if let Some(rate) = identity.refresh_rate {
+                within("refresh_rate_for", rate, 1, self.rules.settings.tick_rate)?;
+            }
             identity.check(self.rules.settings.replication)?;
         }
         let engines = self.engines.into_iter().collect::<Result<Vec<_>, _>>()?;

@@ -1,7 +1,7 @@
 //! Names for ticks, identities, modules and players.
 
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Range, Sub};
 
 /// A simulation step. Every peer counts in the server's ticks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,13 +43,19 @@ impl Kind {
     pub(crate) const LIMIT: usize = (1 << KIND_BITS) - 1;
     /// The built-in records that list the players.
     pub(crate) const PLAYERS: Self = Self(0);
+    /// The bits of an id below its kind.
+    pub(crate) const SHIFT: u32 = TICK_BITS + SERIAL_BITS;
 
     pub(crate) fn index(self) -> usize {
         usize::from(self.0)
     }
 
     pub(crate) fn first_id(self) -> IdentityId {
-        IdentityId(u64::from(self.0) << (TICK_BITS + SERIAL_BITS))
+        IdentityId(u64::from(self.0) << Self::SHIFT)
+    }
+
+    pub(crate) fn ids(self) -> Range<IdentityId> {
+        self.first_id()..Self(self.0 + 1).first_id()
     }
 }
 
@@ -77,7 +83,7 @@ impl IdentityId {
     }
 
     pub(crate) fn kind(self) -> Kind {
-        Kind((self.0 >> (TICK_BITS + SERIAL_BITS)) as u16)
+        Kind((self.0 >> Kind::SHIFT) as u16)
     }
 
     /// How many ticks before `now` it was spawned. An id holds only the low bits of that tick.

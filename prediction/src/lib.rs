@@ -91,7 +91,7 @@ pub use manager::PredictionManager;
 pub use prediction_derive::{Input, Predicted, identity, module, predicted};
 pub use server::{Join, Leave};
 pub use settings::{ClientLimits, Replay, Replication, Smoothing};
-pub use stats::{Desync, Stats};
+pub use stats::{ClientStats, Desync, Stats};
 pub use view::{ViewChange, Viewed};
 pub use world::builtin::{FloatAccuracy, Pose, PredictedTransform, TimerModule};
 pub use world::rewind::ViewTick;

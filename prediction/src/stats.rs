@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::connection::DisconnectReason;
 use crate::error::Mismatch;
+use crate::ids::{IdentityId, PlayerId};
 
 /// What a manager has done since it was made. On a server, the sums over all clients.
 #[derive(Clone, Debug, Default)]
@@ -51,6 +52,8 @@ pub struct Stats {
     pub events_dropped: u64,
     /// On a server, the bytes of state sent for each identity type, in order of registration.
     pub bytes_by_type: Vec<(&'static str, u64)>,
+    /// On a server, how each client in the game is being served.
+    pub clients: Vec<ClientStats>,
     /// On a server, how the latest client that was refused for its fingerprint differs.
     pub last_refusal: Option<DisconnectReason>,
     /// In deterministic mode, how often a client has fallen out of step with the server. On a server,
@@ -60,6 +63,24 @@ pub struct Stats {
     pub last_desync: Option<Desync>,
     /// On a client, what caused the latest replay.
     pub last_misprediction: Option<Mismatch>,
+}
+
+/// What a server sends one client.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClientStats {
+    /// Whose client it is.
+    pub player: PlayerId,
+    /// The payload, over about the last second.
+    pub bytes_per_second: f64,
+    /// Its [bandwidth](crate::Game::bandwidth), if it has one.
+    pub budget: Option<u32>,
+    /// The rate that the server keeps to for the link's sake, with 47 bytes of headers for each packet.
+    /// There is none unless the link has lately been full.
+    pub link_bytes_per_second: Option<f64>,
+    /// The visible identity whose newest acknowledged state is the oldest, and that state's age. It
+    /// includes a round trip. There is none in deterministic mode.
+    pub stalest: Option<(IdentityId, Duration)>,
 }
 
 /// A tick that came out differently on this client than on the server, in deterministic mode.

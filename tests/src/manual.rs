@@ -20,6 +20,7 @@ pages! {
     examples => "docs/examples.md",
     characters => "docs/characters.md",
     architecture => "docs/architecture.md",
+    bandwidth => "docs/bandwidth.md",
     compatibility => "docs/compatibility.md",
     deterministic => "docs/deterministic.md",
     interest => "docs/interest.md",

@@ -71,6 +71,11 @@ pub(crate) fn from_isometry(pose: &Isometry, old: Pose) -> Pose {
     Pose::new(to_vec3(pose.translation, old.position), rotation)
 }
 
+#[inline]
+pub(crate) fn to_axis(angular: Angular) -> Vec3 {
+    Vec3::new(0.0, 0.0, angular)
+}
+
 pub(crate) fn cross(arm: Vector, force: Vector) -> Angular {
     arm.perp_dot(force)
 }

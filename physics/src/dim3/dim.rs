@@ -60,6 +60,11 @@ pub(crate) fn from_isometry(pose: &Isometry, _old: Pose) -> Pose {
     Pose::new(pose.translation, pose.rotation)
 }
 
+#[inline]
+pub(crate) fn to_axis(angular: Angular) -> Vec3 {
+    angular
+}
+
 pub(crate) fn cross(arm: Vector, force: Vector) -> Angular {
     arm.cross(force)
 }

@@ -6,7 +6,7 @@ use super::cast::{Cast, QueryShape};
 use super::dim::Vector;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::rapier::prelude::Aabb;
-use super::engine::PhysicsEngine;
+
 use super::hit::{QueryHit, QueryOverlap};
 use super::shape::PosedShape;
 use crate::filter::{ColliderInfo, QueryFilter};
@@ -79,17 +79,5 @@ pub(crate) trait ColliderSearch {
             });
         });
         found.get()
-    }
-}
-
-impl ColliderSearch for PhysicsEngine {
-    fn visit(
-        &self,
-        filter: &QueryFilter,
-        near: impl Fn(&Aabb) -> bool,
-        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
-    ) {
-        self.search(filter, near)
-            .for_each(|(posed, info)| visit(&posed, info));
     }
 }

@@ -3,14 +3,17 @@
 // Filters are taken by value, so that they can be built in place.
 #![allow(clippy::needless_pass_by_value)]
 
+use prediction::__private::Observer;
 use prediction::SimWorld;
 
 use super::cast::{Cast, QueryShape, Ray};
 use super::collider_search::ColliderSearch;
+use super::dim::rapier::prelude::Aabb;
 use super::dim::{PLUGIN_NAME, Vector};
 use super::engine::PhysicsEngine;
 use super::hit::{QueryHit, QueryOverlap};
-use crate::filter::QueryFilter;
+use super::shape::PosedShape;
+use crate::filter::{ColliderInfo, QueryFilter};
 
 /// Casts and overlap tests. They see each collider where the last step left it, so what a hook
 /// spawns or moves shows after the next step, in replays too.
@@ -20,6 +23,7 @@ use crate::filter::QueryFilter;
 #[derive(Clone, Copy)]
 pub struct PhysicsQueries<'w> {
     engine: &'w PhysicsEngine,
+    observer: Observer<'w>,
 }
 
 impl<'w> PhysicsQueries<'w> {
@@ -28,7 +32,10 @@ impl<'w> PhysicsQueries<'w> {
         let Some(engine) = PhysicsEngine::of(world) else {
             panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
         };
-        Self { engine }
+        Self {
+            engine,
+            observer: Observer::of(world),
+        }
     }
 
     /// The plugin's gravity.
@@ -40,15 +47,13 @@ impl<'w> PhysicsQueries<'w> {
     /// The first collider along a ray.
     #[must_use]
     pub fn raycast(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Option<QueryHit> {
-        self.engine
-            .nearest(&Cast::new(ray, None, max_distance)?, &filter)
+        self.nearest(&Cast::new(ray, None, max_distance)?, &filter)
     }
 
     /// Every collider along a ray, nearest first.
     #[must_use]
     pub fn raycast_all(self, ray: Ray, max_distance: f32, filter: QueryFilter) -> Vec<QueryHit> {
-        Cast::new(ray, None, max_distance)
-            .map_or_else(Vec::new, |cast| self.engine.all(&cast, &filter))
+        Cast::new(ray, None, max_distance).map_or_else(Vec::new, |cast| self.all(&cast, &filter))
     }
 
     /// The first collider that a shape meets as its centre moves along a ray.
@@ -67,8 +72,7 @@ impl<'w> PhysicsQueries<'w> {
         filter: QueryFilter,
     ) -> Option<QueryHit> {
         shape.with_shape(ray.origin(), |rounded| {
-            self.engine
-                .nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
+            self.nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
         })?
     }
 
@@ -82,10 +86,7 @@ impl<'w> PhysicsQueries<'w> {
         filter: QueryFilter,
     ) -> Vec<QueryHit> {
         let hits = shape.with_shape(ray.origin(), |rounded| {
-            Some(
-                self.engine
-                    .all(&Cast::new(ray, Some(rounded), max_distance)?, &filter),
-            )
+            Some(self.all(&Cast::new(ray, Some(rounded), max_distance)?, &filter))
         });
         hits.flatten().unwrap_or_default()
     }
@@ -104,13 +105,27 @@ impl<'w> PhysicsQueries<'w> {
         position: Vector,
         filter: QueryFilter,
     ) -> Vec<QueryOverlap> {
-        self.engine.overlapping(shape, position, &filter)
+        self.overlapping(shape, position, &filter)
     }
 
     /// Whether a shape overlaps any collider.
     #[must_use]
     #[doc(alias = "CheckSphere", alias = "CheckBox", alias = "CheckCapsule")]
     pub fn check(self, shape: QueryShape, position: Vector, filter: QueryFilter) -> bool {
-        self.engine.any_overlapping(shape, position, &filter)
+        self.any_overlapping(shape, position, &filter)
+    }
+}
+
+impl ColliderSearch for PhysicsQueries<'_> {
+    fn visit(
+        &self,
+        filter: &QueryFilter,
+        near: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
+    ) {
+        for (posed, info) in self.engine.search(filter, near) {
+            self.observer.saw(info.identity);
+            visit(&posed, info);
+        }
     }
 }

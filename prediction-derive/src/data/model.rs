@@ -51,6 +51,8 @@ pub(super) struct Field<'a> {
     pub ty: &'a Type,
     pub module: Option<&'a Attribute>,
     pub options: Vec<FieldOption>,
+    /// For the physics crate's transforms: the field with the velocity that they are forecast from.
+    pub moved_by: Option<Ident>,
 }
 
 impl Field<'_> {

@@ -25,6 +25,7 @@ pub(super) fn model<'a>(
                 ty: &field.ty,
                 module: module_attribute(&field.attrs, errors),
                 options: options(&field.attrs, errors),
+                moved_by: field.attrs.iter().find_map(moved_by),
             })
             .collect(),
         rejected: Vec::new(),
@@ -64,11 +65,24 @@ fn module_attribute<'a>(attributes: &'a [Attribute], errors: &mut Errors) -> Opt
     Some(first)
 }
 
+/// `#[predicted(__moved_by = field)]`
+fn moved_by(attribute: &Attribute) -> Option<Ident> {
+    let assignment = |input: ParseStream<'_>| {
+        Ok((
+            input.parse::<Ident>()?,
+            input.parse::<Token![=]>()?,
+            input.parse()?,
+        ))
+    };
+    let (name, _, field) = attribute.parse_args_with(assignment).ok()?;
+    (attribute.path().is_ident("predicted") && name == "__moved_by").then_some(field)
+}
+
 fn options(attributes: &[Attribute], errors: &mut Errors) -> Vec<FieldOption> {
     let mut options = Vec::new();
     for attribute in attributes
         .iter()
-        .filter(|attribute| attribute.path().is_ident("predicted"))
+        .filter(|attribute| attribute.path().is_ident("predicted") && moved_by(attribute).is_none())
     {
         let Meta::List(list) = &attribute.meta else {
             errors.at(attribute, "every field is predicted: remove this, or give options, as in `#[predicted(snap)]`");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::connection::DisconnectReason;
 use crate::error::Error;
-use crate::protocol::{Channels, ClientMessage, Endpoint};
+use crate::protocol::{Channels, ClientMessage, Endpoint, PACKET_BITS, Sending};
 use crate::settings::Settings;
 use crate::stats::Stats;
 use crate::transport::{CloseReason, ConnectionId, Transport, TransportEvent};
@@ -42,6 +42,16 @@ impl ServerConnection {
 
     pub fn ticks_since_send(&self) -> f64 {
         self.now - self.last_sent
+    }
+
+    pub fn packet_bits(&self) -> usize {
+        self.id
+            .map_or(PACKET_BITS, |id| self.endpoint.packet_bits(id))
+    }
+
+    /// Takes the round trip in ticks.
+    pub fn sending(&self, round_trip: f64) -> Sending {
+        Sending::eager(self.now, round_trip, self.packet_bits())
     }
 
     pub fn has_fragments_due(&self) -> bool {

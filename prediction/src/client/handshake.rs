@@ -44,8 +44,12 @@ impl Handshake {
         self.attempts = self.attempts.wrapping_add(1);
         self.sent_at[usize::from(self.attempts) % GREETINGS] = server.now();
         let (attempt, arrival) = (self.attempts, None);
-        let timing = (server.now(), FIRST_GUESS_OF_ROUND_TRIP);
-        Greeting { attempt, arrival }.write(&mut server.channels, timing, &mut server.endpoint.out);
+        let sending = server.sending(FIRST_GUESS_OF_ROUND_TRIP);
+        Greeting { attempt, arrival }.write(
+            &mut server.channels,
+            sending,
+            &mut server.endpoint.out,
+        );
         server.send(stats);
     }
 

@@ -6,14 +6,13 @@ use super::input_sampler::NewInputs;
 use crate::codec::BitWriter;
 use crate::error::Error;
 use crate::ids::{InputHandle, PlayerId};
-use crate::protocol::{InputBlock, InputTicks, PACKET_BITS};
+use crate::protocol::{InputBlock, InputTicks};
 use crate::world::World;
 
 const MAX_INPUT_BYTES: usize = 1000;
 /// An input, its address and its lengths.
 const MAX_BLOCK_BITS: usize = MAX_INPUT_BYTES * 8 + 160;
-/// What is left of a packet after a long header.
-const ROOM_BITS: usize = PACKET_BITS - 1024;
+const LONG_HEADER_BITS: usize = 1024;
 
 pub(super) struct EncodedBlock {
     pub bits: Range<usize>,
@@ -35,23 +34,23 @@ impl InputBlocks {
         world: &World,
         (player, new): (PlayerId, NewInputs),
         mut ticks: InputTicks,
-        packets: usize,
+        (packets, packet_bits): (usize, usize),
     ) -> InputTicks {
         loop {
             self.encode_ticks(world, (player, new), ticks);
             let older = ticks.newest.since(ticks.oldest);
-            if older == 0 || self.packets(world) <= packets {
+            if older == 0 || self.packets(world, packet_bits - LONG_HEADER_BITS) <= packets {
                 return ticks;
             }
             ticks.oldest = ticks.newest - older / 2;
         }
     }
 
-    fn packets(&self, world: &World) -> usize {
+    fn packets(&self, world: &World, room_bits: usize) -> usize {
         let limit = world.rules().settings.limits.input_bytes;
         let (mut packets, mut bits, mut memory) = (1, 0, 0);
         for block in &self.blocks {
-            if bits + block.bits.len() > ROOM_BITS || memory + block.memory > limit {
+            if bits + block.bits.len() > room_bits || memory + block.memory > limit {
                 (packets, bits, memory) = (packets + 1, 0, 0);
             }
             (bits, memory) = (bits + block.bits.len(), memory + block.memory);

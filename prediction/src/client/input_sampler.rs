@@ -76,6 +76,16 @@ impl InputSampler {
         }
     }
 
+    /// The tick whose input is due when `tick` is simulated. A shrinking delay passes over one now and
+    /// then, but not while an edge waits, which would merge with the next.
+    pub fn last_for(&self, tick: Tick, delay: u64, world: &World) -> Tick {
+        let latest = tick + world.rules().settings.input_delay.most().into();
+        if tick + delay <= self.new.newest && world.inputs.has_pending_edges() {
+            return latest.min(self.new.newest + 1);
+        }
+        tick + delay
+    }
+
     pub fn sample_up_to(&mut self, last: Tick, world: &mut World, clock: &mut TimeSync) {
         while self.new.newest < last {
             let tick = self.new.newest + 1;

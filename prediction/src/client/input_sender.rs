@@ -7,8 +7,7 @@ use crate::codec::BitWriter;
 use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::protocol::{
-    AckWindow, FIRST_SEQUENCE, InputPacket, InputTicks, MAX_PRESS_DELAY, PACKET_BITS, Presses,
-    Timely,
+    AckWindow, FIRST_SEQUENCE, InputPacket, InputTicks, MAX_PRESS_DELAY, Presses, Timely,
 };
 use crate::stats::Stats;
 use crate::world::World;
@@ -59,7 +58,8 @@ impl InputSender {
         } = upload.new;
         let oldest = (newest + 1 - count - repeats).max(since).min(newest);
         // Fragments may fill the first packet.
-        let (source, room) = ((upload.player, upload.new), MAX_PACKETS_PER_UPDATE - 1);
+        let room = (MAX_PACKETS_PER_UPDATE - 1, upload.server.packet_bits());
+        let source = (upload.player, upload.new);
         let wanted = (count > 0).then_some(InputTicks { oldest, newest });
         let ticks = wanted.map(|ticks| self.blocks.encode(upload.world, source, ticks, room));
         self.packets = 0;
@@ -95,8 +95,9 @@ impl InputSender {
     fn append_blocks(&mut self, upload: &mut Upload<'_>, ticks: Option<InputTicks>) {
         let (limit, mut memory) = (upload.world.rules().settings.limits.input_bytes, 0);
         let blocks = std::mem::take(&mut self.blocks);
+        let packet_bits = upload.server.packet_bits();
         'blocks: for block in &blocks.blocks {
-            while upload.server.endpoint.out.len() + block.bits.len() >= PACKET_BITS
+            if upload.server.endpoint.out.len() + block.bits.len() >= packet_bits
                 || memory + block.memory > limit
             {
                 if self.packets == MAX_PACKETS_PER_UPDATE {
@@ -108,7 +109,8 @@ impl InputSender {
                     break 'blocks;
                 }
                 close(upload, ticks);
-                // Inputs can't wait, so messages get only the packets that are left over.
+                // Inputs can't wait, so messages get only the packets that are left over. A block
+                // always fits in a new packet, though that may have to go in parts.
                 self.open(upload, ticks, false);
                 memory = 0;
             }
@@ -124,9 +126,9 @@ impl InputSender {
 
     fn open(&mut self, upload: &mut Upload<'_>, ticks: Option<InputTicks>, with_fragments: bool) {
         let server = &mut *upload.server;
-        let timing = with_fragments.then_some((server.now(), upload.round_trip));
+        let sending = with_fragments.then(|| server.sending(upload.round_trip));
         let (channels, out) = (&mut server.channels, &mut server.endpoint.out);
-        InputPacket::begin(self.sequence, upload.acks, channels, timing, ticks, out);
+        InputPacket::begin(self.sequence, upload.acks, channels, sending, ticks, out);
         self.sequence += 1;
         self.packets += 1;
     }

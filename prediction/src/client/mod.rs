@@ -30,7 +30,7 @@ use crate::error::Error;
 use crate::local::LocalPeer;
 use crate::protocol::{
     ClientMessage, Fingerprint, Greeting, Hello, MAX_EVENT_BYTES, PacketError, PacketKind,
-    ServerMessage, read_goodbye,
+    Reassembly, ServerMessage, read_goodbye,
 };
 use crate::transport::{MAX_PACKET_BYTES, Transport};
 use crate::world::Rules;
@@ -46,6 +46,7 @@ pub(crate) struct Client {
     server: ServerConnection,
     state: ClientState,
     closed: Option<DisconnectReason>,
+    parts: Reassembly,
 }
 
 impl Client {
@@ -72,6 +73,7 @@ impl Client {
             server,
             state: ClientState::Joining(Handshake::new()),
             closed: None,
+            parts: Reassembly::default(),
         })
     }
 
@@ -99,9 +101,10 @@ impl Client {
         let settings = &local.world.rules().settings;
         let simulated = elapsed.min(settings.longest_update());
         local.stats.time_skipped = local.stats.time_skipped.saturating_add(elapsed - simulated);
+        let skipped = settings.fractional_ticks(elapsed - simulated);
         let elapsed = self.server.advance(simulated, settings)?;
         if let ClientState::Playing(session) = &mut self.state {
-            session.advance_clock(elapsed);
+            session.advance_clock(elapsed, skipped);
         }
         let received = self.receive(local);
         let alive =
@@ -146,6 +149,13 @@ impl Client {
         if packet.len() > MAX_PACKET_BYTES {
             return Err(PacketError::Malformed);
         }
+        let whole;
+        let packet = if Reassembly::is_part(packet) {
+            whole = self.parts.add(packet)?.ok_or(PacketError::Stale)?;
+            &whole
+        } else {
+            packet
+        };
         let reader = &mut BitReader::new(packet);
         match (PacketKind::read(reader)?, &mut self.state) {
             (PacketKind::Goodbye, _) => return Ok(Some(read_goodbye(reader)?)),

@@ -12,6 +12,10 @@ pub(super) struct PeakDelay {
     added: f64,
     /// How many delays in a row have been far below the peak.
     far_below: u32,
+    /// Whether the last delay was more than the peak could rise to.
+    is_behind: bool,
+    /// The ticks between two server frames. Each delay stands for that many.
+    interval: f64,
 }
 
 impl PeakDelay {
@@ -27,27 +31,39 @@ impl PeakDelay {
     /// So few suffice if they are far below it.
     const FAR_BELOW: u32 = 3;
 
-    pub fn new(peak: f64) -> Self {
+    pub fn new(peak: f64, interval: f64) -> Self {
         Self {
             peak,
+            interval,
             recent_peak: f64::NEG_INFINITY,
             recent: 0.0,
             added: f64::INFINITY,
             far_below: 0,
+            is_behind: false,
         }
     }
 
     pub fn add(&mut self, delay: f64, now: f64) {
         let weight = (now - std::mem::replace(&mut self.added, now))
             .round()
-            .clamp(1.0, Self::MAX_WEIGHT);
+            .clamp(1.0, Self::MAX_WEIGHT.max(self.interval));
         let is_far = delay < self.peak - COLLAPSE;
         self.far_below = if is_far { self.far_below + 1 } else { 0 };
         if self.far_below == Self::FAR_BELOW {
-            *self = Self::new(delay);
+            *self = Self::new(delay, self.interval);
             return;
         }
-        self.peak = delay.clamp(self.peak - Self::DECAY * weight, self.peak + Self::MAX_RISE);
+        // One delay alone may be a spike, however many ticks it stands for.
+        let rises = if self.is_behind {
+            self.interval
+        } else {
+            self.interval.min(2.0)
+        };
+        self.peak = delay.clamp(
+            self.peak - Self::DECAY * self.interval,
+            self.peak + Self::MAX_RISE * rises,
+        );
+        self.is_behind = delay > self.peak;
         if delay >= self.peak - Self::DROP {
             (self.recent_peak, self.recent) = (f64::NEG_INFINITY, 0.0);
             return;
@@ -55,7 +71,7 @@ impl PeakDelay {
         self.recent_peak = self.recent_peak.max(delay);
         self.recent += weight;
         if self.recent >= Self::RECENT {
-            *self = Self::new(self.recent_peak);
+            *self = Self::new(self.recent_peak, self.interval);
         }
     }
 }

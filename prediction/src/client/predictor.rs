@@ -16,8 +16,8 @@ use crate::view::{Cause, Timelines};
 use crate::world::rewind::record_relayed_poses;
 use crate::world::{History, Mode, RowRef, Rules, Table, VerifiedStates, World, copy_tables};
 
-/// The most ticks that one soft correction makes up for.
-const MAX_SOFT_TICKS: u64 = 8;
+/// The most ticks that one soft correction makes up for, beyond the gap between server frames.
+const MAX_SOFT_TICKS: u64 = 7;
 
 /// The rest of a client, as a reconciliation needs it.
 pub(super) struct Reconciliation<'a> {
@@ -114,7 +114,7 @@ impl Predictor {
         } else {
             let wrong = unchecked.then(|| {
                 self.before_correction(client.local, has_soft_rows);
-                self.compare(&mut client.local.world, verified, newest)
+                self.compare(&mut client.local.world, client.authority, newest)
             });
             let rewind = (limit < head).then_some(limit);
             let needed = wrong.flatten().into_iter().chain(rewind).min();
@@ -168,10 +168,11 @@ impl Predictor {
     fn compare(
         &mut self,
         world: &mut World,
-        verified: &VerifiedStates,
+        Authority { verified, acks, .. }: &mut Authority,
         newest: Tick,
     ) -> Option<Tick> {
         let always = world.rules().settings.replay == Replay::Always;
+        let most_soft_ticks = MAX_SOFT_TICKS + world.rules().settings.sends().interval();
         let mut from = None;
         each_unchecked_range(verified, |frame, ids| {
             let oldest = self.history.oldest();
@@ -198,10 +199,17 @@ impl Predictor {
                 predicted: &self.spare,
                 verified: frame,
                 misprediction: &mut self.misprediction,
-                elapsed: newest.since(self.checked).clamp(1, MAX_SOFT_TICKS),
+                elapsed: newest.since(self.checked).clamp(1, most_soft_ticks),
                 wrong: false,
             };
-            ids.ranges().iter().for_each(|ids| check.compare(ids));
+            let ranges = || ids.ranges().iter().cloned();
+            let refreshed = ranges().flat_map(|ids| frame.refreshed.within(ids));
+            refreshed.for_each(|ids| check.compare(&ids));
+            if check.wrong {
+                acks.report_drift();
+            }
+            let rest = ranges().flat_map(|ids| frame.refreshed.gaps(ids));
+            rest.for_each(|ids| check.compare(&ids));
             // An outdated range may still have acted on one that no later frame covers.
             for outdated in frame
                 .unchecked

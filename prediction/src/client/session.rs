@@ -81,8 +81,8 @@ impl Session {
         stats.last_misprediction = self.predictor.misprediction().describe(rules);
     }
 
-    pub(super) fn advance_clock(&mut self, elapsed: f64) {
-        self.clock.advance(elapsed);
+    pub(super) fn advance_clock(&mut self, elapsed: f64, skipped: f64) {
+        self.clock.advance(elapsed, skipped);
     }
 
     /// Reads a packet of a server frame after its kind.
@@ -203,17 +203,20 @@ impl Session {
         let predicted = Tick(self.clock.predicted() as u64);
         let target = predicted.clamp(newest + self.clock.least_lead(), newest + reach);
         let delay = Tick(self.clock.input_time() as u64).since(predicted);
-        if self.predictor.has_started() && newest <= self.sampler.newest() {
-            // With an input delay, the server may get past the prediction but not past the inputs.
-            while local.world.head() < newest {
-                self.predictor.tick(
-                    local,
-                    &mut self.events,
-                    &self.clock,
-                    &self.authority.verified,
-                );
-            }
-        } else if self.predictor.has_started() && target < newest + reach {
+        let (started, head) = (self.predictor.has_started(), local.world.head());
+        // With an input delay, the server may get past the prediction but not past the inputs.
+        let overtaken = started && newest > self.sampler.newest();
+        // What the server leaves out can be had only by simulating up to its tick.
+        let must_follow = newest.since(head) <= reach && local.world.rules().has_refresh_periods();
+        while started && (must_follow || !overtaken) && local.world.head() < newest {
+            self.predictor.tick(
+                local,
+                &mut self.events,
+                &self.clock,
+                &self.authority.verified,
+            );
+        }
+        if overtaken && target < newest + reach {
             self.clock.overtaken();
         }
         let set_back = target < local.world.head();
@@ -228,10 +231,15 @@ impl Session {
             self.sampler.set_back(target + delay, &mut local.world);
         }
 
-        self.sampler
-            .begin(local.world.head(), target + delay, restarted);
+        self.sampler.begin(
+            local.world.head(),
+            target + delay,
+            restarted || (overtaken && newest > head),
+        );
         while local.world.head() < target {
-            let last = local.world.context.tick + delay;
+            let last = self
+                .sampler
+                .last_for(local.world.context.tick, delay, &local.world);
             self.sampler
                 .sample_up_to(last, &mut local.world, &mut self.clock);
             self.predictor.tick(

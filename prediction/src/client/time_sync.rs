@@ -10,7 +10,7 @@ use super::input_delay::CurrentDelay;
 use super::peak_delay::{COLLAPSE, PeakDelay};
 use super::server_speed::ServerSpeed;
 use crate::ids::Tick;
-use crate::protocol::MAX_INPUT_TICKS;
+use crate::protocol::{InputSlack, MAX_INPUT_TICKS};
 use crate::settings::Settings;
 
 /// The most by which time is stretched or squeezed, unless a timeline is far ahead.
@@ -61,6 +61,11 @@ pub(super) struct TimeSync {
     speed: ServerSpeed,
     /// An update this long says nothing of that speed.
     long_update: f64,
+    /// What long updates have skipped and the clock has yet to make up, and until when it may.
+    missed: (f64, f64),
+    ticks_per_second: f64,
+    /// The most ticks between two server frames.
+    send_interval: f64,
     delay: CurrentDelay,
     /// Of the server's tick at an input's arrival over the time of that input.
     inputs: PeakDelay,
@@ -90,10 +95,10 @@ struct FrameDelays {
 }
 
 impl FrameDelays {
-    fn new(delay: f64) -> Self {
+    fn new(delay: f64, interval: f64) -> Self {
         Self {
-            longest: PeakDelay::new(delay),
-            shortest: PeakDelay::new(-delay),
+            longest: PeakDelay::new(delay + interval - 1.0, interval),
+            shortest: PeakDelay::new(-delay, interval),
         }
     }
 }
@@ -105,16 +110,19 @@ impl TimeSync {
         let reach = settings
             .max_prediction_ticks()
             .min(settings.ticks(Duration::from_millis(1500)));
-        let delay = arrival.as_f64() - sent;
+        let (delay, send_interval) = (arrival.as_f64() - sent, settings.sends().interval() as f64);
         Self {
             local: now,
             now,
             elapsed: 0.0,
             speed: ServerSpeed::new(),
             long_update: 0.8 * settings.fractional_ticks(settings.longest_update()),
+            missed: (0.0, 0.0),
+            ticks_per_second: settings.tick_rate.into(),
             delay: CurrentDelay::new(settings.input_delay),
             most_ahead: (0.6 * reach as f64).clamp(FAR_AHEAD, 0.85 * MAX_INPUT_TICKS as f64),
-            inputs: PeakDelay::new(delay),
+            inputs: PeakDelay::new(delay, send_interval),
+            send_interval,
 
             // A tick falls due up to a render frame before its input leaves.
             offset: delay + INPUT_MARGIN + 0.5,
@@ -157,7 +165,17 @@ impl TimeSync {
         self.round_trip
     }
 
-    pub fn advance(&mut self, elapsed: f64) {
+    /// `skipped` is the rest of a long update.
+    pub fn advance(&mut self, elapsed: f64, skipped: f64) {
+        let missed = if self.local < self.missed.1 {
+            self.missed.0
+        } else {
+            0.0
+        };
+        self.missed.0 = missed + skipped;
+        if skipped > 0.0 {
+            self.missed.1 = self.local + elapsed + self.ticks_per_second;
+        }
         if elapsed >= self.long_update {
             // The local clock has jumped, or has missed time.
             self.speed.interrupt();
@@ -181,8 +199,9 @@ impl TimeSync {
         self.sampled[tick.0 as usize % REMEMBERED_TICKS] = Some(SampledTick { tick, due, local });
     }
 
-    /// Takes the server's report that an input was `slack` ticks early for its tick `arrival`.
-    pub fn input_arrived(&mut self, arrival: Tick, slack: i64) {
+    /// Takes the report in the server frame of `tick` on how early an input came.
+    pub fn input_arrived(&mut self, tick: Tick, InputSlack { ticks: slack, age }: InputSlack) {
+        let arrival = tick - age;
         let input = Tick(arrival.0.saturating_add_signed(slack));
         let sampled = self.sampled[input.0 as usize % REMEMBERED_TICKS];
         let Some(SampledTick { due, local, .. }) = sampled.filter(|it| it.tick == input) else {
@@ -192,7 +211,8 @@ impl TimeSync {
         self.inputs.add(arrival.as_f64() - due, self.now);
         self.slack += (slack as f64 - self.slack) / 16.0;
         // The wait for a frozen server is no round trip.
-        let sample = (self.local - local).min(self.round_trip + COLLAPSE);
+        let waited = age as f64 / self.speed.get();
+        let sample = (self.local - local - waited).clamp(0.0, self.round_trip + COLLAPSE);
         self.round_trip += (sample - self.round_trip) / 16.0;
     }
 
@@ -211,7 +231,9 @@ impl TimeSync {
     /// Notes that the ticks from `awaited` to `newest` have been verified.
     pub fn ticks_verified(&mut self, awaited: Tick, newest: Tick) {
         let [longest, shortest] = [awaited, newest].map(|tick| self.now - tick.as_f64());
-        let frames = self.frames.get_or_insert(FrameDelays::new(longest));
+        let frames = self
+            .frames
+            .get_or_insert(FrameDelays::new(longest, self.send_interval));
         frames.longest.add(longest, self.now);
         frames.shortest.add(-shortest, self.now);
         // A late server frame may be a stall, but an early one is never an accident.
@@ -221,6 +243,14 @@ impl TimeSync {
     /// Moves the timelines toward their targets. Only large errors make them jump.
     pub fn steer(&mut self, newest: Tick) {
         let newest = newest.as_f64();
+        // The server may have stalled too, so skipped time counts once server frames bear it out.
+        let gained = self
+            .level
+            .map_or(0.0, |level| (newest - self.now - level).min(self.missed.0));
+        if gained > 1.0 {
+            (self.now, self.missed.0) = (self.now + gained, self.missed.0 - gained);
+            self.measure_anew(newest);
+        }
         if self.input_time() < newest || self.predicted() < newest - JUMP_AHEAD {
             // The game was frozen, and the clock missed that time.
             let usual = self.round_trip * self.speed.get() + INPUT_MARGIN;
@@ -237,7 +267,7 @@ impl TimeSync {
 
     fn measure_anew(&mut self, newest: f64) {
         self.sampled.fill(None);
-        self.frames = Some(FrameDelays::new(self.now - newest));
+        self.frames = Some(FrameDelays::new(self.now - newest, self.send_interval));
     }
 
     fn steer_predicted(&mut self, newest: f64) {
@@ -250,13 +280,21 @@ impl TimeSync {
         let in_time = self.inputs.peak + INPUT_MARGIN;
         self.delay.steer(in_time - level - 2.0, self.elapsed);
         let least = self.delay.ticks() + self.least_lead() as f64;
-        let target = match self.least_lead() {
+        // Where delays vary, a server frame may be quicker than any so far, and would jolt the clock.
+        let spread = self
+            .frames
+            .as_ref()
+            .map_or(0.0, |it| it.longest.peak + level);
+        // The fewer there are, the longer the quickest may go unseen.
+        let unseen = ((self.send_interval - 1.0) / 2.0).min(1.5);
+        let early = ((spread - self.send_interval) / 2.0).clamp(0.0, 1.5) + unseen;
+        let [needed, target] = [0.0, early].map(|room| match self.least_lead() {
             0 => in_time,
-            _ => in_time.max(level + least + 0.5),
-        };
+            _ => in_time.max(level + least + 0.5 + room),
+        });
         let error = target - self.offset;
 
-        if (-self.most_ahead..=JUMP_AHEAD).contains(&error) {
+        if error >= -self.most_ahead && needed - self.offset <= JUMP_AHEAD {
             self.offset += predicted_dilation(error, self.elapsed);
         } else {
             self.offset = target;
@@ -270,7 +308,9 @@ impl TimeSync {
     fn steer_relayed(&mut self, newest: f64) {
         let target = self.frames.as_ref().map_or(0.0, |it| it.longest.peak) + RELAY_MARGIN;
         let error = target - self.relay_delay;
-        let smooth = error.abs() < 10.0 && self.relayed > 0.0;
+        // At a low tick rate, ten ticks would take many seconds to make up.
+        let most = (self.ticks_per_second / 2.0).clamp(4.0, 10.0);
+        let smooth = error.abs() < most && self.relayed > 0.0;
         self.relay_delay += if smooth {
             dilation(error, self.elapsed)
         } else {

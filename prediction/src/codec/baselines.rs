@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 /// Smaller changes are not extrapolated, so that a peer that flushes subnormals forecasts alike.
-const MIN_EXTRAPOLATED_CHANGE: f32 = 1e-25;
+pub(super) const MIN_EXTRAPOLATED_CHANGE: f32 = 1e-25;
 
 /// Three acknowledged values that the receiver holds, and their spacing in ticks.
 #[derive(Debug)]
@@ -32,6 +32,12 @@ impl<'a, T> Baselines<'a, T> {
             oldest: value,
             trend: &Trend::NONE,
         }
+    }
+
+    /// Newest first.
+    #[inline(always)]
+    pub fn all(self) -> [&'a T; 3] {
+        [self.newest, self.middle, self.oldest]
     }
 
     /// The baselines of a part.
@@ -71,6 +77,10 @@ pub struct Trend {
     ahead: Ratio,
     /// The newer span over the older one.
     behind: Ratio,
+    /// Under constant acceleration, how a line's next miss compares with the change in its slope.
+    pub(super) curve: f32,
+    /// The age and the newer span in seconds, or zero if the length of a tick is not known.
+    pub(super) seconds: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,6 +122,8 @@ impl Trend {
     pub const NONE: Self = Self {
         ahead: Ratio::ZERO,
         behind: Ratio::ZERO,
+        curve: 0.0,
+        seconds: [0.0; 2],
     };
 
     /// Takes the ticks from newest to now, from middle to newest, and from oldest to middle.
@@ -120,10 +132,37 @@ impl Trend {
         if newer_span == 0 || older_span == 0 {
             return Self::NONE;
         }
+        let (ahead, newer, older) = (age as f32, newer_span as f32, older_span as f32);
         Self {
             ahead: Ratio::new(age, newer_span),
             behind: Ratio::new(newer_span, older_span),
+            curve: ahead * (ahead + newer) / (newer * (newer + older)),
+            seconds: [0.0; 2],
         }
+    }
+
+    /// The same at a known tick rate, which lets a pose follow its velocity.
+    #[must_use]
+    pub fn timed([age, newer_span, older_span]: [u32; 3], tick_rate: u32) -> Self {
+        Self {
+            seconds: [age, newer_span].map(|ticks| f64::from(ticks) / f64::from(tick_rate)),
+            ..Self::new(age, newer_span, older_span)
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_timed(&self) -> bool {
+        self.seconds[1] > 0.0
+    }
+
+    #[inline(always)]
+    pub(super) fn ahead(&self) -> f32 {
+        self.ahead.single
+    }
+
+    #[inline(always)]
+    pub(super) fn behind(&self) -> f32 {
+        self.behind.single
     }
 
     /// The change to expect after the newest baseline, given the changes over the two spans.

@@ -22,6 +22,15 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    /// What stands for the entry before the first of a segment that starts at this id.
+    pub fn before(start: IdentityId) -> Self {
+        let is_row = start != start.kind().first_id();
+        if is_row {
+            Self::Reveal(IdentityId(start.0 - 1))
+        } else {
+            Self::End
+        }
+    }
     pub fn inserted(self) -> Option<IdentityId> {
         match self {
             Self::Spawn(id) | Self::Reveal(id) => Some(id),
@@ -64,7 +73,9 @@ impl EntryHeader {
             out.varint(self.gap);
         }
         if let Some(id) = self.op.inserted() {
-            let previous = previous.and_then(Op::inserted);
+            let previous = previous
+                .and_then(Op::inserted)
+                .filter(|it| id.0 - it.0 < 1 << 48);
             out.bit(previous.is_some());
             match previous {
                 Some(previous) => out.varint(id.0 - previous.0 - 1),

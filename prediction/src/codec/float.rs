@@ -3,16 +3,18 @@
 //! A rounded float travels as an integer *key*. The key of a decoded value is the key that was
 //! sent, so both ends forecast alike. A value that has no key is sent unrounded.
 
+use std::array::from_fn;
 use std::f64::consts::{PI, TAU};
 
 use half::f16;
 
 use super::bits::{unzigzag, zigzag};
-use super::integer::{read_residual, write_residual};
 use super::options::Rounding;
+use super::outlook::Outlook;
+use super::residuals::{Expected, ResidualCoder};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, Options,
-    Predicted, Schema,
+    Predicted, Schema, Trend,
 };
 
 /// What `f32` and `f64` share.
@@ -93,40 +95,130 @@ fn forecast_key<F: Float>(base: Baselines<'_, F>, o: &Options) -> Option<i64> {
     if base.newest.raw() != base.middle.raw()
         && let (Some(middle), Some(oldest)) = (key_of(*base.middle, o), key_of(*base.oldest, o))
     {
-        return Some(newest.wrapping_add(base.trend.change(newest - middle, middle - oldest)));
+        return Some(
+            newest.wrapping_add(base.trend.smooth_change(newest - middle, middle - oldest).0),
+        );
     }
     Some(newest)
 }
 
-/// In place of a residual: the value follows unrounded. The codes below it are the shortest.
-const UNROUNDED: u64 = 7;
+/// The keys of three baselines, newest first, unless a part of the newest was sent unrounded.
+#[inline(always)]
+pub(super) fn history<F: Float, const N: usize>(
+    [newest, middle, oldest]: [[F; N]; 3],
+    o: &Options,
+) -> Option<[[i64; N]; 3]> {
+    let mut keys = [[0; N]; 3];
+    for i in 0..N {
+        let key = key_of(newest[i], o)?;
+        let older = key_of(middle[i], o).zip(key_of(oldest[i], o));
+        (keys[0][i], (keys[1][i], keys[2][i])) = (key, older.unwrap_or((key, key)));
+    }
+    Some(keys)
+}
 
 #[inline(always)]
+pub(super) fn rounded_outlook<F: Float, const N: usize>(
+    baselines: [[F; N]; 3],
+    trend: &Trend,
+    o: &Options,
+) -> Option<Outlook<N>> {
+    history(baselines, o).map(|keys| Outlook::of(keys, trend))
+}
+
+impl<const N: usize> Outlook<N> {
+    #[inline(always)]
+    pub fn encode<F: Float>(&self, value: [F; N], o: &Options, w: &mut BitWriter) -> bool {
+        let keys = value.map(|part| key_of(part, o));
+        if keys == self.keys.map(Some) {
+            return false;
+        }
+        let mut coder = ResidualCoder::new(N);
+        for (i, key) in keys.into_iter().enumerate() {
+            match key {
+                Some(key) => {
+                    coder.write(zigzag(key.wrapping_sub(self.keys[i])), self.expected[i], w)
+                }
+                None => {
+                    coder.write_unrounded(self.expected[i], w);
+                    w.bits(value[i].raw(), F::BITS);
+                }
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub fn decode<F: Float>(
+        &self,
+        o: &Options,
+        r: &mut BitReader<'_>,
+    ) -> Result<[F; N], DecodeError> {
+        let (mut coder, mut value) = (ResidualCoder::new(N), [F::blank(); N]);
+        for (i, part) in value.iter_mut().enumerate() {
+            *part = match coder.read_rounded(self.expected[i], r)? {
+                Some(residual) => value_of(self.keys[i].wrapping_add(unzigzag(residual)), o),
+                None => F::from_raw(r.bits(F::BITS)?),
+            };
+        }
+        Ok(value)
+    }
+
+    #[inline(always)]
+    pub fn forecast<F: Float>(&self, o: &Options) -> [F; N] {
+        from_fn(|i| value_of(self.keys[i], o))
+    }
+}
+
+/// The parts of an exact value, against their forecasts.
+#[inline(always)]
+pub(super) fn encode_exact<F: Float, const N: usize>(
+    value: [F; N],
+    (forecast, expected): ([F; N], [Expected; N]),
+    w: &mut BitWriter,
+) {
+    let mut coder = ResidualCoder::new(N);
+    for i in 0..N {
+        coder.write(zigzag(value[i].steps_from(forecast[i])), expected[i], w);
+    }
+}
+
+#[inline(always)]
+pub(super) fn decode_exact<F: Float, const N: usize>(
+    (mut value, expected): ([F; N], [Expected; N]),
+    r: &mut BitReader<'_>,
+) -> Result<[F; N], DecodeError> {
+    let mut coder = ResidualCoder::new(N);
+    for (part, expected) in value.iter_mut().zip(expected) {
+        *part = part.stepped(unzigzag(coder.read(expected, r)?));
+    }
+    Ok(value)
+}
+
+#[inline(always)]
+fn lone_outlook<F: Float>(base: Baselines<'_, F>, o: &Options) -> Option<Outlook<1>> {
+    rounded_outlook(base.all().map(|it| [*it]), base.trend, o)
+}
+
+/// Against a baseline that was sent unrounded, a bit says whether the value has a key.
+#[inline]
 fn encode_rounded<F: Float>(
     value: F,
     base: Baselines<'_, F>,
     o: &Options,
     w: &mut BitWriter,
 ) -> bool {
-    match (key_of(value, o), forecast_key(base, o)) {
-        (Some(key), Some(expected)) if key == expected => return false,
-        (Some(key), Some(expected)) => {
-            let code = zigzag(key.wrapping_sub(expected));
-            w.varint(code - u64::from(code <= UNROUNDED));
-        }
-        (None, Some(_)) => {
-            w.varint(UNROUNDED);
-            w.bits(value.raw(), F::BITS);
-        }
-        (None, None) if value.raw() == base.newest.raw() => return false,
-        (None, None) => {
-            w.bit(false);
-            w.bits(value.raw(), F::BITS);
-        }
-        (Some(key), None) => {
-            w.bit(true);
-            w.signed(key);
-        }
+    if let Some(outlook) = lone_outlook(base, o) {
+        return outlook.encode([value], o, w);
+    }
+    if value.raw() == base.newest.raw() {
+        return false;
+    }
+    let key = key_of(value, o);
+    w.bit(key.is_some());
+    match key {
+        Some(key) => w.signed(key),
+        None => w.bits(value.raw(), F::BITS),
     }
     true
 }
@@ -137,17 +229,9 @@ fn decode_rounded<F: Float>(
     o: &Options,
     r: &mut BitReader<'_>,
 ) -> Result<F, DecodeError> {
-    let key = match forecast_key(base, o) {
-        Some(expected) => {
-            let code = r.varint()?;
-            (code != UNROUNDED)
-                .then(|| expected.wrapping_add(unzigzag(code + u64::from(code < UNROUNDED))))
-        }
-        None if r.bit()? => Some(r.signed()?),
-        None => None,
-    };
-    Ok(match key {
-        Some(key) => value_of(key, o),
+    Ok(match lone_outlook(base, o) {
+        Some(outlook) => outlook.decode(o, r)?[0],
+        None if r.bit()? => value_of(r.signed()?, o),
         None => F::from_raw(r.bits(F::BITS)?),
     })
 }
@@ -297,10 +381,10 @@ macro_rules! floats {
                 if !w.rounding(o).is_exact() {
                     return encode_rounded(*self, base, o, w);
                 }
-                let expected = base.extrapolated();
-                let changed = !self.same(&expected);
+                let changed = !self.same(&base.extrapolated());
                 if changed {
-                    write_residual(self.steps_from(expected), w);
+                    let (forecast, expected) = base.outlook();
+                    encode_exact([*self], ([forecast], [expected]), w);
                 }
                 changed
             }
@@ -313,7 +397,10 @@ macro_rules! floats {
                 r: &mut BitReader<'_>,
             ) -> Result<(), DecodeError> {
                 *self = match r.rounding(o).rounding {
-                    Rounding::Exact => base.extrapolated().stepped(read_residual(r)?),
+                    Rounding::Exact => {
+                        let (forecast, expected) = base.outlook();
+                        decode_exact(([forecast], [expected]), r)?[0]
+                    }
                     _ => decode_rounded(base, o, r)?,
                 };
                 Ok(())

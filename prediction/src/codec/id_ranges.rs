@@ -44,7 +44,19 @@ impl RangeSet {
     }
 
     pub fn insert_all(&mut self, other: &Self) {
-        other.0.iter().for_each(|range| self.insert(range.clone()));
+        if other.0.len() <= 8 {
+            return other.0.iter().for_each(|range| self.insert(range.clone()));
+        }
+        // Two sorted runs, which this sort merges in one pass.
+        self.0.extend(other.0.iter().cloned());
+        self.0.sort_by_key(|range| range.start);
+        self.0.dedup_by(|next, held| {
+            let touches = next.start <= held.end;
+            if touches {
+                held.end = held.end.max(next.end);
+            }
+            touches
+        });
     }
 
     /// Whether `id` is in the set, and the next id for which that changes.
@@ -65,13 +77,22 @@ impl RangeSet {
     }
 
     /// The parts of `range` that are not in the set.
-    pub fn gaps(&self, mut range: IdRange) -> impl Iterator<Item = IdRange> {
+    pub fn gaps(&self, range: IdRange) -> impl Iterator<Item = IdRange> {
+        self.parts(range, false)
+    }
+
+    /// Those that are.
+    pub fn within(&self, range: IdRange) -> impl Iterator<Item = IdRange> {
+        self.parts(range, true)
+    }
+
+    fn parts(&self, mut range: IdRange, wanted: bool) -> impl Iterator<Item = IdRange> {
         std::iter::from_fn(move || {
             while !range.is_empty() {
                 let (inside, until) = self.probe(range.start);
                 let part = range.start..until.min(range.end);
                 range.start = part.end;
-                if !inside {
+                if inside == wanted {
                     return Some(part);
                 }
             }

@@ -7,12 +7,12 @@ use super::{
 
 /// Writes a residual that is not zero.
 #[inline]
-pub(super) fn write_residual(residual: i64, w: &mut BitWriter) {
+fn write_residual(residual: i64, w: &mut BitWriter) {
     w.varint(zigzag(residual) - 1);
 }
 
 #[inline]
-pub(super) fn read_residual(r: &mut BitReader<'_>) -> Result<i64, DecodeError> {
+fn read_residual(r: &mut BitReader<'_>) -> Result<i64, DecodeError> {
     Ok(unzigzag(r.varint()?.wrapping_add(1)))
 }
 

@@ -183,6 +183,12 @@ impl<'a> BitReader<'a> {
         Ok(self.at - count)
     }
 
+    /// At least the next `WINDOW` bits.
+    #[inline(always)]
+    pub(super) fn peek(&self) -> u64 {
+        self.window(self.at)
+    }
+
     /// At least `WINDOW` bits from `at` on, with zeros past the end.
     #[inline]
     pub(super) fn window(&self, at: usize) -> u64 {

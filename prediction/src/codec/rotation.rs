@@ -1,6 +1,6 @@
 //! Quaternions.
 
-use glam::{DQuat, Quat};
+use glam::{DQuat, DVec4, Quat, Vec4};
 
 use super::smallest_three::SmallestThree;
 use super::{
@@ -8,14 +8,10 @@ use super::{
     Predicted, Schema, blend_discrete,
 };
 
-/// Runs `$body` with the baselines as arrays.
-macro_rules! with_arrays {
-    ($base:ident, $body:expr) => {{
-        let [newest, middle, oldest] = &[
-            $base.newest.to_array(),
-            $base.middle.to_array(),
-            $base.oldest.to_array(),
-        ];
+/// Runs `$body` with the baselines as another type of four parts.
+macro_rules! with_parts {
+    ($base:ident as $parts:ty, $body:expr) => {{
+        let [newest, middle, oldest] = &$base.all().map(|it| <$parts>::from(it.to_array()));
         let $base = Baselines {
             newest,
             middle,
@@ -27,7 +23,7 @@ macro_rules! with_arrays {
 }
 
 macro_rules! quaternions {
-    ($($quat:ident),*) => {$(
+    ($($quat:ident as $vector:ident of $float:ident),*) => {$(
         impl Predicted for $quat {}
 
         impl Data for $quat {
@@ -105,20 +101,20 @@ macro_rules! quaternions {
                 if base.is_unchanged(self) {
                     return false;
                 }
-                with_arrays!(base, match SmallestThree::of(w.rounding(o)) {
-                    Some(grid) => grid.encode(self.to_array(), base, w),
-                    None => self.to_array().encode(base, &Options::NONE, w),
-                })
+                match SmallestThree::of(w.rounding(o)) {
+                    Some(grid) => with_parts!(base as [$float; 4], grid.encode(self.to_array(), *base.newest, grid.outlook(base), w)),
+                    None => with_parts!(base as $vector, $vector::from(*self).encode(base, &Options::NONE, w)),
+                }
             }
 
             #[inline]
             fn decode(&mut self, base: Baselines<'_, Self>, o: &Options, r: &mut BitReader<'_>) -> Result<(), DecodeError> {
-                let mut parts = [0.0; 4];
-                with_arrays!(base, match SmallestThree::of(r.rounding(o)) {
-                    Some(grid) => parts = grid.decode(base, r)?,
-                    None => parts.decode(base, &Options::NONE, r)?,
-                });
-                *self = Self::from_array(parts);
+                let mut parts = $vector::ZERO;
+                match SmallestThree::of(r.rounding(o)) {
+                    Some(grid) => parts = with_parts!(base as [$float; 4], grid.decode::<$float>(grid.outlook(base), r)?).into(),
+                    None => with_parts!(base as $vector, parts.decode(base, &Options::NONE, r)?),
+                }
+                *self = Self::from_vec4(parts);
                 Ok(())
             }
 
@@ -127,15 +123,15 @@ macro_rules! quaternions {
                 if base.newest.same(base.middle) {
                     return *self = *base.newest;
                 }
-                let mut parts = [0.0; 4];
-                with_arrays!(base, match SmallestThree::of(o) {
-                    Some(grid) => parts = grid.forecast(base),
-                    None => parts.forecast(base, &Options::NONE),
-                });
-                *self = Self::from_array(parts);
+                let mut parts = $vector::ZERO;
+                match SmallestThree::of(o) {
+                    Some(grid) => parts = with_parts!(base as [$float; 4], grid.forecast(*base.newest, grid.outlook(base))).into(),
+                    None => with_parts!(base as $vector, parts.forecast(base, &Options::NONE)),
+                }
+                *self = Self::from_vec4(parts);
             }
         }
     )*};
 }
 
-quaternions!(Quat, DQuat);
+quaternions!(Quat as Vec4 of f32, DQuat as DVec4 of f64);

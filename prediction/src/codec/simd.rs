@@ -10,7 +10,11 @@ pub(super) fn to_lanes<const N: usize>(parts: [f32; N]) -> f32x4 {
 
 #[inline(always)]
 pub(super) fn from_lanes<const N: usize>(lanes: f32x4) -> [f32; N] {
-    let lanes = lanes.to_array();
+    parts_of(lanes.to_array())
+}
+
+#[inline(always)]
+pub(super) fn parts_of<T: Copy, const N: usize>(lanes: [T; 4]) -> [T; N] {
     std::array::from_fn(|i| lanes[if i < 2 { i } else { i + 4 - N }])
 }
 

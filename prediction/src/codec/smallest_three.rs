@@ -6,11 +6,17 @@
 //! | 0 | 1 | which, 2 bits | three residuals | another is
 //! | 0 | 0 | four exact floats |               not a unit quaternion
 //! ```
+//!
+//! A forecast from spin knows which component will be left out. The first 1 is then dropped, and the
+//! first 0 is the residual that says "unrounded".
 
 use std::array::from_fn;
 
+use super::bits::{unzigzag, zigzag};
 use super::float::Float;
 use super::options::{Grid, Rounding};
+use super::outlook::Outlook;
+use super::residuals::{Expected, Forecaster, ResidualCoder};
 use super::{Baselines, BitReader, BitWriter, DecodeError, Options};
 
 /// Finer than this, `f32` can't tell a point of the grid from its neighbourhood.
@@ -25,6 +31,14 @@ const MIN_LEFT_OUT: f64 = 0.4;
 struct RotationKey {
     left_out: usize,
     rest: [i64; 3],
+}
+
+/// The forecast of a rotation. It has no key if the newest baseline was sent unrounded.
+#[derive(Clone, Copy)]
+pub(super) struct RotationOutlook {
+    key: Option<RotationKey>,
+    expected: [Expected; 3],
+    is_from_spin: bool,
 }
 
 #[inline]
@@ -131,25 +145,64 @@ impl SmallestThree {
         value
     }
 
-    /// None if the newest baseline was sent unrounded.
+    /// Each component follows its own line.
     #[inline]
-    fn forecast_key<F: Float>(self, base: Baselines<'_, [F; 4]>) -> Option<RotationKey> {
-        let mut key = self.key_of(*base.newest)?;
-        if base.newest != base.middle
-            && let (Some(middle), Some(oldest)) =
-                (self.key_of(*base.middle), self.key_of(*base.oldest))
-            && middle.left_out == key.left_out
-            && oldest.left_out == key.left_out
-        {
-            key.rest = from_fn(|i| {
-                let (newer, older) = (
-                    key.rest[i] - middle.rest[i],
-                    middle.rest[i] - oldest.rest[i],
-                );
-                key.rest[i].wrapping_add(base.trend.change(newer, older))
-            });
+    pub fn outlook<F: Float>(self, base: Baselines<'_, [F; 4]>) -> RotationOutlook {
+        let key = self.key_of(*base.newest);
+        let mut history = [key.map_or([0; 3], |it| it.rest); 3];
+        let alike =
+            |older: &[F; 4]| Some(self.reference::<F>(Some(self.key_of(*older)?), key?.left_out));
+        if base.newest != base.oldest || base.newest != base.middle {
+            let older = alike(base.middle).zip(alike(base.oldest));
+            (history[1], history[2]) = older.unwrap_or((history[0], history[0]));
         }
-        Some(key)
+        let Outlook {
+            keys: rest,
+            expected,
+        } = Outlook::of(history, base.trend);
+        let key = key.map(|key| RotationKey { rest, ..key });
+        RotationOutlook {
+            key,
+            expected,
+            is_from_spin: false,
+        }
+    }
+
+    /// The newest baseline after a `turn`, whose axis is likely to be off by `miss` radians. None
+    /// unless it was turning before.
+    #[inline]
+    pub fn turned(
+        self,
+        base: Baselines<'_, [f32; 4]>,
+        turn: [f64; 4],
+        miss: f64,
+    ) -> Option<RotationOutlook> {
+        let (newest, middle) = (self.key_of(*base.newest)?, self.key_of(*base.middle)?);
+        if newest == middle {
+            return None;
+        }
+        // Written out, since glam's product differs between platforms.
+        let ([a, b, c, d], [x, y, z, w]) = (turn, self.value_of::<f64>(newest));
+        let product = [
+            d * x + a * w + b * z - c * y,
+            d * y - a * z + b * w + c * x,
+            d * z + a * y - b * x + c * w,
+            d * w - a * x - b * y - c * z,
+        ];
+        let left_out = largest(product.map(f64::abs));
+        let sign = 1.0_f64.copysign(product[left_out]);
+        let rest = others(left_out).map(|i| self.0.index(product[i] * sign));
+        let steps = (0.5 * miss * self.0.per_unit) as f32;
+        let expected = from_fn(|i| {
+            let is_still = rest[i] == newest.rest[i] && rest[i] == middle.rest[i];
+            Expected::of_size(Forecaster::Spin, false, (!is_still).then_some(steps))
+        });
+        let key = Some(RotationKey { left_out, rest });
+        Some(RotationOutlook {
+            key,
+            expected,
+            is_from_spin: true,
+        })
     }
 
     /// What to subtract from the three components other than `left_out`.
@@ -169,62 +222,78 @@ impl SmallestThree {
     pub fn encode<F: Float>(
         self,
         value: [F; 4],
-        base: Baselines<'_, [F; 4]>,
+        newest: [F; 4],
+        outlook: RotationOutlook,
         w: &mut BitWriter,
     ) -> bool {
-        let unmoved = |from: &[F; 4]| from.map(F::raw) == value.map(F::raw);
-        let expected = self.forecast_key(base);
-        match self.key_of(value) {
-            None if unmoved(base.newest) => return false,
-            None => {
-                w.bits(0, 2);
-                value
-                    .iter()
-                    .for_each(|component| w.bits(component.raw(), F::BITS));
-            }
-            Some(key) if Some(key) == expected => return false,
-            Some(key) => {
-                if expected.is_some_and(|expected| expected.left_out == key.left_out) {
-                    w.bit(true);
-                } else {
-                    w.bits(0b10 | (key.left_out as u64) << 2, 4);
-                }
-                for (index, reference) in key
-                    .rest
-                    .into_iter()
-                    .zip(self.reference::<F>(expected, key.left_out))
-                {
-                    w.signed(index.wrapping_sub(reference));
-                }
-            }
+        let key = self.key_of(value);
+        if key.map_or(
+            newest.map(F::raw) == value.map(F::raw) && outlook.key.is_none(),
+            |key| Some(key) == outlook.key,
+        ) {
+            return false;
+        }
+        let is_alike = key
+            .zip(outlook.key)
+            .is_some_and(|(own, it)| own.left_out == it.left_out);
+        if !outlook.is_from_spin {
+            w.bit(is_alike);
+        } else if !is_alike {
+            ResidualCoder::new(3).write_unrounded(outlook.expected[0], w);
+        }
+        let Some(key) = key else {
+            w.bit(false);
+            value
+                .iter()
+                .for_each(|component| w.bits(component.raw(), F::BITS));
+            return true;
+        };
+        if !is_alike {
+            w.bits(1 | (key.left_out as u64) << 1, 3);
+        }
+        let (reference, mut coder) = (
+            self.reference::<F>(outlook.key, key.left_out),
+            ResidualCoder::new(3),
+        );
+        for ((index, reference), expected) in
+            key.rest.into_iter().zip(reference).zip(outlook.expected)
+        {
+            coder.write(zigzag(index.wrapping_sub(reference)), expected, w);
         }
         true
     }
 
     pub fn decode<F: Float>(
         self,
-        base: Baselines<'_, [F; 4]>,
+        outlook: RotationOutlook,
         r: &mut BitReader<'_>,
     ) -> Result<[F; 4], DecodeError> {
-        let expected = self.forecast_key(base);
-        let left_out = if r.bit()? {
-            expected.ok_or(DecodeError::Invalid)?.left_out
+        let (mut coder, mut first) = (ResidualCoder::new(3), None);
+        let is_alike = if outlook.is_from_spin {
+            first = coder.read_rounded(outlook.expected[0], r)?;
+            first.is_some()
+        } else {
+            r.bit()?
+        };
+        let left_out = if is_alike {
+            outlook.key.ok_or(DecodeError::Invalid)?.left_out
         } else if r.bit()? {
+            coder = ResidualCoder::new(3);
             r.bits(2)? as usize
         } else {
             let mut read_float = || r.bits(F::BITS).map(F::from_raw);
             return Ok([read_float()?, read_float()?, read_float()?, read_float()?]);
         };
-        let mut rest = self.reference::<F>(expected, left_out);
-        for index in &mut rest {
-            *index = index.wrapping_add(r.signed()?);
+        let mut rest = self.reference::<F>(outlook.key, left_out);
+        for (index, expected) in rest.iter_mut().zip(outlook.expected) {
+            let residual = first.take().map_or_else(|| coder.read(expected, r), Ok)?;
+            *index = index.wrapping_add(unzigzag(residual));
         }
         Ok(self.value_of(RotationKey { left_out, rest }))
     }
 
-    pub fn forecast<F: Float>(self, base: Baselines<'_, [F; 4]>) -> [F; 4] {
-        self.forecast_key(base)
-            .map_or(*base.newest, |key| self.value_of(key))
+    pub fn forecast<F: Float>(self, newest: [F; 4], outlook: RotationOutlook) -> [F; 4] {
+        outlook.key.map_or(newest, |key| self.value_of(key))
     }
 }
 

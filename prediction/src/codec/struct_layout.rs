@@ -7,7 +7,8 @@
 //! ```
 //!
 //! A bit that could have only one value is left out: the mask of a lone field, and the leading 1
-//! where the old variant has no fields.
+//! where the old variant has no fields. The mask of two fields is 1 for the first alone, or else 0
+//! and the first one's bit.
 
 use super::bits::bit_length;
 use super::{BitReader, BitWriter, DecodeError};
@@ -17,7 +18,7 @@ const CACHED_FLAGS: usize = BitReader::WINDOW as usize;
 
 #[inline(always)]
 const fn mask_length(fields: usize) -> usize {
-    if fields > 1 { fields } else { 0 }
+    if fields > 2 { fields } else { fields / 2 }
 }
 
 /// Writes which fields changed, ahead of their deltas.
@@ -69,6 +70,8 @@ impl MaskWriter {
     pub fn finish(self, w: &mut BitWriter) -> bool {
         if !self.changed {
             w.release(self.start);
+        } else if self.fields == 2 && self.cached != 1 {
+            w.insert(self.mask + 1, self.cached & 1, 1);
         } else if self.fields > 1 {
             w.fill(self.mask, self.cached);
         }
@@ -87,10 +90,27 @@ impl MaskReader {
     #[inline(always)]
     pub fn begin(fields: usize, r: &mut BitReader<'_>) -> Result<Self, DecodeError> {
         let mask = r.skip(mask_length(fields))?;
-        Ok(Self {
-            mask,
-            cached: if fields > 1 { r.window(mask) } else { 1 },
-        })
+        let cached = match fields {
+            3.. => r.window(mask),
+            2 if r.window(mask) & 1 == 0 => 2 | u64::from(r.bit()?),
+            _ => 1,
+        };
+        Ok(Self { mask, cached })
+    }
+
+    /// For a group of a few fields, which has a mask only if one of them `changed`.
+    #[inline(always)]
+    pub fn begin_group(
+        changed: bool,
+        fields: usize,
+        r: &mut BitReader<'_>,
+    ) -> Result<Self, DecodeError> {
+        debug_assert!(fields <= CACHED_FLAGS);
+        if changed {
+            Self::begin(fields, r)
+        } else {
+            Ok(Self { mask: 0, cached: 0 })
+        }
     }
 
     #[inline(always)]
@@ -102,6 +122,58 @@ impl MaskReader {
             r.window(self.mask + index)
         };
         bits & 1 != 0
+    }
+}
+
+/// The flags of `N` parts that mostly change together: a 1 if all have. After a 0 comes a bit for each
+/// usual set until one matches, or else a bit for each part. Since no change is never written, `N` clear
+/// flags are free to mean something else.
+#[derive(Clone, Copy)]
+pub(crate) struct PartFlags<const N: usize> {
+    pub usual: &'static [[bool; N]],
+}
+
+impl<const N: usize> PartFlags<N> {
+    pub const PLAIN: Self = Self { usual: &[] };
+
+    /// Puts the flags that `parts` returns before what it writes. Returns whether any part changed. If
+    /// none did, nothing stays written.
+    #[inline(always)]
+    pub fn write(self, w: &mut BitWriter, parts: impl FnOnce(&mut BitWriter) -> [bool; N]) -> bool {
+        let start = w.reserve(1);
+        let changed = parts(w);
+        let flags = changed
+            .iter()
+            .rfold(0, |flags, it| flags << 1 | u64::from(*it));
+        if flags == 0 {
+            w.release(start);
+        } else if changed == [true; N] {
+            w.set(start);
+        } else if let Some(index) = self.usual.iter().position(|it| *it == changed) {
+            w.insert(start + 1, 1 << index, index as u32 + 1);
+        } else {
+            w.insert(
+                start + 1,
+                flags << self.usual.len(),
+                (self.usual.len() + N) as u32,
+            );
+        }
+        flags != 0
+    }
+
+    pub fn write_clear(self, w: &mut BitWriter) {
+        w.reserve(1 + self.usual.len() + N);
+    }
+
+    #[inline(always)]
+    pub fn read(self, r: &mut BitReader<'_>) -> Result<[bool; N], DecodeError> {
+        for set in [[true; N]].iter().chain(self.usual) {
+            if r.bit()? {
+                return Ok(*set);
+            }
+        }
+        let flags = r.bits(N as u32)?;
+        Ok(std::array::from_fn(|part| flags >> part & 1 != 0))
     }
 }
 

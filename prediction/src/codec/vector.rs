@@ -4,7 +4,8 @@ use glam::{
     DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4,
 };
 
-use super::simd::{blend_lanes, from_lanes, same_lanes, to_lanes};
+use super::float::{decode_exact, encode_exact, rounded_outlook};
+use super::simd::{blend_lanes, from_lanes, parts_of, same_lanes, to_lanes};
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
     LimitError, MaskReader, MaskWriter, Options, Predicted, Schema, decode_or_forecast,
@@ -89,7 +90,7 @@ macro_rules! partwise_encoding {
     };
 }
 
-/// The same for a vector of `f32`, whose exact forecast is made for all parts at once.
+/// The same for a vector of `f32`, whose parts are coded together unless a baseline lacks a key.
 macro_rules! lanewise_encoding {
     ($($index:tt $part:tt),+) => {
         #[inline(always)]
@@ -103,29 +104,37 @@ macro_rules! lanewise_encoding {
 
         #[inline(always)]
         fn encode(&self, base: Baselines<'_, Self>, o: &Options, w: &mut BitWriter) -> bool {
-            let mut expected = Self::ZERO;
-            let base = if o.is_exact() {
-                expected.forecast(base, o);
-                if self.same(&expected) {
-                    return false;
+            let o = w.rounding(o);
+            if o.is_exact() {
+                let lanes = |whole: &Self| to_lanes(whole.to_array());
+                let forecast = base.extrapolated_lanes(lanes);
+                let changed = !same_lanes(lanes(self), forecast);
+                if changed {
+                    let expected = parts_of(base.expected_lanes(lanes, forecast));
+                    encode_exact(self.to_array(), (from_lanes(forecast), expected), w);
                 }
-                Baselines::single(&expected)
-            } else {
-                base
-            };
-            encode_parts!(self, base, o, w; $($index $part),+)
+                return changed;
+            }
+            match rounded_outlook(base.all().map(Self::to_array), base.trend, o) {
+                Some(outlook) => outlook.encode(self.to_array(), o, w),
+                None => encode_parts!(self, base, o, w; $($index $part),+),
+            }
         }
 
         #[inline(always)]
         fn decode(&mut self, base: Baselines<'_, Self>, o: &Options, r: &mut BitReader<'_>) -> Result<(), DecodeError> {
-            let mut expected = Self::ZERO;
-            let base = if o.is_exact() {
-                expected.forecast(base, o);
-                Baselines::single(&expected)
+            let o = r.rounding(o);
+            *self = Self::from_array(if o.is_exact() {
+                let lanes = |whole: &Self| to_lanes(whole.to_array());
+                let forecast = base.extrapolated_lanes(lanes);
+                let expected = parts_of(base.expected_lanes(lanes, forecast));
+                decode_exact((from_lanes(forecast), expected), r)?
+            } else if let Some(outlook) = rounded_outlook(base.all().map(Self::to_array), base.trend, o) {
+                outlook.decode(o, r)?
             } else {
-                base
-            };
-            decode_parts!(self, base, o, r; $($index $part),+)
+                return { decode_parts!(self, base, o, r; $($index $part),+) };
+            });
+            Ok(())
         }
 
         #[inline(always)]

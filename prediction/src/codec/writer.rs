@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Options;
 use super::bits::{bit_length, low_bits, zigzag};
+use super::prefix_codes::SYMBOLS;
 
 /// For each bit length, its Elias gamma code and the bits that this takes.
 const VARINT_HEADS: [(u16, u8); 65] = {
@@ -44,6 +45,8 @@ pub struct BitWriter {
     words: Vec<u64>,
     len: usize,
     lossless: bool,
+    #[cfg(debug_assertions)]
+    symbol_counts: Vec<[u64; SYMBOLS]>,
 }
 
 impl BitWriter {
@@ -63,6 +66,24 @@ impl BitWriter {
             &Options::NONE
         } else {
             o
+        }
+    }
+
+    /// For training: how often each symbol was written, in the contexts that this list has room for.
+    /// Only a build with debug assertions counts.
+    pub fn symbol_counts(&mut self) -> Option<&mut Vec<[u64; SYMBOLS]>> {
+        #[cfg(debug_assertions)]
+        return Some(&mut self.symbol_counts);
+        #[cfg(not(debug_assertions))]
+        None
+    }
+
+    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), allow(unused_variables))]
+    pub(super) fn count_symbol(&mut self, context: usize, symbol: u32) {
+        #[cfg(debug_assertions)]
+        if let Some(counts) = self.symbol_counts.get_mut(context) {
+            counts[symbol as usize] += 1;
         }
     }
 
@@ -192,6 +213,23 @@ impl BitWriter {
     pub fn set(&mut self, at: usize) {
         debug_assert!(at < self.len);
         self.fill(at, 1);
+    }
+
+    /// Makes room for a few bits at `at`, and writes them there.
+    #[inline]
+    pub(super) fn insert(&mut self, at: usize, value: u64, count: u32) {
+        debug_assert!((1..64).contains(&count));
+        self.len += count as usize;
+        // This makes sure that the last word is there.
+        self.fill(self.len, 0);
+        let words = &mut self.words[at / 64..self.len.div_ceil(64)];
+        let before = words[0] & low_bits((at % 64) as u32);
+        words[0] ^= before;
+        let mut carry = before;
+        for word in words {
+            (*word, carry) = (*word << count | carry, *word >> (64 - count));
+        }
+        self.fill(at, value);
     }
 
     /// `truncate`, where only zeros follow `at`.

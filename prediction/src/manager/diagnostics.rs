@@ -166,6 +166,7 @@ impl PredictionManager {
             Role::Server(server) => {
                 let longest = server.round_trips().map(|it| it.1).fold(0.0, f64::max);
                 stats.round_trip = rules.settings.duration(longest);
+                stats.clients = server.client_stats(&self.local.world);
                 let types = rules.identities.iter().zip(server.bits_by_kind()).skip(1);
                 stats.bytes_by_type = types.map(|(it, bits)| (it.name, bits / 8)).collect();
             }

@@ -14,6 +14,8 @@ const REPEATS: usize = 12;
 pub(crate) struct Acks {
     newest: u64,
     bits: BitArray<[u32; WINDOW / 32], Lsb0>,
+    /// Whether a refresh has lately shown the client to be wrong.
+    pub has_drifted: bool,
 }
 
 impl Acks {
@@ -23,6 +25,7 @@ impl Acks {
         if !reader.bit()? {
             return Ok(acks);
         }
+        acks.has_drifted = reader.bit()?;
         acks.newest = expand(reader.bits(16)?, sent);
         if acks.newest >= sent {
             return Err(DecodeError::Invalid);
@@ -51,6 +54,8 @@ pub(crate) struct AckWindow {
     /// The newest packet as of each of the last replies.
     reported: [u64; REPEATS],
     replies: usize,
+    /// The replies before this one report a drift.
+    drifted_until: usize,
 }
 
 impl AckWindow {
@@ -68,7 +73,7 @@ impl AckWindow {
 
     /// Records a packet for which `is_new` held.
     pub fn record(&mut self, sequence: u64) {
-        let Acks { newest, bits } = &mut self.acks;
+        let Acks { newest, bits, .. } = &mut self.acks;
         if sequence > *newest {
             bits.shift_end((sequence - *newest).min(WINDOW as u64) as usize);
             *newest = sequence;
@@ -76,9 +81,14 @@ impl AckWindow {
         bits.set((*newest - sequence) as usize, true);
     }
 
+    pub fn report_drift(&mut self) {
+        self.drifted_until = self.replies + REPEATS;
+    }
+
     pub fn write(&mut self, out: &mut BitWriter) {
         out.bit(self.newest().is_some());
         let Some(newest) = self.newest() else { return };
+        out.bit(self.replies < self.drifted_until);
         out.bits(newest & 0xffff, 16);
         let oldest = std::mem::replace(&mut self.reported[self.replies % REPEATS], newest);
         self.replies += 1;

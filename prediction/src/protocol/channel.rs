@@ -7,7 +7,8 @@ use bitvec::prelude::{BitArray, Lsb0};
 use super::packet::{FIRST_SEQUENCE, PACKET_BITS, expand, read_bytes, write_bytes};
 use crate::codec::{BitReader, BitWriter, DecodeError, read_count};
 
-const FRAGMENT_BYTES: usize = 1000;
+/// With the headers, it fits in the 1,024 bytes that any browser carries.
+const FRAGMENT_BYTES: usize = 960;
 const FRAGMENT_HEADER_BITS: usize = 48;
 /// How many fragments may be on their way.
 const WINDOW: usize = 256;
@@ -16,8 +17,8 @@ const BUNDLE_FROM: usize = WINDOW / 4;
 /// The most that may wait to be acknowledged. A fragment counts as at least `MIN_FRAGMENT_BYTES`.
 const BACKLOG_BYTES: usize = 1 << 20;
 const MIN_FRAGMENT_BYTES: usize = 128;
-/// A fragment up to this size is repeated before it is known to be lost, which saves a round trip.
-/// Each wait is a tick longer than the last.
+/// A fragment up to this size may be repeated before it is known to be lost, which saves a round
+/// trip. Each wait is a tick longer than the last.
 const EAGER_BYTES: usize = 200;
 /// In ticks. On a long round trip, a timely fragment would expire before it is known to be lost.
 const MAX_TIMELY_WAIT: f64 = 12.0;
@@ -74,15 +75,42 @@ struct Outgoing {
 
 impl Outgoing {
     /// The ticks from this sending to the next.
-    fn wait(&self, round_trip: f64) -> f64 {
-        let lost = round_trip * 1.25 + 2.0;
+    fn wait(&self, sending: Sending) -> f64 {
+        let lost = sending.round_trip * 1.25 + 2.0;
         match self.timely {
             Some(timely) if self.sends < timely.copies => 0.9,
             Some(_) => lost.min(MAX_TIMELY_WAIT),
-            None if self.fragment.bytes.len() <= EAGER_BYTES => {
+            None if self.fragment.bytes.len() <= EAGER_BYTES && self.sends < sending.copies => {
                 (f64::from(self.sends) - 0.1).min(lost)
             }
             None => lost,
+        }
+    }
+}
+
+/// The terms on which a packet takes fragments.
+#[derive(Clone, Copy)]
+pub(crate) struct Sending {
+    /// In ticks.
+    pub now: f64,
+    pub round_trip: f64,
+    /// How often to send a short fragment before it is known to be lost.
+    pub copies: u8,
+    /// The connection's size. Only a packet's first fragment may go beyond it.
+    pub packet_bits: usize,
+    /// No fragment begins beyond this.
+    pub allowed_bits: usize,
+}
+
+impl Sending {
+    /// With as many copies as there is time for, and no limit but the packet's.
+    pub fn eager(now: f64, round_trip: f64, packet_bits: usize) -> Self {
+        Self {
+            now,
+            round_trip,
+            copies: u8::MAX,
+            packet_bits,
+            allowed_bits: usize::MAX,
         }
     }
 }
@@ -253,6 +281,19 @@ impl Channel {
         }
     }
 
+    /// Makes its oldest few timely fragments due, if they are short.
+    fn repeat_timely(&mut self) {
+        const MOST: usize = 8;
+        let waiting = self
+            .outgoing
+            .iter_mut()
+            .filter(|it| it.due < f64::INFINITY)
+            .take(MOST);
+        let short =
+            waiting.filter(|it| it.timely.is_some() && it.fragment.bytes.len() <= EAGER_BYTES);
+        short.for_each(|it| it.due = f64::NEG_INFINITY);
+    }
+
     fn is_due(&self, now: f64) -> bool {
         self.outgoing.iter().take(WINDOW).any(|it| it.due <= now)
     }
@@ -280,19 +321,26 @@ impl Channel {
             .sum()
     }
 
-    /// Leaves `reserved` bits of the packet free.
+    /// Leaves `reserved` bits of the packet free. `count` is how many fragments the packet has.
     fn write_fragments(
         &mut self,
-        timing: Option<(f64, f64)>,
+        sending: Option<Sending>,
         reserved: usize,
+        count: &mut usize,
         out: &mut BitWriter,
     ) {
-        if let Some((now, round_trip)) = timing {
+        if let Some(sending @ Sending { now, .. }) = sending {
             let numbered = (self.first_unacknowledged..).zip(&mut self.outgoing);
             for (sequence, it) in numbered.take(WINDOW).filter(|(_, it)| it.due <= now) {
                 let expired = it.timely.is_some_and(|timely| timely.expires <= now);
                 let bytes = if expired { &[] } else { &it.fragment.bytes[..] };
-                if out.len() + reserved + bytes.len() * 8 + 2 * FRAGMENT_HEADER_BITS > PACKET_BITS {
+                let end = out.len() + reserved + bytes.len() * 8 + 2 * FRAGMENT_HEADER_BITS;
+                let limit = if *count == 0 {
+                    PACKET_BITS
+                } else {
+                    sending.packet_bits
+                };
+                if end > limit || out.len() > sending.allowed_bits {
                     break;
                 }
                 out.bit(true);
@@ -300,7 +348,8 @@ impl Channel {
                 it.fragment.contents.write(out);
                 write_bytes(bytes, out);
                 it.sends = it.sends.saturating_add(1);
-                it.due = now + it.wait(round_trip);
+                it.due = now + it.wait(sending);
+                *count += 1;
             }
         }
         out.bit(false);
@@ -378,6 +427,8 @@ pub(crate) struct Channels {
     pub control: Channel,
     /// From the server, large states and snapshots. From a client, presses.
     pub bulk: Channel,
+    /// When timely fragments last went along with others.
+    accompanied: f64,
 }
 
 impl Channels {
@@ -385,14 +436,25 @@ impl Channels {
         self.control.is_due(now) || self.bulk.is_due(now)
     }
 
-    /// Writes acknowledgements and, given the time and the round trip in ticks, as many due fragments
-    /// as the packet holds.
-    pub fn write(&mut self, timing: Option<(f64, f64)>, out: &mut BitWriter) {
+    /// Writes acknowledgements and, given terms, as many due fragments as those allow. Gives the bits
+    /// that the fragments took.
+    pub fn write(&mut self, sending: Option<Sending>, out: &mut BitWriter) -> usize {
         self.control.write_ack(out);
         self.bulk.write_ack(out);
-        let reserved = timing.map_or(0, |(now, _)| self.bulk.timely_bits(now));
-        self.control.write_fragments(timing, reserved, out);
-        self.bulk.write_fragments(timing, 0, out);
+        let (start, mut count) = (out.len(), 0);
+        if let Some(Sending { now, .. }) = sending
+            && now > self.accompanied
+            && self.control.is_due(now)
+        {
+            // A packet that gets a message through gets the presses before it through too.
+            self.accompanied = now;
+            self.bulk.repeat_timely();
+        }
+        let reserved = sending.map_or(0, |it| self.bulk.timely_bits(it.now));
+        self.control
+            .write_fragments(sending, reserved, &mut count, out);
+        self.bulk.write_fragments(sending, 0, &mut count, out);
+        if count == 0 { 0 } else { out.len() - start }
     }
 
     pub fn accept(&mut self, ChannelData([control, bulk]): ChannelData) {

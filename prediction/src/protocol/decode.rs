@@ -22,7 +22,7 @@ pub(crate) fn decode_segment(
     presence: &mut PresenceChanges,
     reader: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
-    let mut header = EntryHeader::read(Op::End, reader)?;
+    let mut header = EntryHeader::read(Op::before(ids.start), reader)?;
     for kind in kinds_in(ids, target.len()) {
         let table = &mut target[kind.index()];
         let mut decoder = Decoder {

@@ -1,8 +1,11 @@
 //! One end's transport, with its buffers and its counts of traffic.
 
+use super::parts::split;
 use crate::codec::BitWriter;
 use crate::stats::Stats;
-use crate::transport::{ConnectionId, MAX_PACKET_BYTES, Transport, TransportEvent};
+use crate::transport::{
+    ConnectionId, MAX_PACKET_BYTES, MIN_PACKET_BYTES, Transport, TransportEvent,
+};
 
 pub(crate) struct Endpoint {
     pub transport: Box<dyn Transport>,
@@ -32,11 +35,32 @@ impl Endpoint {
         Some(event)
     }
 
+    /// How far to fill a packet.
+    pub fn packet_bits(&self, to: ConnectionId) -> usize {
+        8 * self
+            .transport
+            .max_packet_bytes(to)
+            .clamp(MIN_PACKET_BYTES, MAX_PACKET_BYTES)
+    }
+
     pub fn send(&mut self, to: ConnectionId, stats: &mut Stats) {
         self.out.to_bytes(&mut self.bytes);
         debug_assert!(self.bytes.len() <= MAX_PACKET_BYTES);
-        stats.packets_sent += 1;
-        stats.bytes_sent += self.bytes.len() as u64;
-        self.transport.send(to, &self.bytes);
+        let is_short = self.bytes.len() <= MIN_PACKET_BYTES;
+        let limit = if is_short {
+            MIN_PACKET_BYTES
+        } else {
+            self.packet_bits(to) / 8
+        };
+        let mut send = |packet: &[u8]| {
+            stats.packets_sent += 1;
+            stats.bytes_sent += packet.len() as u64;
+            self.transport.send(to, packet);
+        };
+        if self.bytes.len() <= limit {
+            send(&self.bytes);
+        } else {
+            split(&self.bytes, limit).for_each(|part| send(&part));
+        }
     }
 }

@@ -42,6 +42,10 @@ fn describe(rules: &Rules) -> Vec<String> {
         format!("library version {}", env!("CARGO_PKG_VERSION")),
         format!("game {:?}", rules.name),
         format!("tick rate {}", rules.settings.tick_rate),
+        format!(
+            "send rate {}",
+            rules.settings.send_rate.unwrap_or(rules.settings.tick_rate)
+        ),
         describe_replication(rules),
     ];
     let mut add = |what: &str, index: usize, name: &str, schema: &[String]| {

@@ -7,13 +7,13 @@
 //!
 //! The first three bytes are the same in every version, so that any two can refuse each other.
 
-use super::channel::{ChannelData, Channels};
+use super::channel::{ChannelData, Channels, Sending};
 use super::packet::{PacketKind, read_end};
 use crate::codec::{BitReader, BitWriter, DecodeError};
 use crate::connection::DisconnectReason;
 use crate::ids::Tick;
 
-const WIRE_VERSION: u16 = 2;
+const WIRE_VERSION: u16 = 3;
 
 /// The highest first tick that a client believes.
 pub(crate) const MAX_TICK: u64 = 1 << 39;
@@ -27,15 +27,14 @@ pub(crate) struct Greeting {
 }
 
 impl Greeting {
-    /// `timing` is the time and the round trip, in ticks.
-    pub fn write(self, channels: &mut Channels, timing: (f64, f64), out: &mut BitWriter) {
+    pub fn write(self, channels: &mut Channels, sending: Sending, out: &mut BitWriter) {
         PacketKind::Greeting.write(out);
         out.bits(WIRE_VERSION.into(), 16);
         out.bits(self.attempt.into(), 16);
         if let Some(arrival) = self.arrival {
             out.bits(arrival.0, 64);
         }
-        channels.write(Some(timing), out);
+        channels.write(Some(sending), out);
     }
 
     /// Reads what follows the kind, and gives the refusal if the version is not ours.

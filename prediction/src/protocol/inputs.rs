@@ -6,7 +6,7 @@
 //! ```
 
 use super::acks::{AckWindow, Acks};
-use super::channel::{ChannelData, Channels};
+use super::channel::{ChannelData, Channels, Sending};
 use super::packet::{PacketKind, expand, read_end};
 use crate::codec::{BitReader, BitWriter, DecodeError, read_count};
 use crate::ids::{InputHandle, Kind, PlayerId, Tick};
@@ -93,19 +93,19 @@ pub(crate) struct Sequences {
 }
 
 impl InputPacket {
-    /// Writes all that comes before the blocks. `timing` is as for [`Channels::write`].
+    /// Writes all that comes before the blocks. `sending` is as for [`Channels::write`].
     pub fn begin(
         sequence: u64,
         acks: &mut AckWindow,
         channels: &mut Channels,
-        timing: Option<(f64, f64)>,
+        sending: Option<Sending>,
         ticks: Option<InputTicks>,
         out: &mut BitWriter,
     ) {
         PacketKind::Inputs.write(out);
         out.bits(sequence & 0xffff, 16);
         acks.write(out);
-        channels.write(timing, out);
+        channels.write(sending, out);
         out.bit(ticks.is_some());
         if let Some(InputTicks { oldest, newest }) = ticks {
             out.bits(newest.0 & 0xffff, 16);

@@ -19,7 +19,15 @@ impl LargeState {
         out.bits(self.tick.0, 64);
         out.bits(self.id.0, 64);
         let ids = self.id..self.id.next();
-        segments.push(&SegmentHeader { ids, baselines }, entries, &mut out);
+        segments.push(
+            SegmentHeader {
+                ids,
+                baselines,
+                is_refresh: false,
+            },
+            entries,
+            &mut out,
+        );
         segments.finish(&mut out);
         out
     }

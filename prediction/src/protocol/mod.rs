@@ -13,18 +13,19 @@ mod inputs;
 mod large_state;
 mod messages;
 mod packet;
+mod parts;
 mod presses;
 mod segment;
 mod shared_delta;
 mod visible_table;
 
 pub(crate) use acks::{AckWindow, Acks};
-pub(crate) use channel::{ChannelData, Channels, Timely};
+pub(crate) use channel::{ChannelData, Channels, Sending, Timely};
 pub(crate) use decode::decode_segment;
 pub(crate) use encode::{TableDiff, encode_chunk, encode_shared};
 pub(crate) use endpoint::Endpoint;
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use frame::FrameHeader;
+pub(crate) use frame::{FrameHeader, InputSlack};
 pub(crate) use goodbye::{read_goodbye, write_goodbye};
 pub(crate) use greeting::{Greeting, MAX_TICK};
 pub(crate) use inputs::{InputBlock, InputPacket, InputTicks, MAX_INPUT_TICKS, Sequences};
@@ -33,6 +34,7 @@ pub(crate) use messages::{
     ClientMessage, Hello, MAX_EVENT_BYTES, MAX_STATE_BYTES, ServerMessage, Welcome,
 };
 pub(crate) use packet::{FIRST_SEQUENCE, PACKET_BITS, PacketError, PacketKind, expand};
+pub(crate) use parts::Reassembly;
 pub(crate) use presses::{MAX_PRESS_DELAY, Presses};
 pub(crate) use segment::{BaselineTicks, SegmentHeader, SegmentWriter, read_segments};
 pub(crate) use shared_delta::SharedDelta;

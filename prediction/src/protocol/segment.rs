@@ -2,13 +2,14 @@
 //!
 //! ```text
 //! segments  (1 segment)*  0
-//! segment   start  end  baselines  entries
+//! segment   start  end  refresh:1  (1 as before | 0 0 none | 0 1 age  (0 | 1 two spans))  entries
+//! id        1 as the one before | 0 1 distance from that | 0 0 kind  (1 its first id | 0 rest:54)
 //! ```
 
 use super::decode::decode_segment;
 use super::packet::{PacketError, read_end};
 use crate::codec::{BitReader, BitWriter, DecodeError, IdRange, RangeSet, Trend, read_count};
-use crate::ids::{IdentityId, PlayerId, Tick};
+use crate::ids::{IdentityId, Kind, PlayerId, Tick};
 use crate::world::{PresenceChanges, Rules, VerifiedStates, VerifiedTick};
 
 /// The acknowledged ticks that a segment is a delta against.
@@ -27,15 +28,14 @@ impl BaselineTicks {
         [self.newest, middle, oldest]
     }
 
-    pub fn trend(self, now: Tick) -> Trend {
-        let span = |later: Tick, earlier| later.since(earlier) as u32;
+    pub fn trend(self, now: Tick, rules: &Rules) -> Trend {
         self.older.map_or(Trend::NONE, |(middle, oldest)| {
-            let newest = self.newest;
-            Trend::new(
-                span(now, newest),
-                span(newest, middle),
-                span(middle, oldest),
-            )
+            let spans = [
+                now.since(self.newest),
+                self.newest.since(middle),
+                middle.since(oldest),
+            ];
+            Trend::timed(spans.map(|ticks| ticks as u32), rules.settings.tick_rate)
         })
     }
 }
@@ -44,87 +44,146 @@ impl BaselineTicks {
 pub(crate) struct SegmentHeader {
     pub ids: IdRange,
     pub baselines: Option<BaselineTicks>,
+    /// Whether it has only what the client should have worked out.
+    pub is_refresh: bool,
+}
+
+/// An id this near the one before is sent as its distance.
+const NEAR: u64 = 1 << 40;
+/// The span that takes the fewest bits.
+const USUAL_SPAN: i64 = 6;
+
+fn write_id(id: IdentityId, before: IdentityId, out: &mut BitWriter) {
+    out.bit(id == before);
+    if id == before {
+        return;
+    }
+    let is_first = id == id.kind().first_id();
+    let is_near = id.0.abs_diff(before.0) < NEAR && !is_first;
+    out.bit(is_near);
+    if is_near {
+        return out.signed(id.0.wrapping_sub(before.0) as i64);
+    }
+    out.varint(id.kind().0.into());
+    out.bit(is_first);
+    if !is_first {
+        out.bits(id.0, Kind::SHIFT);
+    }
+}
+
+fn read_id(before: IdentityId, reader: &mut BitReader<'_>) -> Result<IdentityId, DecodeError> {
+    if reader.bit()? {
+        return Ok(before);
+    }
+    if reader.bit()? {
+        return Ok(IdentityId(before.0.wrapping_add_signed(reader.signed()?)));
+    }
+    let first = Kind(read_count(reader, Kind::LIMIT)? as u16).first_id();
+    let rest = if reader.bit()? {
+        0
+    } else {
+        reader.bits(Kind::SHIFT)?
+    };
+    Ok(IdentityId(first.0 | rest))
 }
 
 impl SegmentHeader {
     pub const MAX_BITS: usize = 230;
+    /// What a packet's first header is written against.
+    const BEFORE_FIRST: Self = Self {
+        ids: IdentityId(0)..IdentityId(0),
+        baselines: None,
+        is_refresh: false,
+    };
 
-    /// `previous_end` is where the packet's last segment ended.
-    fn write(&self, tick: Tick, previous_end: IdentityId, out: &mut BitWriter) {
-        let Self { ids, baselines } = self;
-        out.bit(ids.start == previous_end);
-        if ids.start != previous_end {
-            out.bits(ids.start.0, 64);
+    fn write(&self, tick: Tick, before: &Self, out: &mut BitWriter) {
+        write_id(self.ids.start, before.ids.end, out);
+        out.bit(self.ids.end == IdentityId::END);
+        if self.ids.end != IdentityId::END {
+            write_id(self.ids.end, self.ids.start.next(), out);
         }
-        out.bit(ids.end == IdentityId::END);
-        if ids.end != IdentityId::END {
-            out.varint(ids.end.0 - ids.start.0 - 1);
+        out.bit(self.is_refresh);
+        out.bit(self.baselines == before.baselines);
+        if self.baselines == before.baselines {
+            return;
         }
-        out.bit(baselines.is_some());
-        if let Some(BaselineTicks { newest, older }) = *baselines {
+        out.bit(self.baselines.is_some());
+        if let Some(BaselineTicks { newest, older }) = self.baselines {
             out.varint(tick.since(newest) - 1);
             out.bit(older.is_some());
             if let Some((middle, oldest)) = older {
-                out.bits(newest.since(middle) - 1, 4);
-                out.bits(middle.since(oldest) - 1, 4);
+                let [newer, older] =
+                    [newest.since(middle), middle.since(oldest)].map(|it| it as i64);
+                out.signed(newer - USUAL_SPAN);
+                out.signed(older - newer);
             }
         }
     }
 
-    fn read(
-        tick: Tick,
-        previous_end: IdentityId,
-        reader: &mut BitReader<'_>,
-    ) -> Result<Self, DecodeError> {
-        let start = if reader.bit()? {
-            previous_end.0
-        } else {
-            reader.bits(64)?
-        };
+    fn read(tick: Tick, before: &Self, reader: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let start = read_id(before.ids.end, reader)?;
         let end = if reader.bit()? {
-            u64::MAX
+            IdentityId::END
         } else {
-            start.saturating_add(reader.varint()?).saturating_add(1)
+            read_id(start.next(), reader)?
         };
-        let before = |tick: Tick, gap: u64| {
-            let earlier = tick.0.checked_sub(gap + 1);
-            earlier.map(Tick).ok_or(DecodeError::Invalid)
-        };
-        let mut baselines = None;
-        if reader.bit()? {
-            let newest = before(tick, read_count(reader, BaselineTicks::MAX_AGE)? as u64)?;
-            let mut older = None;
-            if reader.bit()? {
-                let middle = before(newest, reader.bits(4)?)?;
-                older = Some((middle, before(middle, reader.bits(4)?)?));
-            }
-            baselines = Some(BaselineTicks { newest, older });
-        }
-        let ids = IdentityId(start)..IdentityId(end);
-        if ids.is_empty() {
+        if start >= end {
             return Err(DecodeError::Invalid);
         }
-        Ok(Self { ids, baselines })
+        let is_refresh = reader.bit()?;
+        let baselines = match reader.bit()? {
+            true => before.baselines,
+            false => reader
+                .bit()?
+                .then(|| read_baselines(tick, reader))
+                .transpose()?,
+        };
+        Ok(Self {
+            ids: start..end,
+            baselines,
+            is_refresh,
+        })
     }
+}
+
+fn read_baselines(tick: Tick, reader: &mut BitReader<'_>) -> Result<BaselineTicks, DecodeError> {
+    let before = |tick: Tick, span: i64| {
+        let earlier = tick
+            .0
+            .checked_sub(span as u64)
+            .filter(|_| (1..=BaselineTicks::MAX_AGE as i64).contains(&span));
+        earlier.map(Tick).ok_or(DecodeError::Invalid)
+    };
+    let newest = before(tick, read_count(reader, BaselineTicks::MAX_AGE)? as i64 + 1)?;
+    let mut older = None;
+    if reader.bit()? {
+        let span = reader.signed()?.saturating_add(USUAL_SPAN);
+        let middle = before(newest, span)?;
+        older = Some((
+            middle,
+            before(middle, reader.signed()?.saturating_add(span))?,
+        ));
+    }
+    Ok(BaselineTicks { newest, older })
 }
 
 /// Writes the segments of one packet or message.
 pub(crate) struct SegmentWriter {
     tick: Tick,
-    previous_end: IdentityId,
+    before: SegmentHeader,
 }
 
 impl SegmentWriter {
     pub fn new(tick: Tick) -> Self {
-        let previous_end = IdentityId(0);
-        Self { tick, previous_end }
+        let before = SegmentHeader::BEFORE_FIRST;
+        Self { tick, before }
     }
 
-    pub fn push(&mut self, header: &SegmentHeader, entries: &BitWriter, out: &mut BitWriter) {
+    pub fn push(&mut self, header: SegmentHeader, entries: &BitWriter, out: &mut BitWriter) {
         out.bit(true);
-        header.write(self.tick, self.previous_end, out);
+        header.write(self.tick, &self.before, out);
         out.append(entries, 0..entries.len());
-        self.previous_end = header.ids.end;
+        self.before = header;
     }
 
     /// Ends the list. The next segment starts another.
@@ -159,10 +218,11 @@ fn decode_segments(
     presence: &mut PresenceChanges,
     reader: &mut BitReader<'_>,
 ) -> Result<(), PacketError> {
-    let (mut added, mut previous_end) = (RangeSet::default(), IdentityId(0));
+    let (mut added, mut refreshed) = (RangeSet::default(), RangeSet::default());
+    let mut header = SegmentHeader::BEFORE_FIRST;
     loop {
-        let SegmentHeader { ids, baselines } =
-            SegmentHeader::read(target.tick, previous_end, reader)?;
+        header = SegmentHeader::read(target.tick, &header, reader)?;
+        let (ids, baselines) = (header.ids.clone(), header.baselines);
         let overlaps =
             |set: &RangeSet| !matches!(set.probe(ids.start), (false, end) if end >= ids.end);
         if overlaps(&target.covered) || overlaps(&added) {
@@ -176,17 +236,23 @@ fn decode_segments(
         let baselines = match baselines {
             Some(ticks) => {
                 let [newest, middle, oldest] = ticks.all().map(find);
-                Some(([newest?, middle?, oldest?], ticks.trend(target.tick)))
+                Some((
+                    [newest?, middle?, oldest?],
+                    ticks.trend(target.tick, peer.0),
+                ))
             }
             None => None,
         };
         decode_segment(peer, &ids, baselines, &mut target.tables, presence, reader)?;
-        previous_end = ids.end;
+        if header.is_refresh {
+            refreshed.insert(ids.clone());
+        }
         added.insert(ids);
         if !reader.bit()? {
             read_end(reader)?;
             target.covered.insert_all(&added);
             target.unchecked.insert_all(&added);
+            target.refreshed.insert_all(&refreshed);
             return Ok(());
         }
     }

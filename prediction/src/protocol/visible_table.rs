@@ -67,6 +67,23 @@ impl<'a> VisibleTable<'a> {
         None
     }
 
+    /// Visits the identities that are in this table and not in the other.
+    pub fn each_missing_from(self, other: Self, mut visit: impl FnMut(IdentityId)) {
+        if self.table.shares_roster(other.table) && self.visible == other.visible {
+            return;
+        }
+        let mut other_place = 0;
+        for index in (0..self.len()).map(|place| self.index(place)) {
+            let row = RowRef {
+                table: self.table,
+                index,
+            };
+            if other.advance(&mut other_place, row).is_none() {
+                visit(row.id());
+            }
+        }
+    }
+
     /// For how many rows, up to `limit`, two tables go on alike. Both must be whole, and both
     /// places must hold the same id.
     pub fn common(self, place: usize, other: Self, other_place: usize, limit: usize) -> usize {

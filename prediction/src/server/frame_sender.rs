@@ -1,65 +1,74 @@
-//! Packs one client's server frames into packets that each decode alone.
+//! Decides when one client gets a server frame, and what goes in it.
 
+use std::sync::Arc;
+
+use super::allowance::{Allowance, SendCredit};
 use super::baselines::ClientBaselines;
+use super::client_view::{ClientView, VisibleRows};
 use super::congestion::Congestion;
-use super::large_states::{BulkWriter, LARGE_BITS, LargeStates};
-use super::segment_encoder::{FrameSource, SHARE_MIN_CLIENTS, SegmentEncoder};
-use crate::codec::{EVERYTHING, IdRange, RangeSet};
-use crate::ids::{IdentityId, PlayerId, Tick};
-use crate::protocol::{
-    Acks, BaselineTicks, Channels, Endpoint, FrameHeader, PACKET_BITS, SegmentHeader, SegmentWriter,
+use super::frame_builder::{
+    FrameBuilder, FrameContents, FrameFull, FrameLimits, OpenPacket, Recipient,
 };
+use super::input_timing::InputTiming;
+use super::large_states::LargeStates;
+use super::priority::{Claimant, TurnQueue};
+use super::refresh::{FramePlan, Refresher, Situation};
+use super::segment_encoder::{FrameSource, SegmentEncoder};
+use super::sent_packets::SentPackets;
+use crate::codec::{EVERYTHING, RangeSet};
+use crate::ids::{IdentityId, Tick};
+use crate::protocol::Acks;
 use crate::settings::Settings;
-use crate::stats::Stats;
-use crate::transport::ConnectionId;
 
 /// How many of a client's own identities go first.
 const OWN_FIRST: usize = 16;
 /// A client that has stopped acknowledging gets one empty packet in this many ticks.
 const PROBE_INTERVAL: u64 = 4;
-
-/// Where a frame goes.
-pub(super) struct Recipient<'a> {
-    pub connection: ConnectionId,
-    pub player: PlayerId,
-
-    pub channels: &'a mut Channels,
-    pub endpoint: &'a mut Endpoint,
-    pub stats: &'a mut Stats,
-}
+/// An event is sent often enough that no more than this share has to wait for a round trip.
+const LATE_EVENTS: f64 = 0.002;
 
 pub(super) struct FrameSender {
     pub baselines: ClientBaselines,
-    congestion: Congestion,
+    pub packets: SentPackets,
+    pub congestion: Congestion,
+    pub credit: SendCredit,
+    pub refresher: Refresher,
+    plan: FramePlan,
+    turns: TurnQueue,
     large_states: LargeStates,
-    /// Where the last frame stopped, if it did not hold the whole world.
-    cursor: IdentityId,
-    /// How many packets the last frame took, and whether its states took more than one.
-    packets: usize,
-    split: bool,
+    /// What fragments have taken beyond their share.
+    fragment_debt_bits: usize,
+    /// Whether the last server frame left out states, whether it left out fragments, and whether its
+    /// states took more than one packet.
+    is_behind: bool,
+    has_backlog: bool,
+    is_split: bool,
 }
 
 impl FrameSender {
-    pub fn new(now: Tick) -> Self {
+    pub fn new(now: Tick, settings: &Settings) -> Self {
         Self {
             baselines: ClientBaselines::new(now),
-            congestion: Congestion::new(),
+            packets: SentPackets::new(now),
+            congestion: Congestion::new(now, settings),
+            credit: SendCredit::new(now),
+            refresher: Refresher::new(now),
+            plan: FramePlan::everything(),
+            turns: TurnQueue::default(),
             large_states: LargeStates::default(),
-            cursor: IdentityId(0),
-            packets: 0,
-            split: true,
+            fragment_debt_bits: 0,
+            is_behind: false,
+            has_backlog: false,
+            is_split: true,
         }
     }
 
-    pub fn has_sent(&self) -> bool {
-        self.packets > 0
-    }
-
-    pub fn acknowledge(&mut self, acks: &Acks, now: Tick, settings: &Settings) {
-        if let Some(sent) = self.baselines.acknowledge(acks, now) {
-            self.congestion
-                .acknowledged(settings, sent, now, self.packets);
+    pub fn acknowledge(&mut self, acks: &Acks, now: Tick) {
+        let confirm = |tick, ids: &RangeSet| self.baselines.confirm_packet(tick, ids);
+        if let Some(sent) = self.packets.acknowledge(acks, now, confirm) {
+            self.congestion.acknowledged(sent, now, &self.packets);
         }
+        self.refresher.has_drifted |= acks.has_drifted;
     }
 
     /// Takes the client's answer to a large state.
@@ -69,186 +78,178 @@ impl FrameSender {
         }
     }
 
-    /// Says nothing about `left_out`, so the client keeps what it has of those. In deterministic
-    /// mode only the channels and the timing are sent.
+    /// Starts any tick, with what the client sees if it is one that is sent.
+    pub fn begin(&mut self, now: Tick, settings: &Settings, rows: Option<Arc<VisibleRows>>) {
+        let round_trip = self.packets.round_trip().unwrap_or(0.0);
+        self.baselines
+            .begin(now, settings.baseline_window(), round_trip, rows);
+        self.packets.forget_before(self.baselines.floor());
+    }
+
+    fn allowance(&mut self, now: Tick, settings: &Settings) -> Option<Allowance> {
+        let (link, is_behind) = (
+            (&self.congestion, &self.packets),
+            self.is_behind || self.has_backlog,
+        );
+        let allowance = self.credit.allowance(now, is_behind, link, settings);
+        // The first acknowledgement needs a round trip. Later ones follow each other closely.
+        let longest_silence = match self.packets.round_trip() {
+            Some(_) => u64::from(settings.tick_rate / 2).max(PROBE_INTERVAL + 2),
+            None => settings.max_prediction_ticks(),
+        };
+        if self.packets.silence(now) >= longest_silence + settings.sends().interval() {
+            let is_due = self
+                .credit
+                .last_frame
+                .is_none_or(|last| now.since(last) >= PROBE_INTERVAL);
+            return allowance.filter(|_| is_due).map(|_| Allowance::Header);
+        }
+        let is_short = is_behind || matches!(allowance, None | Some(Allowance::Header));
+        self.congestion.held_back |= is_short && self.credit.is_link_bound;
+        allowance
+    }
+
+    fn limits(&mut self, allowance: Allowance, source: FrameSource<'_>) -> FrameLimits {
+        let rules = &source.context.rules;
+        let bits = match allowance {
+            Allowance::Header => 0,
+            Allowance::Bytes(bytes) => bytes.saturating_mul(8),
+        };
+        // A lost step holds up the whole world, and no state competes with steps.
+        let (share, copies) = match rules.is_deterministic() {
+            true => (bits, u8::MAX),
+            false => (
+                bits.div_ceil(2),
+                (LATE_EVENTS.ln() / self.congestion.loss().min(0.9).ln()).ceil() as u8,
+            ),
+        };
+        let repaid = self.fragment_debt_bits.min(share);
+        self.fragment_debt_bits -= repaid;
+        FrameLimits {
+            packets: rules.settings.max_packets_per_tick,
+            bits,
+            fragment_bits: share - repaid,
+            copies,
+        }
+    }
+
+    /// Sends a server frame, if one is allowed. It says nothing about `left_out`, so the client keeps
+    /// what it has of those. In deterministic mode only the channels and the timing are sent.
     pub fn send(
         &mut self,
         source: FrameSource<'_>,
         encoder: &mut SegmentEncoder,
         to: Recipient<'_>,
-        slack: &mut Option<i64>,
+        timing: &mut InputTiming,
         left_out: &RangeSet,
     ) {
-        let settings = &source.context.rules.settings;
-        // The first acknowledgement needs a round trip. Later ones follow each other closely.
-        let longest_silence = match self.baselines.round_trip() {
-            Some(_) => u64::from(settings.tick_rate / 2).max(PROBE_INTERVAL + 2),
-            None => settings.max_prediction_ticks(),
-        };
-        let silent = self.baselines.silence(source.tick) > longest_silence;
-        if silent && !source.tick.0.is_multiple_of(PROBE_INTERVAL) {
+        let (now, rules, player) = (source.tick, &*source.context.rules, to.player);
+        let Some(allowance) = self.allowance(now, &rules.settings) else {
             return;
+        };
+        let limits = self.limits(allowance, source);
+        let (baselines, fragment_bits) = (&self.baselines, limits.fragment_bits);
+        let view = ClientView {
+            tables: source.at(now),
+            rows: baselines.visible_rows(now),
+        };
+        let causes = source.context.causes();
+        let situation = causes.as_deref().map(|causes| Situation {
+            rules,
+            now,
+            causes,
+            view,
+            baselines,
+        });
+        let has_states = allowance != Allowance::Header && !rules.is_deterministic();
+        if let Some(situation) = situation.filter(|_| has_states) {
+            self.refresher.plan(situation, &mut self.plan);
         }
-        encoder.begin_client();
         let mut frame = FrameBuilder {
-            budget: if silent {
-                1
-            } else {
-                self.congestion.budget(settings)
-            },
+            packet: OpenPacket::first(source, &to, timing.take_slack(now)),
             source,
             to,
-            slack,
-            sender: self,
+            baselines,
+            sent_packets: &mut self.packets,
+            large_states: &mut self.large_states,
             encoder,
-            segments: SegmentWriter::new(source.tick),
-            packets: 0,
-            in_packet: RangeSet::default(),
-            done: left_out.clone(),
+            urgent: &self.plan.urgent,
+            limits,
+            contents: FrameContents {
+                done: left_out.clone(),
+                ..FrameContents::default()
+            },
         };
-        frame.open();
-        while frame.packets < frame.budget / 2 && frame.to.channels.is_due(source.tick.as_f64()) {
-            frame.close();
-            frame.open();
-        }
-        if source.context.rules.is_deterministic() {
+        frame.begin();
+        if rules.is_deterministic() {
             // No state is owed, so an acknowledgement frees the older ticks as a whole frame's does.
-            frame.in_packet.insert(EVERYTHING);
-        } else if !silent {
-            frame.write_states();
-        }
-        frame.close();
-        self.packets = frame.packets;
-    }
-}
-
-struct FrameBuilder<'a, 'r> {
-    source: FrameSource<'a>,
-    to: Recipient<'r>,
-    /// For the first header, which takes it.
-    slack: &'a mut Option<i64>,
-    sender: &'a mut FrameSender,
-    encoder: &'a mut SegmentEncoder,
-    segments: SegmentWriter,
-    budget: usize,
-    /// Opened so far.
-    packets: usize,
-    in_packet: RangeSet,
-    done: RangeSet,
-}
-
-impl FrameBuilder<'_, '_> {
-    fn open(&mut self) {
-        let (tick, baselines) = (self.source.tick, &self.sender.baselines);
-        let header = FrameHeader {
-            sequence: baselines.next_sequence(),
-            tick,
-            floor_age: tick.since(baselines.floor()),
-            slack: self.slack.take(),
-            events_mark: self.to.channels.control.mark(),
-        };
-        // Fragments get half of the packets at most, so that neither they nor states starve.
-        let round_trip = baselines.round_trip().unwrap_or(12.0);
-        let timing = (self.packets < self.budget / 2).then_some((tick.as_f64(), round_trip));
-        header.write(self.to.channels, timing, &mut self.to.endpoint.out);
-        self.packets += 1;
-    }
-
-    fn close(&mut self) {
-        self.segments.finish(&mut self.to.endpoint.out);
-        self.to.endpoint.send(self.to.connection, self.to.stats);
-        let ids = std::mem::take(&mut self.in_packet);
-        self.sender.baselines.record(self.source.tick, ids);
-    }
-
-    fn write_states(&mut self) {
-        let first_packet = self.packets;
-        self.sender.large_states.begin_tick();
-        if self.sender.split {
-            let (tables, player) = (self.source.at(self.source.tick), self.to.player);
-            let owned = tables.iter().flat_map(|it| it.roster.owned_by(player));
-            for id in owned.take(OWN_FIRST) {
-                // They share one packet, so that the others always get theirs.
-                let _ = self.write_range(id..id.next(), first_packet);
+            frame.cover(EVERYTHING);
+        } else if has_states {
+            let first_packet = frame.contents.packets;
+            frame.large_states.begin_tick();
+            if self.is_split || self.is_behind || frame.bits_left() == 0 {
+                // The players' records need no place of their own, since they have the lowest ids.
+                let tables = &view.tables[usize::from(!self.is_behind)..];
+                let owned = tables.iter().flat_map(|it| it.roster.owned_by(player));
+                frame.write_first(
+                    owned
+                        .filter(|id| self.plan.wanted.contains(*id))
+                        .take(OWN_FIRST),
+                );
             }
+            let order = self.is_behind.then_some((&mut self.turns, view));
+            self.is_behind = write_states(&mut frame, &self.plan, order).is_err();
+            self.is_split = frame.contents.packets > first_packet;
         }
-        let cursor = std::mem::replace(&mut self.sender.cursor, IdentityId(0));
-        let rest = self.write_range(cursor..IdentityId::END, self.budget);
-        if let Err(stop) = rest.and_then(|()| self.write_range(IdentityId(0)..cursor, self.budget))
+        self.has_backlog = frame.to.channels.is_due(now.as_f64());
+        let contents = frame.finish();
+        self.fragment_debt_bits += contents.fragment_bits.saturating_sub(fragment_bits);
+        self.credit
+            .spend(now, contents.bytes, contents.packets, &rules.settings);
+        self.turns.note_sent(&contents.done, now);
+        if self.is_behind {
+            self.turns
+                .note_costs(view, &contents.sent, encoder.client_bits());
+        }
+        if situation
+            .is_some_and(|it| has_states && self.refresher.sent(it, &self.plan, &contents.sent))
         {
-            self.sender.cursor = stop;
+            self.baselines.expect_to_settle(contents.packets);
         }
-        self.sender.split = self.packets > first_packet;
     }
+}
 
-    /// Writes what the frame still lacks of a range. Fails with the id that found no packet.
-    fn write_range(&mut self, mut ids: IdRange, budget: usize) -> Result<(), IdentityId> {
-        let filtered = self
-            .sender
-            .baselines
-            .visible_rows(self.source.tick)
-            .is_some();
-        let common = self.source.clients >= SHARE_MIN_CLIENTS && filtered;
-        while !ids.is_empty() {
-            let (done, until) = self.done.probe(ids.start);
-            if done {
-                ids.start = until;
-                continue;
-            }
-            let (baselines, valid_until) = self.sender.baselines.choose(ids.start, common);
-            let wanted = ids.start..ids.end.min(until).min(valid_until);
-            let (end, next_bits) = self.write_segment(&wanted, baselines);
-            ids.start = end;
-            if next_bits > LARGE_BITS {
-                self.send_large(end);
-            } else if end < wanted.end && self.packets < budget {
-                self.close();
-                self.open();
-            } else if end < wanted.end {
-                return Err(end);
-            }
-        }
-        Ok(())
+/// In order of id or, given turns, by priority.
+fn write_states(
+    frame: &mut FrameBuilder<'_, '_>,
+    plan: &FramePlan,
+    order: Option<(&mut TurnQueue, ClientView<'_>)>,
+) -> Result<(), FrameFull> {
+    if frame.limits.bits == 0 {
+        return Err(FrameFull);
     }
-
-    fn send_large(&mut self, id: IdentityId) {
-        self.done.insert(id..id.next());
-        let writer = BulkWriter {
-            source: self.source,
-            player: self.to.player,
-            baselines: &self.sender.baselines,
-            encoder: self.encoder,
-            channels: self.to.channels,
-        };
-        self.sender.large_states.send(id, writer);
+    frame.allow_one_overdraft();
+    let write = |frame: &mut FrameBuilder<'_, '_>, ids: &RangeSet| {
+        ids.ranges()
+            .iter()
+            .try_for_each(|ids| frame.write(ids.clone()))
+    };
+    let Some((turns, view)) = order else {
+        return write(frame, &plan.wanted);
+    };
+    let source = frame.source;
+    turns.fill(&Claimant {
+        rules: &source.context.rules,
+        priorities: source.priorities,
+        player: frame.to.player,
+        view,
+        plan,
+        acknowledged: &frame.baselines.newest,
+        answered: frame.sent_packets.answered,
+        now: source.tick,
+    });
+    while let Some(ids) = turns.take(frame.room_bits()) {
+        write(frame, &ids)?;
     }
-
-    /// Writes as much as the packet holds. Gives the end reached, and the size of the entry there.
-    fn write_segment(
-        &mut self,
-        ids: &IdRange,
-        baselines: Option<BaselineTicks>,
-    ) -> (IdentityId, usize) {
-        const MIN_ROOM_BITS: usize = 32;
-        let out = &mut self.to.endpoint.out;
-        let room = PACKET_BITS.saturating_sub(out.len() + SegmentHeader::MAX_BITS + 2);
-        if room < MIN_ROOM_BITS {
-            return (ids.start, 0);
-        }
-        let client = (self.to.player, &self.sender.baselines);
-        let reached = self
-            .encoder
-            .encode(self.source, client, ids, baselines, room);
-        let ids = ids.start..reached.end;
-        if !ids.is_empty() {
-            self.in_packet.insert(ids.clone());
-            self.done.insert(ids.clone());
-            self.segments.push(
-                &SegmentHeader { ids, baselines },
-                &self.encoder.entries,
-                out,
-            );
-        }
-        (reached.end, reached.next_bits)
-    }
+    Ok(())
 }

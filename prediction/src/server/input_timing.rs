@@ -1,7 +1,7 @@
 //! Measures how early one client's inputs come, by which it sets its clock.
 
 use crate::ids::Tick;
-use crate::protocol::{InputTicks, MAX_INPUT_TICKS};
+use crate::protocol::{InputSlack, InputTicks, MAX_INPUT_TICKS};
 use crate::stats::Stats;
 
 /// In ticks per tick.
@@ -18,8 +18,8 @@ pub(super) struct InputTiming {
     margin: f64,
     /// Whether any input has come in time yet.
     started: bool,
-    /// What the next server frame reports.
-    pub slack: Option<i64>,
+    /// What the next server frame reports: the least slack, and the tick before which that input came.
+    slack: Option<(i64, Tick)>,
 }
 
 impl InputTiming {
@@ -33,6 +33,12 @@ impl InputTiming {
 
     pub fn margin(&self) -> f64 {
         self.margin
+    }
+
+    pub fn take_slack(&mut self, now: Tick) -> Option<InputSlack> {
+        let (ticks, arrival) = self.slack.take()?;
+        let age = now.since(arrival);
+        Some(InputSlack { ticks, age })
     }
 
     /// Notes a packet that came before the tick `now`.
@@ -51,7 +57,9 @@ impl InputTiming {
         self.newest = Some((sequence, newest));
         if let Some(tick) = first_new {
             let slack = tick.0 as i64 - now.0 as i64;
-            self.slack = Some(self.slack.map_or(slack, |least| least.min(slack)));
+            if self.slack.is_none_or(|least| slack <= least.0) {
+                self.slack = Some((slack, now));
+            }
         }
     }
 

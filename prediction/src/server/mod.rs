@@ -1,22 +1,29 @@
 //! The authoritative end: it admits players, takes their inputs, simulates, and sends server frames.
 
+mod allowance;
 mod baselines;
 mod callbacks;
 mod client_view;
 mod congestion;
 mod distance;
 mod event_sender;
+mod frame_builder;
 mod frame_sender;
 mod inbox;
 mod input_timing;
 mod large_states;
+mod outside_causes;
 mod peer;
 mod peers;
 mod players;
 mod press_queue;
+mod priority;
+mod refresh;
 mod replication;
 mod segment_encoder;
+mod sent_packets;
 mod session;
+mod tick_map;
 mod tick_pacer;
 mod visibility;
 mod visibility_candidates;
@@ -25,7 +32,7 @@ use std::time::Duration;
 
 pub(crate) use self::callbacks::Callbacks;
 pub use self::callbacks::{Join, Leave};
-use self::client_view::ClientView;
+
 use self::peers::Peers;
 pub(crate) use self::players::Players;
 use self::replication::Replicator;
@@ -34,6 +41,7 @@ use crate::connection::DisconnectReason;
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::local::LocalPeer;
+use crate::stats::ClientStats;
 use crate::transport::Transport;
 use crate::view::{Cause, Timelines};
 use crate::world::rewind::clamp_view_delay;
@@ -56,6 +64,9 @@ impl Server {
         transport: Box<dyn Transport>,
         hosting: bool,
     ) -> Result<Self, Error> {
+        if local.world.rules().has_refresh_periods() {
+            local.world.context.track_causes();
+        }
         let mut server = Self {
             players: Players::start(callbacks, &mut local.world),
             peers: Peers::new(transport, local.world.rules()),
@@ -123,7 +134,7 @@ impl Server {
             );
         }
         world.take_inputs();
-        self.replicator.run_tick(world);
+        self.replicator.run_tick(world, &self.peers);
         world.forget_before(world.head());
         local.stats.ticks += 1;
         self.publish(local);
@@ -136,7 +147,8 @@ impl Server {
             .history
             .save(tick, &world.tables, world.rules());
         self.carry_out_requests(&mut local.world);
-        self.replicator.send(local, &mut self.peers);
+        self.replicator
+            .send(local, &mut self.peers, self.host.is_some());
         if let Some(host) = self.host {
             self.replicator.hide_from_host(host, local);
         }
@@ -173,6 +185,13 @@ impl Server {
                 }
                 Request::HideByDefault(id) => visibility.hide_by_default(id),
                 Request::SetVisible(id, player, visible) => visibility.set(id, player, visible),
+                Request::SetPriority(id, factor) => {
+                    _ = self.replicator.priorities.insert(id, factor)
+                }
+                Request::SetBandwidth(player, bytes) => {
+                    let theirs = self.peers.sessions_mut().filter(|it| it.player == player);
+                    theirs.for_each(|it| it.frames.credit.own_budget = bytes);
+                }
                 Request::Kick(player, reason) => self.peers.kick(player, reason, &mut self.players),
             }
         }
@@ -218,11 +237,16 @@ impl Server {
         Timelines::new(self.history(), head, self.pacer.fraction(), None)
     }
 
-    /// Whether the server frame of `tick`, the last one, kept an identity from a player.
-    pub fn hides(&self, tick: Tick, id: IdentityId, player: PlayerId) -> bool {
-        let tables = self.history().get(tick).unwrap_or_default();
-        let mut theirs = self.peers.sessions().filter(|it| it.player == player);
-        theirs.any(|it| ClientView::new(tables, &it.visible).includes(id) == Some(false))
+    /// Whether the last server frame kept an identity from a player.
+    pub fn hides(&self, id: IdentityId, player: PlayerId) -> bool {
+        let theirs = self.peers.sessions().filter(|it| it.player == player);
+        let mut views = theirs.filter_map(|it| it.view(self.history()));
+        views.any(|it| it.includes(id) == Some(false))
+    }
+
+    pub fn client_stats(&self, world: &World) -> Vec<ClientStats> {
+        let sessions = self.peers.sessions();
+        sessions.map(|it| it.stats(world, self.history())).collect()
     }
 
     pub fn bits_by_kind(&self) -> &[u64] {

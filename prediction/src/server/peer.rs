@@ -7,8 +7,8 @@ use crate::connection::DisconnectReason;
 use crate::ids::{PlayerId, Tick};
 use crate::local::LocalPeer;
 use crate::protocol::{
-    Channels, ClientMessage, Endpoint, Fingerprint, Greeting, PacketKind, ServerMessage, Welcome,
-    write_goodbye,
+    Channels, ClientMessage, Endpoint, Fingerprint, Greeting, PacketKind, Reassembly, Sending,
+    ServerMessage, Welcome, write_goodbye,
 };
 use crate::stats::Stats;
 use crate::transport::{ConnectionId, MAX_PACKET_BYTES};
@@ -42,6 +42,7 @@ pub(super) struct Peer {
     state: PeerState,
     account: Option<u64>,
     channels: Channels,
+    parts: Reassembly,
     /// The tick before which the last valid packet came, or the connection.
     last_received: Tick,
     connected: Tick,
@@ -57,6 +58,7 @@ impl Peer {
             account,
             state: PeerState::AwaitingHello,
             channels: Channels::default(),
+            parts: Reassembly::default(),
             last_received: now,
             connected: now,
             answer: None,
@@ -108,6 +110,16 @@ impl Peer {
         if packet.len() > MAX_PACKET_BYTES || self.packets > limit {
             return Err(DecodeError::TooLarge);
         }
+        let whole;
+        let packet = if Reassembly::is_part(packet) {
+            let Some(packet) = self.parts.add(packet)? else {
+                return Ok(());
+            };
+            whole = packet;
+            &whole
+        } else {
+            packet
+        };
         let now = local.world.context.tick;
         let reader = &mut BitReader::new(packet);
         let channel_data = match (PacketKind::read(reader)?, &mut self.state) {
@@ -210,7 +222,11 @@ impl Peer {
         match players.admit(world, attempt) {
             Ok((player, ticket)) => {
                 let (now, seed) = (world.context.tick, world.context.seed);
-                self.state = PeerState::Playing(Box::new(ClientSession::new(player, now)));
+                self.state = PeerState::Playing(Box::new(ClientSession::new(
+                    player,
+                    now,
+                    &world.rules().settings,
+                )));
                 let welcome = ServerMessage::Welcome(Welcome {
                     player,
                     ticket,
@@ -232,7 +248,8 @@ impl Peer {
         if let Some(answer) = self.answer.take() {
             // A client that greets has not been welcomed yet, and reads nothing else.
             self.channels.control.repeat();
-            answer.write(&mut self.channels, (tick.as_f64(), 0.0), &mut endpoint.out);
+            let sending = Sending::eager(tick.as_f64(), 0.0, endpoint.packet_bits(to));
+            answer.write(&mut self.channels, sending, &mut endpoint.out);
             endpoint.send(to, stats);
         }
     }

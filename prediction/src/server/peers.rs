@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::frame_sender::Recipient;
+use super::frame_builder::Recipient;
 use super::peer::Peer;
 use super::players::Players;
 use super::session::ClientSession;

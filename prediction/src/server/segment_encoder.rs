@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::baselines::{ClientBaselines, is_common};
 use super::client_view::ClientView;
-use crate::codec::{BitWriter, Delta, EntryHeader, IdRange, Trend};
+use super::priority::Priorities;
+use crate::codec::{BitWriter, Delta, EntryHeader, IdRange, Op, Trend};
 use crate::ids::{IdentityId, Kind, PlayerId, Tick};
 use crate::protocol::{BaselineTicks, SharedDelta, TableDiff, encode_chunk, encode_shared};
 use crate::world::{Context, History, Table, kinds_in};
@@ -19,6 +20,7 @@ pub(super) struct FrameSource<'a> {
     pub history: &'a History,
     pub tick: Tick,
     pub clients: usize,
+    pub priorities: &'a Priorities,
 }
 
 impl<'a> FrameSource<'a> {
@@ -74,7 +76,11 @@ impl SharedDeltas {
         clients: usize,
     ) -> Option<&SharedDelta> {
         let wanted = table.now.len() * clients >= table.now.table.roster.len();
-        if clients < SHARE_MIN_CLIENTS || !wanted || !is_common(ticks) || !table.is_filtered() {
+        if clients < SHARE_MIN_CLIENTS
+            || !wanted
+            || !is_common(ticks, table.rules.settings.sends())
+            || !table.is_filtered()
+        {
             return None;
         }
         let (key, unfiltered) = ((table.kind, ticks), table.unfiltered()?);
@@ -104,6 +110,8 @@ pub(super) struct SegmentEncoder {
     /// The entries of the last segment.
     pub entries: BitWriter,
     pub bits_by_kind: Vec<u64>,
+    /// The same when this client's turn began.
+    bits_before_client: Vec<u64>,
 }
 
 impl SegmentEncoder {
@@ -128,9 +136,16 @@ impl SegmentEncoder {
 
     pub fn begin_client(&mut self) {
         self.chunks.personal.0 = None;
+        self.bits_before_client.clone_from(&self.bits_by_kind);
     }
 
-    /// Encodes `ids` from their start, as far as `room` bits go.
+    /// What each kind has taken for this client.
+    pub fn client_bits(&self) -> impl Iterator<Item = u64> {
+        let pairs = self.bits_by_kind.iter().zip(&self.bits_before_client);
+        pairs.map(|(now, before)| now - before)
+    }
+
+    /// Encodes `ids` from their start, as far as `room` bits go. Two entry headers may come on top.
     pub fn encode(
         &mut self,
         source: FrameSource<'_>,
@@ -140,13 +155,8 @@ impl SegmentEncoder {
         room: usize,
     ) -> SegmentEnd {
         self.entries.clear();
-        let end = self.fill(
-            source,
-            client,
-            ids,
-            ticks,
-            room.saturating_sub(2 * EntryHeader::MAX_BITS),
-        );
+        let end = self.fill(source, client, ids, ticks, room);
+
         EntryHeader::END.write(None, &mut self.entries);
         end
     }
@@ -159,8 +169,8 @@ impl SegmentEncoder {
         ticks: Option<BaselineTicks>,
         room: usize,
     ) -> SegmentEnd {
-        let trend = ticks.map_or(Trend::NONE, |ticks| ticks.trend(source.tick));
         let rules = &source.context.rules;
+        let trend = ticks.map_or(Trend::NONE, |ticks| ticks.trend(source.tick, rules));
         // The baseline's rows that earlier tables passed over since the last entry.
         let mut passed = 0;
         for kind in kinds_in(ids, rules.identities.len()) {
@@ -196,7 +206,8 @@ impl SegmentEncoder {
                 let fitting = wanted.partition_point(|it| before + it.end - first.body < room);
                 if let Some(last) = wanted[..fitting].last() {
                     let (gap, op) = (passed + u64::from(first.place - place), first.op);
-                    EntryHeader { gap, op }.write(None, &mut self.entries);
+                    let previous = (before == 0).then(|| Op::before(ids.start));
+                    EntryHeader { gap, op }.write(previous, &mut self.entries);
                     self.entries.append(&delta.bits, first.body..last.end);
                     self.bits_by_kind[kind.index()] += (self.entries.len() - before) as u64;
                     (passed, place) = (0, last.next_place());

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::client_limits::ClientLimits;
 use super::range::within;
+use super::send_schedule::SendSchedule;
 use crate::error::Error;
 
 /// When a client replays.
@@ -67,6 +68,10 @@ pub(crate) struct Settings {
     pub replication: Replication,
     pub limits: ClientLimits,
     pub tick_rate: u32,
+    /// None for every tick.
+    pub send_rate: Option<u32>,
+    /// In bytes a second, for each client.
+    pub bandwidth: Option<u32>,
     pub seed: u64,
     pub replay: Replay,
     pub max_prediction: Duration,
@@ -87,6 +92,8 @@ impl Default for Settings {
             replication: Replication::default(),
             limits: ClientLimits::default(),
             tick_rate: 60,
+            send_rate: None,
+            bandwidth: None,
             seed: 0,
             replay: Replay::default(),
             max_prediction: Duration::from_millis(1500),
@@ -141,7 +148,36 @@ impl Settings {
         )?;
         within("max_players", self.max_players, 1, Self::MAX_PLAYERS)?;
         within("max_identities", self.max_identities, 1, 1_000_000)?;
-        within("max_packets_per_tick", self.max_packets_per_tick, 2, 64)
+        within("max_packets_per_tick", self.max_packets_per_tick, 2, 64)?;
+        check_bandwidth("bandwidth", self.bandwidth)?;
+        self.send_rate
+            .map_or(Ok(()), |rate| self.check_send_rate(rate))
+    }
+
+    fn check_send_rate(&self, rate: u32) -> Result<(), Error> {
+        within("send_rate", rate, 1, self.tick_rate)?;
+        let interval = self.sends().interval();
+        let setting = if interval >= self.max_prediction_ticks() {
+            "max_prediction"
+        } else if 2 * interval > self.ticks(self.timeout) {
+            "timeout"
+        } else {
+            return Ok(());
+        };
+        let problem = format!("of {rate} leaves gaps too long for `{setting}`: raise one of them");
+        Err(Error::setting("send_rate", problem))
+    }
+
+    pub fn sends(&self) -> SendSchedule {
+        SendSchedule::new(self.send_rate.unwrap_or(self.tick_rate), self.tick_rate)
+    }
+
+    /// The ticks of which a client has states. In deterministic mode it works out those in between.
+    pub fn verified_ticks(&self) -> SendSchedule {
+        match self.replication {
+            Replication::State => self.sends(),
+            Replication::Deterministic => SendSchedule::EVERY_TICK,
+        }
     }
 
     /// The whole ticks that cover `time`.
@@ -168,7 +204,8 @@ impl Settings {
             self.max_lag_compensation
                 .max(self.max_relayed_lag_compensation),
         ) + u64::from(self.input_delay.most())
-            + 2
+            + self.verified_ticks().interval()
+            + 1
     }
 
     /// The age in ticks beyond which a state no longer serves as a baseline.
@@ -180,4 +217,16 @@ impl Settings {
     pub fn longest_update(&self) -> Duration {
         Duration::from_millis(250).max(self.duration(2.0))
     }
+}
+
+/// The least leaves room for states beside ten headers a second.
+pub(crate) fn check_bandwidth(
+    setting: &'static str,
+    bytes_per_second: Option<u32>,
+) -> Result<(), Error> {
+    bytes_per_second.map_or(Ok(()), |bytes| within(setting, bytes, 500, u32::MAX))
+}
+
+pub(crate) fn check_priority(setting: &'static str, priority: f32) -> Result<(), Error> {
+    within(setting, priority, 0.01, 100.0)
 }

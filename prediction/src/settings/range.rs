@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 
-pub(super) fn within<T: PartialOrd + std::fmt::Debug>(
+pub(crate) fn within<T: PartialOrd + std::fmt::Debug>(
     setting: &'static str,
     value: T,
     least: T,

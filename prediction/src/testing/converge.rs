@@ -67,8 +67,7 @@ impl Prediction {
             .get(self.tick)
             .unwrap_or(&manager.local.world.tables);
         for id in all_ids(&self.tables).chain(all_ids(truth)) {
-            let seen = RowRef::find(truth, id)
-                .filter(|_| !server.hides(manager.local.world.head(), id, self.player));
+            let seen = RowRef::find(truth, id).filter(|_| !server.hides(id, self.player));
             let row_refs = [RowRef::find(&self.tables, id), seen];
             let has_transform = rules.identity(id.kind()).has_transform;
             let mode = |it: &RowRef<'_>| {

@@ -86,6 +86,13 @@ pub enum TransportError {
         /// The largest size allowed.
         limit: usize,
     },
+    /// The packet size of a [`Link`](super::Link) is out of range.
+    #[error("the link's `max_packet_bytes` is {bytes}: give 256 to 1200")]
+    #[non_exhaustive]
+    InvalidPacketSize {
+        /// The size that was given.
+        bytes: usize,
+    },
     /// A share of packets in a [`Link`](super::Link) is not between 0 and 1.
     #[error("the link's `{setting}` is {value}: give a share from 0 to 1, like 0.05 for 5%")]
     #[non_exhaustive]

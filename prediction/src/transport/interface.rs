@@ -6,6 +6,10 @@ use super::{connection_id::ConnectionId, error::TransportError};
 
 /// The largest packet that a [`Transport`] carries, without the transport's own headers.
 pub const MAX_PACKET_BYTES: usize = 1200;
+/// The least that a connection must carry.
+pub(crate) const MIN_PACKET_BYTES: usize = 256;
+/// IPv4, UDP and netcode: what a packet takes of a link beyond its payload.
+pub(crate) const HEADER_BYTES: usize = 20 + 8 + 19;
 
 /// Carries packets for a server, which has many connections, or a client, which has one.
 ///
@@ -24,8 +28,8 @@ pub trait Transport: Send + Sync + 'static {
     /// `packet`.
     fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent>;
 
-    /// Sends a packet. It is dropped if it is longer than [`MAX_PACKET_BYTES`], or if the
-    /// connection is not open.
+    /// Sends a packet. It is dropped if it is longer than
+    /// [`max_packet_bytes`](Self::max_packet_bytes), or if the connection is not open.
     fn send(&mut self, to: ConnectionId, packet: &[u8]);
 
     /// Closes a connection and tries to tell the other end. This end gets no further event for it.
@@ -40,6 +44,13 @@ pub trait Transport: Send + Sync + 'static {
     fn account(&self, connection: ConnectionId) -> Option<u64> {
         let _ = connection;
         None
+    }
+
+    /// The largest packet that this end can now send on a connection, from 256 bytes to
+    /// [`MAX_PACKET_BYTES`], which is the default. It may change at any time.
+    fn max_packet_bytes(&self, connection: ConnectionId) -> usize {
+        let _ = connection;
+        MAX_PACKET_BYTES
     }
 }
 
@@ -62,6 +73,10 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn account(&self, connection: ConnectionId) -> Option<u64> {
         (**self).account(connection)
+    }
+
+    fn max_packet_bytes(&self, connection: ConnectionId) -> usize {
+        (**self).max_packet_bytes(connection)
     }
 }
 

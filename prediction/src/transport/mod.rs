@@ -13,6 +13,7 @@ mod udp;
 pub use connection_id::ConnectionId;
 pub use error::TransportError;
 pub use interface::{CloseReason, MAX_PACKET_BYTES, Transport, TransportEvent};
+pub(crate) use interface::{HEADER_BYTES, MIN_PACKET_BYTES};
 pub use link::{Link, LinkClient, LinkNetwork, LinkServer, Trace, TraceError, Traffic};
 #[cfg(feature = "udp")]
 pub use udp::{Access, ConnectToken, PrivateKey, UdpClient, UdpServer};

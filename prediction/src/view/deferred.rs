@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::announcer::Announcer;
 use crate::ids::{IdentityId, Tick};
+use crate::settings::SendSchedule;
 use crate::world::{AnyRow, Context, Meta, Reason, RowRef, Table, VerifiedStates, World};
 
 struct Lingering {
@@ -56,7 +57,7 @@ impl Deferred {
 
     /// The ticks may have been predicted, so this sets them by what is confirmed. What
     /// came and went in the prediction alone is forgotten.
-    fn confirm(&mut self, verified: &VerifiedStates, time: f64) {
+    fn confirm(&mut self, verified: &VerifiedStates, ticks: SendSchedule, time: f64) {
         self.waiting.retain(|id, until| {
             match verified.appearances(*id).next() {
                 Some((first, _)) => *until = first,
@@ -68,7 +69,7 @@ impl Deferred {
         });
         for (id, gone) in &mut self.lingering {
             gone.until = match verified.appearances(*id).next_back() {
-                Some((last, _)) => last + 1,
+                Some((last, _)) => ticks.after(last),
                 None => self.waiting.get(id).copied().unwrap_or_default(),
             };
         }
@@ -119,7 +120,7 @@ impl Deferred {
         verified: &VerifiedStates,
         time: f64,
     ) {
-        self.confirm(verified, time);
+        self.confirm(verified, context.rules.settings.verified_ticks(), time);
         let arrivals = self.waiting.iter().filter(|it| it.1.as_f64() <= time);
         for id in arrivals.map(|it| *it.0).collect::<Vec<_>>() {
             self.arrive(announcer, tables, context, id);

@@ -139,7 +139,8 @@ impl PresenceTracker {
                     self.note_removal(context, id, None);
                 } else if let Some((last, _)) = last {
                     if context.shows_relayed(id, row_ref.meta()) {
-                        self.deferred.linger(row_ref, last + 1);
+                        self.deferred
+                            .linger(row_ref, context.rules.settings.verified_ticks().after(last));
                         return;
                     }
                 } else {

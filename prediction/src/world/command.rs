@@ -85,6 +85,9 @@ pub(crate) enum Request {
     SetVisible(IdentityId, PlayerId, Option<bool>),
     HideByDefault(IdentityId),
     Kick(PlayerId, String),
+    SetPriority(IdentityId, f32),
+    /// `None` leaves it to the game's setting.
+    SetBandwidth(PlayerId, Option<u32>),
 }
 
 /// A spawn that takes effect when the current hook returns. Its methods amend it.

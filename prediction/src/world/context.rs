@@ -4,9 +4,10 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::causes::Causes;
 use super::command::Command;
 use super::engine::Engine;
-use super::policy::Mode;
+use super::policy::{Mode, PredictionPolicy};
 use super::random::{Random, hash};
 use super::rewind::{PoseTracks, ViewDelays};
 use super::roster::Meta;
@@ -62,6 +63,8 @@ pub(crate) struct Context {
     pub view_delays: ViewDelays,
     pub pose_tracks: PoseTracks,
     pub engines: Vec<Box<dyn Engine>>,
+    /// On a server that leaves some identities to its clients.
+    causes: Option<Mutex<Causes>>,
     journal: Mutex<Journal>,
 }
 
@@ -82,6 +85,7 @@ impl Context {
             view_delays: ViewDelays::new(settings),
             pose_tracks: PoseTracks::default(),
             engines: Vec::new(),
+            causes: None,
             journal: Mutex::default(),
             rules,
         }
@@ -94,6 +98,31 @@ impl Context {
     pub fn journal_mut(&mut self) -> &mut Journal {
         let journal = self.journal.get_mut();
         journal.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn track_causes(&mut self) {
+        let causes = Causes::new(
+            self.rules.identities.len(),
+            self.rules.settings.baseline_window(),
+        );
+        self.causes = Some(Mutex::new(causes));
+    }
+
+    /// None during server-only code, whose effects are found by comparing states.
+    #[inline]
+    pub fn causes(&self) -> Option<MutexGuard<'_, Causes>> {
+        let causes = self.causes.as_ref().filter(|_| !self.server_only)?;
+        Some(causes.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Notes that an identity has come or gone, or has this new roster entry.
+    pub fn note_roster_change(&self, id: IdentityId, meta: &Meta) {
+        if let Some(mut causes) = self.causes() {
+            if meta.policy != PredictionPolicy::FullPrediction {
+                causes.touch(id);
+            }
+            causes.note_roster_change(id);
+        }
     }
 
     /// Keeps a mistake for the caller of `update`.

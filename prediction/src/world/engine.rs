@@ -303,6 +303,18 @@ impl EngineWorld<'_> {
         kinds.for_each(|kind| self.context.note_read_of_all(kind));
     }
 
+    /// Whether the server needs to know what acts on what.
+    pub fn tracks_causes(&self) -> bool {
+        self.context.causes().is_some()
+    }
+
+    /// Notes that in this step the first of each pair has acted on the second.
+    pub fn link_all(&self, links: &mut [(IdentityId, IdentityId)]) {
+        if let Some(mut causes) = self.context.causes() {
+            causes.link_all(links);
+        }
+    }
+
     /// Makes the current update fail.
     pub fn fail(&self, error: Error) {
         self.context.fail(error);
@@ -312,6 +324,29 @@ impl EngineWorld<'_> {
 /// Makes the current update fail.
 pub fn fail(world: &SimWorld<'_>, error: Error) {
     world.context.fail(error);
+}
+
+/// The identity whose hook makes a query.
+#[derive(Clone, Copy)]
+pub struct Observer<'w> {
+    context: &'w Context,
+    actor: Option<IdentityId>,
+}
+
+impl<'w> Observer<'w> {
+    #[inline]
+    pub fn of(world: &SimWorld<'w>) -> Self {
+        let (context, actor) = (world.context, world.actor());
+        Self { context, actor }
+    }
+
+    /// Notes that the answer depends on an identity.
+    #[inline]
+    pub fn saw(self, id: IdentityId) {
+        if let Some((mut causes, actor)) = self.context.causes().zip(self.actor) {
+            causes.link(id, actor);
+        }
+    }
 }
 
 /// [`EngineWorld::resets`], from inside a hook.

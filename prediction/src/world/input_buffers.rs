@@ -74,6 +74,10 @@ impl InputBuffers {
         self.0.iter_mut().for_each(|inputs| inputs.release());
     }
 
+    pub fn has_pending_edges(&self) -> bool {
+        self.0.iter().any(|inputs| inputs.has_pending_edges())
+    }
+
     /// Gives a tick the local player's pending inputs.
     pub(super) fn sample(&mut self, sample: InputSample, context: &Context, tables: &[Table]) {
         let kinds = self.0.iter_mut().zip(tables);

@@ -142,6 +142,8 @@ pub(crate) trait AnyInputs: Any + Send + Sync {
     fn sample(&mut self, sample: InputSample, owned: &mut dyn Iterator<Item = IdentityId>);
     /// Returns the local player to the default input.
     fn release(&mut self);
+    /// Whether the local player has set an edge that no tick has taken.
+    fn has_pending_edges(&self) -> bool;
     /// Sets the server's own input. False if it is of another type.
     fn set_from_server(&mut self, id: IdentityId, tick: Tick, input: &dyn Any) -> bool;
     fn forget_before(&mut self, tick: Tick);
@@ -217,6 +219,17 @@ impl<I: Input> AnyInputs for Inputs<I> {
     fn release(&mut self) {
         self.pending = I::default();
         self.pending_for.clear();
+    }
+
+    fn has_pending_edges(&self) -> bool {
+        self.pending_for
+            .values()
+            .chain([&self.pending])
+            .any(|input| {
+                let mut held = input.duplicate();
+                held.clear_edges();
+                !held.same(input)
+            })
     }
 
     fn set_from_server(&mut self, id: IdentityId, tick: Tick, input: &dyn Any) -> bool {

@@ -61,6 +61,7 @@ impl SimWorld<'_> {
     pub(super) fn each<T: PredictedIdentity>(&self) -> impl Iterator<Item = IdentityRef<'_, T>> {
         let kind = self.context.kind_of::<T>();
         kind.into_iter().flat_map(move |kind| {
+            self.trace(|causes, actor| causes.link_kind(kind, actor));
             let roster = &self.tables[kind.index()].roster;
             roster.entries().filter_map(move |(index, id, meta)| {
                 let state = state_of(self.row_at(kind, index)?.state());
@@ -74,8 +75,9 @@ impl SimWorld<'_> {
     pub(super) fn each_mut<T: PredictedIdentity>(
         &mut self,
     ) -> impl Iterator<Item = IdentityMut<'_, T>> {
-        let (context, pending) = (self.context, self.pending);
+        let (context, pending, actor) = (self.context, self.pending, self.actor());
         let parts = context.kind_of::<T>().map(|kind| {
+            self.trace(|causes, actor| causes.link_kind(kind, actor));
             let table = &mut self.tables[kind.index()];
             let running = self.running.as_mut().filter(|it| it.kind == kind);
             let skipped = running.as_ref().map(|running| running.index);
@@ -93,6 +95,9 @@ impl SimWorld<'_> {
         parts.into_iter().flatten().filter_map(move |item| {
             let (id, meta, row) = item;
             context.note_write(id, meta, row, pending);
+            if let Some((mut causes, actor)) = context.causes().zip(actor) {
+                causes.link(actor, id);
+            }
             let (owner, state) = (meta.owner, row.state_mut().downcast_mut()?);
             Some(IdentityMut { id, owner, state })
         })

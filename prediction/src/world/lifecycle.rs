@@ -66,6 +66,7 @@ impl Lifecycle<'_> {
         self.tables[id.kind().index()].add(id, meta, Some(state));
         self.index.update(id, &Meta::default(), &meta);
         self.context.spawned.insert(id);
+        self.context.note_roster_change(id, &meta);
         true
     }
 
@@ -79,7 +80,13 @@ impl Lifecycle<'_> {
         while let Some(&id) = family.get(next) {
             self.context.despawning.insert(id);
             let own = self.children(id).into_iter();
+            let first = family.len();
             family.extend(own.filter(|child| self.is_alive(*child)));
+            if let Some(mut causes) = self.context.causes() {
+                family[first..]
+                    .iter()
+                    .for_each(|child| causes.link_spawn(id, *child));
+            }
             next += 1;
         }
         family
@@ -94,6 +101,7 @@ impl Lifecycle<'_> {
             .identities
             .insert(id, (*row_ref.meta(), row_ref.row().boxed()));
         self.index.update(id, row_ref.meta(), &Meta::default());
+        self.context.note_roster_change(id, row_ref.meta());
         let index = row_ref.index;
         let table = &mut self.tables[id.kind().index()];
         table.remove(index);
@@ -155,6 +163,7 @@ impl Lifecycle<'_> {
         if let Some(index) = table.roster.find(id) {
             self.index.update(id, &table.roster.metas()[index], &meta);
             table.set_meta(index, meta);
+            self.context.note_roster_change(id, &meta);
         }
     }
 

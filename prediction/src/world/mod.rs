@@ -4,6 +4,7 @@ pub(crate) mod builtin;
 pub(crate) mod rewind;
 
 mod any_value;
+mod causes;
 mod command;
 mod command_queue;
 mod context;
@@ -49,6 +50,7 @@ mod view_context;
 mod view_hooks;
 
 pub(crate) use any_value::{AnyValue, Event, ValueType};
+pub(crate) use causes::Causes;
 pub(crate) use command::Request;
 pub use command::{Despawned, Spawn};
 pub(crate) use context::Context;
@@ -89,10 +91,10 @@ pub use view_context::{Reason, View};
 pub(crate) use view_hooks::{PresenceHook, posed};
 
 pub(crate) mod exports {
-    pub use super::builtin::{Accurate, Measure};
+    pub use super::builtin::{Accurate, Measure, MovedTransform, Velocities};
     pub use super::engine::{
-        Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Portable, SimStatus,
-        engine, fail, resets_of, setting_error,
+        Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Observer, Portable,
+        SimStatus, engine, fail, resets_of, setting_error,
     };
     pub use super::field::{
         BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,

@@ -177,6 +177,8 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     fn reset_input(&mut self);
     /// Compares everything but the input, by bits.
     fn same_state(&self, other: &dyn AnyRow) -> bool;
+    /// Whether it is `before` with the input that another player's client would guess next.
+    fn is_foreseen_from(&self, before: &dyn AnyRow, repeat_ticks: u8) -> bool;
     fn correct(&mut self, predicted: &dyn AnyRow, verified: &dyn AnyRow, step: Correction);
     fn diff(&self, other: &dyn AnyRow, with_input: bool, out: &mut Differ);
     /// Writes a bit, and the difference from `base`, or from a blank row, if there is one.
@@ -257,6 +259,16 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
     fn same_state(&self, other: &dyn AnyRow) -> bool {
         let other = typed::<T>(other);
         self.state.same(&other.state) && self.modules.same(&other.modules)
+    }
+
+    fn is_foreseen_from(&self, before: &dyn AnyRow, repeat_ticks: u8) -> bool {
+        let is_guessed = || {
+            let mut guess = LastInput::new();
+            guess.copy_from(&typed::<T>(before).input);
+            guess.guess(repeat_ticks);
+            guess.agrees(&self.input)
+        };
+        self.same_state(before) && (!Self::HAS_INPUT || is_guessed())
     }
 
     fn correct(&mut self, predicted: &dyn AnyRow, verified: &dyn AnyRow, step: Correction) {

@@ -76,6 +76,8 @@ pub(crate) struct IdentityType {
     /// If it can ride on another identity.
     pub ground: Option<FindGround>,
     pub visible_range: Option<VisibleRange>,
+    pub refresh_rate: Option<u32>,
+    pub priority: f32,
     pub smoothing: Smoothing,
     pub soft: SoftCorrection,
     handles: fn(TypeId) -> bool,
@@ -103,6 +105,8 @@ impl IdentityType {
             has_transform: PredictedTransform::within(&T::blank()).is_some(),
             ground: None,
             visible_range: None,
+            refresh_rate: None,
+            priority: 1.0,
             smoothing: Smoothing::default(),
             soft: SoftCorrection::default(),
             handles: <T as IdentityGlue>::handles,
@@ -217,6 +221,18 @@ impl Rules {
 
     pub fn identity(&self, kind: Kind) -> &IdentityType {
         &self.identities[kind.index()]
+    }
+
+    /// The most ticks between two refreshes, unless the kind is in every server frame.
+    pub fn refresh_period(&self, kind: Kind) -> Option<u64> {
+        let period = u64::from(self.settings.tick_rate / self.identity(kind).refresh_rate?);
+        let skips = !self.is_deterministic() && period > self.settings.sends().interval();
+        skips.then_some(period)
+    }
+
+    /// Whether clients are left to work out any kind.
+    pub fn has_refresh_periods(&self) -> bool {
+        self.kinds().any(|kind| self.refresh_period(kind).is_some())
     }
 
     /// How many identities of a kind there can be.

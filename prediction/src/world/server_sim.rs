@@ -10,6 +10,7 @@ use super::sim_world::SimWorld;
 use crate::codec::{Input, Options};
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId};
+use crate::settings::{check_bandwidth, check_priority};
 
 /// The world as server-only code outside a hook sees it: in `on_start`, `on_join`, `on_leave` and
 /// `with_world`. It derefs to [`SimWorld`].
@@ -60,6 +61,25 @@ macro_rules! server_commands {
             /// Shows a player an identity, however far away it is and whatever its parent.
             pub fn show_to(&self, id: IdentityId, player: PlayerId) {
                 self.push(Command::Request(Request::SetVisible(id, player, Some(true))));
+            }
+
+            /// Multiplies the [priority](crate::Game::priority_for) of an identity's type, by 0.01 to 100.
+            /// Anything else is an error of the update.
+            pub fn set_priority(&self, id: IdentityId, factor: f32) {
+                match check_priority("set_priority", factor) {
+                    Ok(()) => self.push(Command::Request(Request::SetPriority(id, factor))),
+                    Err(error) => self.context.fail(error),
+                }
+            }
+
+            /// Gives a player's present connection a [bandwidth](crate::Game::bandwidth) of its own or,
+            /// with `None`, the game's again. One below 500 is an error of the update.
+            pub fn set_bandwidth(&self, player: PlayerId, bytes_per_second: impl Into<Option<u32>>) {
+                let bytes = bytes_per_second.into();
+                match check_bandwidth("set_bandwidth", bytes) {
+                    Ok(()) => self.push(Command::Request(Request::SetBandwidth(player, bytes))),
+                    Err(error) => self.context.fail(error),
+                }
             }
 
             /// Removes a player from the game, and tells the client why. A host's own player stays.

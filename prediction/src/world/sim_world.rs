@@ -1,11 +1,12 @@
 //! The commands and look-ups that every simulation context has.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::sync::Arc;
 
 use super::any_value::Event;
 use super::builtin::Pose;
+use super::causes::Causes;
 use super::command::{Call, Change, Command, PendingSpawn, Spawn};
 use super::context::Context;
 use super::hooks::{PredictedIdentity, PredictedModule, Signal};
@@ -123,13 +124,17 @@ impl<'w> SimWorld<'w> {
     /// The players in the game.
     #[must_use]
     pub fn players(&self) -> Vec<PlayerId> {
+        self.trace(|causes, actor| causes.link_roster(Kind::PLAYERS, actor));
         players(self.tables)
     }
 
     /// The ids of all identities of a type, in run order, the running one included.
     #[must_use]
     pub fn ids<T: PredictedIdentity>(&self) -> Vec<IdentityId> {
-        let ids = |kind: Kind| self.tables[kind.index()].roster.sorted_ids();
+        let ids = |kind: Kind| {
+            self.trace(|causes, actor| causes.link_roster(kind, actor));
+            self.tables[kind.index()].roster.sorted_ids()
+        };
         self.context.kind_of::<T>().map(ids).unwrap_or_default()
     }
 
@@ -211,10 +216,11 @@ impl<'w> SimWorld<'w> {
             return Spawn { context, id };
         };
         let mut id = context.next_id(self.actor(), kind);
-        while self.exists(id) {
+        while RowRef::find(self.tables, id).is_some() {
             id = id.next();
         }
         if !self.is_muted() {
+            self.trace(|causes, actor| causes.link_spawn(actor, id));
             self.push(Command::Spawn(PendingSpawn {
                 id,
                 state: Box::new(state),
@@ -231,6 +237,7 @@ impl<'w> SimWorld<'w> {
     /// Despawns an identity and its descendants. Each gets [`Despawned`](crate::Despawned) first.
     #[doc(alias = "Delete")]
     pub fn despawn(&self, id: IdentityId) {
+        self.trace(|causes, actor| causes.link(actor, id));
         self.push(Command::Despawn(id));
     }
 
@@ -258,11 +265,20 @@ impl<'w> SimWorld<'w> {
 
     /// Calls the `#[on]` methods for `S` of an identity and its modules.
     pub fn signal<S: Signal>(&self, id: IdentityId, signal: S) {
+        self.trace(|causes, actor| causes.link(actor, id));
         self.push(Command::call(Call::signal(signal), id));
     }
 
     /// Signals every identity, the running one included.
     pub fn broadcast<S: Signal>(&self, signal: S) {
+        self.trace(|causes, actor| {
+            let (rules, signal) = (&self.context.rules, TypeId::of::<S>());
+            let in_modules = rules.modules.iter().any(|it| it.handles(signal));
+            let tables = rules.identities.iter().zip(&*self.tables);
+            let reached = tables.filter(|(identity, _)| in_modules || identity.handles(signal));
+            let ids = reached.flat_map(|(_, table)| table.roster.entries());
+            ids.for_each(|(_, id, _)| causes.link(actor, id));
+        });
         self.push(Command::Call {
             call: Call::signal(signal),
             at: HookCursor::at(IdentityId(0)),
@@ -302,6 +318,7 @@ impl<'w> SimWorld<'w> {
     }
 
     fn change(&self, id: IdentityId, change: Change) {
+        self.trace(|causes, actor| causes.link(actor, id));
         self.push(Command::Change(id, change));
     }
 
@@ -327,8 +344,18 @@ impl<'w> SimWorld<'w> {
     }
 
     #[inline]
-    fn actor(&self) -> Option<IdentityId> {
+    pub(super) fn actor(&self) -> Option<IdentityId> {
         self.current().map(RowRef::id)
+    }
+
+    /// Notes what the running identity depends on, or affects, if causes are tracked.
+    #[inline]
+    pub(super) fn trace(&self, note: impl FnOnce(&mut Causes, IdentityId)) {
+        if let Some(mut causes) = self.context.causes()
+            && let Some(actor) = self.actor()
+        {
+            note(&mut causes, actor);
+        }
     }
 
     /// A softly corrected identity is never replayed, so what it creates could not be taken back.
@@ -339,6 +366,7 @@ impl<'w> SimWorld<'w> {
     }
 
     fn meta(&self, id: IdentityId) -> Option<&Meta> {
+        self.trace(|causes, actor| causes.link(id, actor));
         RowRef::find(self.tables, id).map(RowRef::meta)
     }
 
@@ -354,6 +382,7 @@ impl<'w> SimWorld<'w> {
     }
 
     pub(super) fn row(&self, id: IdentityId) -> Result<&dyn AnyRow, AccessError> {
+        self.trace(|causes, actor| causes.link(id, actor));
         let row_ref = RowRef::find(self.tables, id).ok_or(AccessError::Missing)?;
         self.context.note_read(id, row_ref.meta());
         let row = self.row_at(id.kind(), row_ref.index);
@@ -361,6 +390,10 @@ impl<'w> SimWorld<'w> {
     }
 
     fn row_mut(&mut self, id: IdentityId) -> Result<&mut dyn AnyRow, AccessError> {
+        self.trace(|causes, actor| {
+            causes.link(id, actor);
+            causes.link(actor, id);
+        });
         let row_ref = RowRef::find(self.tables, id).ok_or(AccessError::Missing)?;
         let (index, meta) = (row_ref.index, *row_ref.meta());
         let row = match &mut self.running {

@@ -17,6 +17,8 @@ pub(crate) struct VerifiedTick {
     pub covered: RangeSet,
     /// The part of `covered` that the prediction has not been checked against.
     pub unchecked: RangeSet,
+    /// The part of `covered` that the server expected the client to have worked out.
+    pub refreshed: RangeSet,
 }
 
 impl VerifiedTick {
@@ -165,6 +167,7 @@ impl VerifiedStates {
             tables,
             covered: RangeSet::default(),
             unchecked: RangeSet::default(),
+            refreshed: RangeSet::default(),
         }
     }
 

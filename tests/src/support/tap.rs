@@ -105,6 +105,10 @@ impl<T: Transport> Transport for Tapped<T> {
     fn disconnect(&mut self, connection: ConnectionId) {
         self.0.disconnect(connection);
     }
+
+    fn max_packet_bytes(&self, connection: ConnectionId) -> usize {
+        self.0.max_packet_bytes(connection)
+    }
 }
 
 /// A server and one client, each behind a tap.

@@ -73,6 +73,7 @@ fn rewrite<I: Data>(packet: &[u8], claim: &Claim) -> Result<Vec<u8>, DecodeError
 
 fn skip_acks(reader: &mut BitReader<'_>) -> Result<(), DecodeError> {
     if reader.bit()? {
+        let _has_drifted = reader.bit()?;
         let (_newest, _first_run) = (reader.bits(16)?, reader.varint()?);
         while reader.bit()? {
             let _run = reader.varint()?;

@@ -25,6 +25,7 @@ const ARENA: Scene = Scene {
     reach: 10.0,
     force: 150.0,
     torque: 0.0,
+    send_rate: 60,
 };
 
 const LARGE_ARENA: Scene = Scene {
@@ -43,8 +44,23 @@ pub const FIGURES: &[Figure] = &[
     Figure {
         key: "arena_bytes",
         what: "bytes down per client and tick, medium accuracy",
-        target: Some(480.0),
+        target: Some(300.0),
         measure: || Ok(COUNTED.get()?.bytes_per_tick),
+    },
+    Figure {
+        key: "arena_bytes_20hz",
+        what: "the same at 20 sends a second",
+        target: Some(130.0),
+        measure: || {
+            Ok(play(
+                Scene {
+                    send_rate: 20,
+                    ..ARENA
+                },
+                Replication::State,
+            )?
+            .bytes_per_tick)
+        },
     },
     Figure {
         key: "arena_awake",

@@ -25,6 +25,7 @@ const CUBES: Scene = Scene {
     reach: 10.0,
     force: 150.0,
     torque: 300.0,
+    send_rate: 60,
 };
 
 static COUNTED: Cached<Outcome> = Cached::new(|| play(CUBES, Replication::State));

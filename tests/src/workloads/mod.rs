@@ -4,14 +4,17 @@
 
 mod arena;
 mod bodies;
+mod bullets;
 mod cubes;
 mod growth;
 mod idle;
 mod lagcomp;
 mod memory;
+mod motion;
 mod movers;
 mod packet_log;
 mod rig;
+mod swervers;
 mod world;
 
 use anyhow::Result;
@@ -32,6 +35,9 @@ pub struct Figure {
 /// Every figure, in the order of the table.
 pub fn figures() -> impl Iterator<Item = &'static Figure> {
     [
+        swervers::FIGURES,
+        motion::figures(),
+        bullets::FIGURES,
         movers::FIGURES,
         idle::FIGURES,
         world::FIGURES,

@@ -49,7 +49,7 @@ pub const FIGURES: &[Figure] = &[
     Figure {
         key: "movers_rollback_vs_floor",
         what: "the same, over a plain Vec restored, saved and stepped as often",
-        target: Some(2.5),
+        target: Some(2.0),
         measure: rollback_vs_floor,
     },
     Figure {
@@ -70,7 +70,7 @@ pub const FIGURES: &[Figure] = &[
     Figure {
         key: "movers_scale",
         what: "client plus server time, steady, 10,000 movers over 1,000",
-        target: Some(12.0),
+        target: Some(11.0),
         measure: scale,
     },
     Figure {
@@ -102,14 +102,23 @@ struct Mover {
     health: u16,
 }
 
+/// A position and a velocity.
+pub fn start_of(index: u32) -> (Vec3, Vec3) {
+    let place = |n: u32| (n % 32 * 3) as f32 - 48.0;
+    let speed = |n: u32| (n % 11) as f32 - 5.0;
+    (
+        Vec3::new(place(index), 0.0, place(index / 32)),
+        Vec3::new(speed(index * 7), 0.0, speed(index * 13)),
+    )
+}
+
 impl Mover {
     fn new(index: u32) -> Self {
-        let place = |n: u32| (n % 32 * 3) as f32 - 48.0;
-        let speed = |n: u32| (n % 11) as f32 - 5.0;
+        let (position, velocity) = start_of(index);
         Self {
             index,
-            position: Vec3::new(place(index), 0.0, place(index / 32)),
-            velocity: Vec3::new(speed(index * 7), 0.0, speed(index * 13)),
+            position,
+            velocity,
             health: 100,
         }
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use cpu_time::ThreadTime;
 use prediction::prelude::*;
+use prediction::testing::TestNet;
 use prediction::transport::{ConnectionId, Link, LinkNetwork, LinkServer, Transport};
 
 use super::memory::HeapMeter;
@@ -158,6 +159,14 @@ impl<W: Workload> Rig<W> {
         Ok(rig)
     }
 
+    pub fn server(&mut self) -> &mut PredictionManager {
+        &mut self.server
+    }
+
+    pub fn client(&self) -> &PredictionManager {
+        &self.clients[0].manager
+    }
+
     /// Runs and measures frames of one tick each.
     pub fn run(&mut self, frames: u64) -> Result<Sample> {
         let before = self.counters();
@@ -293,4 +302,16 @@ pub fn best_of<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> R
         }
     }
     Ok(best)
+}
+
+/// One client's bytes down per tick. It must then agree with the server to the wire's precision.
+pub fn count_bytes(game: impl Fn() -> Game + Send + Sync + 'static) -> Result<f64> {
+    let mut net = TestNet::new(game, link(100))?;
+    let client = net.connect()?;
+    net.run_ticks(WARM_UP_FRAMES)?;
+    let before = net.traffic(client).down_bytes;
+    net.run_ticks(COUNTED_FRAMES)?;
+    let bytes = net.traffic(client).down_bytes - before;
+    net.check_converged()?;
+    Ok(bytes as f64 / COUNTED_FRAMES as f64)
 }

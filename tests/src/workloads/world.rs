@@ -25,13 +25,13 @@ pub const FIGURES: &[Figure] = &[
         key: "world_server_us",
         what: "server µs per tick, 100 clients that each see 500 of 10,000",
         target: Some(1e6 / 60.0 / 4.0),
-        measure: || server_micros(|_| 100),
+        measure: || server_micros(false, |_| 100),
     },
     Figure {
         key: "world_spread_us",
-        what: "the same at round trips of 40 to 160 ms",
+        what: "the same at round trips of 40 to 160 ms, 20 sends and 2 refreshes a second",
         target: None,
-        measure: || server_micros(|client| 40 + 120 * client / (CLIENTS - 1)),
+        measure: || server_micros(true, |client| 40 + 120 * client / (CLIENTS - 1)),
     },
 ];
 
@@ -80,7 +80,10 @@ impl PredictedIdentity for Walker {
     }
 }
 
-struct World;
+struct World {
+    /// Whether it has the rates that suit so large a world.
+    is_paced: bool,
+}
 
 impl Workload for World {
     type Identity = Wanderer;
@@ -88,8 +91,13 @@ impl Workload for World {
     const SEEN: Option<RangeInclusive<usize>> = Some(400..=650);
 
     fn game(&self) -> Game {
-        Game::new("world")
-            .visible_within::<Wanderer>(SHOW, HIDE)
+        let game = match self.is_paced {
+            true => Game::new("world")
+                .send_rate(20)
+                .refresh_rate_for::<Wanderer>(2),
+            false => Game::new("world"),
+        };
+        game.visible_within::<Wanderer>(SHOW, HIDE)
             .visible_within::<Walker>(SHOW, HIDE)
             .on_start(|world| {
                 let mut random = world.random();
@@ -120,7 +128,7 @@ impl Workload for World {
     }
 }
 
-fn server_micros(rtt_ms: fn(u64) -> u64) -> Result<f64> {
+fn server_micros(is_paced: bool, rtt_ms: fn(u64) -> u64) -> Result<f64> {
     let rtts_ms: Vec<u64> = (0..CLIENTS).map(rtt_ms).collect();
-    Rig::time_server_alone(World, &rtts_ms, ROUND_FRAMES, Rig::run)
+    Rig::time_server_alone(World { is_paced }, &rtts_ms, ROUND_FRAMES, Rig::run)
 }

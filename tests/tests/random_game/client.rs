@@ -17,7 +17,7 @@ use crate::game::states::{Mover, Pawn};
 use crate::game::{UNWELCOME, game};
 use crate::links;
 use crate::random::Draw;
-use crate::setup::{InputDelay, Phase, Setup};
+use crate::setup::{Phase, Setup};
 
 struct PendingPress {
     number: u64,
@@ -30,22 +30,17 @@ struct PendingPress {
 }
 
 impl PendingPress {
-    fn new(number: u64, client: &PredictionManager, setup: &Setup) -> Self {
+    fn new(number: u64, client: &PredictionManager) -> Self {
         let counters = own_counters(client);
         let verified = counters
             .iter()
             .filter_map(|id| client.verified_tick_of(*id));
-        // While the delay shrinks, one tick now and then has had its input already.
-        let ticks = match setup.input_delay {
-            InputDelay::Fixed(_) => 1,
-            InputDelay::AutomaticUpTo(_) => 2,
-        };
         Self {
             number,
             verified_tick: verified.min().unwrap_or(0),
             counters,
             head: client.local_tick(),
-            taken_by: client.stats().ticks + ticks,
+            taken_by: client.stats().ticks + 1,
         }
     }
 }
@@ -165,7 +160,7 @@ impl ClientLoop {
             client.set_input(Button {
                 press: Some(number),
             });
-            self.pending_press = Some(PendingPress::new(number, client, &frame.setup));
+            self.pending_press = Some(PendingPress::new(number, client));
         }
     }
 

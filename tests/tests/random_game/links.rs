@@ -22,7 +22,7 @@ pub fn faulty(random: &mut Random) -> Link {
         // One packet in 30 ms.
         link = link.trace_down("30\n".parse().unwrap());
     }
-    link
+    link.max_packet_bytes(random.one_of([1200, 1200, 1024, 300]))
 }
 
 pub fn clean(random: &mut Random) -> Link {

@@ -51,7 +51,8 @@ impl ServerLoop {
     fn due_actions(&mut self, tick: u64, frame: &mut Frame) -> Vec<Action> {
         let command: Action = |world, random| random_command(world, random);
         let hiding = if frame.setup.hides_by_call { 12.0 } else { 0.0 };
-        let per_second: [(Phase, f64, Action); 8] = [
+        let budgets = if frame.setup.budgets { 1.0 } else { 0.0 };
+        let per_second: [(Phase, f64, Action); 9] = [
             (Phase::Chaos, 3.0, command),
             (Phase::Chaos, 3.0, command),
             (Phase::Chaos, 3.0, command),
@@ -59,6 +60,7 @@ impl ServerLoop {
             (Phase::Chaos, 5.0, emit_note),
             (Phase::Chaos, hiding, change_visibility),
             (Phase::Chaos, 0.1, kick),
+            (Phase::Chaos, budgets, change_budget),
             (Phase::Steady, 2.0, markers::change_timelines),
         ];
         let due = per_second
@@ -72,6 +74,12 @@ impl ServerLoop {
         }
         if frame.phase == Phase::Recovery && !std::mem::replace(&mut self.has_markers, true) {
             due.push(markers::spawn_all);
+            due.push(|world, _| {
+                world
+                    .players()
+                    .into_iter()
+                    .for_each(|it| world.set_bandwidth(it, None))
+            });
         }
         if frame.now > self.next_beacon_move && frame.happens(Phase::Steady, 2.0) {
             self.next_beacon_move = frame.now + BEACON_INTERVAL_SECONDS;
@@ -97,6 +105,18 @@ fn change_visibility(world: &mut ServerWorld, random: &mut Random) {
             1 => world.show_to(id, player),
             _ => world.reset_visibility(id, player),
         }
+    }
+}
+
+fn change_budget(world: &mut ServerWorld, random: &mut Random) {
+    if let Some(player) = random.any_of(&world.players()) {
+        world.set_bandwidth(
+            player,
+            random.one_of([Some(1500), Some(5000), Some(20_000), None]),
+        );
+    }
+    if let Some(id) = random.any_of(&props_and_pawns(world)) {
+        world.set_priority(id, random.one_of([0.1, 10.0]));
     }
 }
 

@@ -20,6 +20,11 @@ pub struct Setup {
     pub max_packets_per_tick: usize,
     pub replay: Replay,
     pub input_delay: InputDelay,
+    pub send_rate: u32,
+    /// Of most types that take part in the chaos, and of the markers.
+    pub refresh_rate: Option<u32>,
+    /// Whether the server changes budgets and priorities during the chaos.
+    pub budgets: bool,
 }
 
 /// In ticks.
@@ -71,6 +76,15 @@ impl Setup {
                 (1, ticks) => InputDelay::AutomaticUpTo(ticks),
                 _ => InputDelay::Fixed(0),
             },
+            send_rate: random.one_of([
+                tick_rate,
+                tick_rate,
+                tick_rate,
+                tick_rate.min(25),
+                tick_rate.min(15),
+            ]),
+            refresh_rate: random.chance(0.4).then(|| random.one_of([2, 3, 6])),
+            budgets: random.chance(0.3),
         }
     }
 

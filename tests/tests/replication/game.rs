@@ -62,8 +62,9 @@ impl PredictedIdentity for Pawn {
     fn simulate(&mut self, input: &Controls, sim: &mut Sim) {
         self.at = sim.tick();
         self.x += input.push;
-        self.jumps += u32::from(input.jump);
-        self.glow += sim.modules::<Glow>().count() as u32;
+        // Damaged packets can give a client any count.
+        self.jumps = self.jumps.wrapping_add(input.jump.into());
+        self.glow = self.glow.wrapping_add(sim.modules::<Glow>().count() as u32);
         if input.fire {
             sim.spawn(Shot { fuse: 20 }).parent(sim.id());
             sim.add_module(Glow {

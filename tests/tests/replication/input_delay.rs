@@ -112,6 +112,28 @@ fn an_automatic_delay_follows_the_round_trip_and_loses_or_doubles_no_press() {
 }
 
 #[test]
+fn presses_in_adjacent_ticks_stay_apart_while_the_delay_shrinks() {
+    let (mut net, client) = joined(
+        || game().automatic_input_delay(16),
+        Link::default().rtt(ms(250)),
+    );
+    net.set_link(client, Link::default().rtt(ms(10))).unwrap();
+    let (mut presses, mut is_pending) = (0, false);
+    for frame in 0..600 {
+        if !is_pending && frame % 10 < 5 {
+            net.client_mut(client).set_input(Controls::JUMP);
+            (presses, is_pending) = (presses + 1, true);
+        }
+        let before = net.client(client).local_tick();
+        net.run_ticks(1).unwrap();
+        is_pending &= net.client(client).local_tick() == before;
+    }
+    assert!(net.client(client).stats().input_delay < 3);
+    converges(&mut net);
+    assert_eq!(server_pawn(&net, client).jumps, presses);
+}
+
+#[test]
 fn a_delay_beyond_the_limit_is_named() {
     let fixed = TestNet::new(|| game().input_delay(33), Link::default());
     assert_names(fixed.unwrap_err(), &["`input_delay`", "32"]);

@@ -2,6 +2,7 @@
 //! replication modes.
 
 mod bad_packets;
+mod bandwidth;
 mod clock;
 mod compatibility;
 mod convergence_check;
@@ -51,6 +52,7 @@ fn the_same_holds_in_deterministic_mode() {
         "hooks_run_by_phase",
         // These choose their mode themselves.
         "deterministic::",
+        "bandwidth::",
         // Too long to run twice.
         "memory::",
         "replay_modes::",

@@ -157,7 +157,7 @@ fn a_flood_of_messages_is_delivered_at_the_limit_and_then_refused_to_its_sender(
     let mut refused = 0;
     let peers = assert_harmless(game(), |peers| {
         let [_, own] = peers.pawns();
-        refused += (0..200)
+        refused += (0..1000)
             .filter(|_| peers.suspect.send(own, Gift(vec![7])).is_err())
             .count();
     });

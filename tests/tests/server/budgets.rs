@@ -20,6 +20,11 @@ macro_rules! budgets {
 }
 
 budgets! {
+    swervers_bytes,
+    swervers_rounded_bytes,
+    swervers_sparse_bytes,
+    swervers_sparse_delay,
+    bullets_bytes,
     movers_bytes,
     movers_bytes_jitter,
     movers_allocations,
@@ -27,6 +32,7 @@ budgets! {
     movers_deterministic_heap,
     idle_bytes,
     arena_bytes,
+    arena_bytes_20hz,
     arena_client_extra_steps,
     arena_deterministic_bytes,
 }

@@ -7,7 +7,8 @@ mod settings;
 
 use std::fmt;
 
-use prediction::__private::{Accurate, Correction, Measure, Options};
+use prediction::__private::{Accurate, Correction, Measure, Options, Velocities};
+use prediction::math::Vec3;
 use prediction::{FloatAccuracy, Pose, PredictedTransform, predicted};
 
 use super::collider::LastStep;
@@ -31,6 +32,16 @@ impl Measure for Velocity {
     }
 }
 
+impl Velocities for Velocity {
+    #[inline]
+    fn in_three_dimensions(velocity: &Accurate<Self>) -> [Vec3; 2] {
+        [
+            dim::to_vec3(velocity.linear, Vec3::ZERO),
+            dim::to_axis(velocity.angular),
+        ]
+    }
+}
+
 /// A rigid body. It holds its identity's [`PredictedTransform`], and takes its shape from the
 /// identity's colliders. An identity has at most one.
 ///
@@ -41,6 +52,7 @@ impl Measure for Velocity {
 #[derive(Clone)]
 pub struct PredictedRigidbody {
     #[module]
+    #[predicted(__moved_by = velocity)]
     pub(crate) transform: PredictedTransform,
     pub(crate) velocity: Accurate<Velocity>,
     /// Only a dynamic body sleeps.

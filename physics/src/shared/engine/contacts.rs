@@ -105,12 +105,12 @@ impl PhysicsEngine {
         }
     }
 
-    fn mirror(&self, id: IdentityId) -> Option<&Mirror> {
+    pub(super) fn mirror(&self, id: IdentityId) -> Option<&Mirror> {
         self.find(id).map(|index| &self.mirrors[index])
     }
 
     /// The mirror of the body that an identity's colliders are on.
-    fn body_owner(&self, mirror: &Mirror) -> Option<&Mirror> {
+    pub(super) fn body_owner(&self, mirror: &Mirror) -> Option<&Mirror> {
         self.mirrors.get(self.mirror_index(mirror.attachment.body?))
     }
 
@@ -122,7 +122,7 @@ impl PhysicsEngine {
     }
 
     /// Whether it is dynamic on the server.
-    fn is_dynamic(&self, mirror: &Mirror) -> bool {
+    pub(super) fn is_dynamic(&self, mirror: &Mirror) -> bool {
         let body = self.body_owner(mirror).and_then(|it| it.body.as_ref());
         body.is_some_and(|it| !it.settings.kinematic)
     }

@@ -9,6 +9,7 @@ use prediction::{FloatAccuracy, IdentityId, Pose};
 use super::super::body::PredictedRigidbody;
 use super::super::collider::{LastStep, Placement, PredictedCollider};
 use super::super::platforms::MAX_DEPTH;
+use super::mirror::BodyMirror;
 use super::{MODULES, PhysicsEngine};
 
 impl PhysicsEngine {
@@ -67,7 +68,12 @@ impl PhysicsEngine {
         };
         let present = self.present_target(id, modules, world);
         let relinked = mirror.body.is_some() && mirror.parent_link != present.parent_link;
-        if !relinked && present.is_shown_by(mirror) {
+        // No query finds a body that has no collider, so its past is not worth sending.
+        let is_bare = |it: &BodyMirror| self.rapier.bodies[it.handle].colliders().is_empty();
+        let is_unseen = present.parent_link.is_none()
+            && present.colliders.is_empty()
+            && mirror.body.as_ref().is_some_and(is_bare);
+        if !relinked && (is_unseen || present.is_shown_by(mirror)) {
             return None;
         }
         let owner = |body| self.mirrors[self.mirror_index(body)].id;

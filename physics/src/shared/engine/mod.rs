@@ -6,6 +6,7 @@
 //! one left.
 
 mod contacts;
+mod influences;
 mod initialize;
 mod late_changes;
 mod mirror;
@@ -87,6 +88,9 @@ pub(crate) struct PhysicsEngine {
     wakes_neighbours: bool,
     #[cfg_attr(feature = "deterministic", serde(skip))]
     uncertain_contacts: UncertainContacts,
+    /// What acted on what in the last step, if the server tracks that.
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    last_influences: Vec<(IdentityId, IdentityId)>,
     steps: u64,
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     changed: Vec<IdentityId>,
@@ -104,6 +108,7 @@ impl PhysicsEngine {
             pending_sleep: Vec::new(),
             wakes_neighbours: false,
             uncertain_contacts: UncertainContacts::default(),
+            last_influences: Vec::new(),
             steps: 0,
             changed: Vec::new(),
         }
@@ -158,6 +163,7 @@ impl Engine for PhysicsEngine {
         self.apply_pending_sleep();
         self.rapier.step(world.delta());
         self.read_back(world);
+        self.report_influences(world);
         self.signal_contacts(world);
         self.steps += 1;
     }

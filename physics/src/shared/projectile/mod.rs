@@ -38,6 +38,7 @@ const SUPPORT_REACH_METRES: f32 = 0.1;
 #[doc(alias = "PredictedProjectile3D")]
 pub struct PredictedProjectile {
     #[module]
+    #[predicted(__moved_by = velocity)]
     transform: PredictedTransform,
     velocity: Accurate<Velocity>,
     support: Option<IdentityId>,

@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::Member;
 
 use super::context::{A, BoundField, Context, path, pattern};
 use crate::data::model::{Field, Variant};
@@ -54,17 +55,64 @@ fn matches_forecast(cx: &Context<'_>, variant: &Variant<'_>, base: &TokenStream)
 }
 
 fn single_variant(cx: &Context<'_>, variant: &Variant<'_>) -> [TokenStream; 3] {
-    let own = pattern(variant, A);
-    let (encode, decode) = (
-        encode_fields(cx, variant, quote!(begin)),
-        decode_fields(cx, variant),
-    );
+    let (own, all) = (pattern(variant, A), all_fields(variant));
+    let [encode, decode, forecast] = with_motion(cx, variant).unwrap_or_else(|| {
+        [
+            encode_fields(cx, variant, &all, quote!(begin)),
+            decode_fields(cx, variant, &all, None),
+            forecast_fields(cx, variant, &all),
+        ]
+    });
     [
         encode,
         quote!(#decode ::core::result::Result::Ok(())),
-        forecast_fields(cx, variant),
+        forecast,
     ]
     .map(|body| quote!(let #own = self; #body))
+}
+
+/// For a struct that has a field with `__moved_by`. It is sent as two: that transform with its
+/// velocity, and the other fields, which seldom change.
+fn with_motion(cx: &Context<'_>, variant: &Variant<'_>) -> Option<[TokenStream; 3]> {
+    let (rt, fields) = (&cx.rt, &variant.fields);
+    let transform = fields.iter().find(|it| it.moved_by.is_some())?;
+    let (member, other) = (
+        &transform.member,
+        Member::Named(transform.moved_by.clone()?),
+    );
+    let (a, b) = (
+        cx.bind(transform).a,
+        cx.bind(fields.iter().find(|it| it.member == other)?).a,
+    );
+    let rest: Vec<_> = fields
+        .iter()
+        .filter(|it| ![member, &other].contains(&&it.member))
+        .collect();
+    let moved = quote!(#rt::MovedTransform {
+        transforms: __base.map(|__whole| &__whole.#member),
+        velocities: __base.map(|__whole| &__whole.#other),
+    });
+    let encode = encode_fields(cx, variant, &rest, quote!(begin));
+    let decode = decode_fields(cx, variant, &rest, Some(quote!(__outer.changed(1, __r))));
+    let forecast = forecast_fields(cx, variant, &rest);
+    Some([
+        quote! {
+            let mut __outer = #rt::MaskWriter::begin(2, __w);
+            __outer.mark(0, #moved.encode(#a, #b, __w), __w);
+            __outer.mark(1, { #encode }, __w);
+            __outer.finish(__w)
+        },
+        quote! {
+            let __outer = #rt::MaskReader::begin(2, __r)?;
+            #moved.decode(#a, #b, __outer.changed(0, __r), __r)?;
+            #decode
+        },
+        quote!(#moved.forecast(#a, #b); #forecast),
+    ])
+}
+
+fn all_fields<'a, 'f>(variant: &'a Variant<'f>) -> Vec<&'a Field<'f>> {
+    variant.fields.iter().collect()
 }
 
 /// Runs `body` with `__part` as the baselines of a field, which the newest baseline has.
@@ -92,12 +140,17 @@ fn with_baselines(
     }
 }
 
-fn encode_fields(cx: &Context<'_>, variant: &Variant<'_>, begin: TokenStream) -> TokenStream {
-    let (rt, count) = (&cx.rt, variant.fields.len());
+fn encode_fields(
+    cx: &Context<'_>,
+    variant: &Variant<'_>,
+    fields: &[&Field<'_>],
+    begin: TokenStream,
+) -> TokenStream {
+    let (rt, count) = (&cx.rt, fields.len());
     if count == 0 {
         return quote!(false);
     }
-    let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+    let fields = fields.iter().enumerate().map(|(index, field)| {
         let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
@@ -111,9 +164,19 @@ fn encode_fields(cx: &Context<'_>, variant: &Variant<'_>, begin: TokenStream) ->
     }
 }
 
-fn decode_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
-    let (rt, count) = (&cx.rt, variant.fields.len());
-    let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+/// `changed` is the first argument of the mask of a group.
+fn decode_fields(
+    cx: &Context<'_>,
+    variant: &Variant<'_>,
+    fields: &[&Field<'_>],
+    changed: Option<TokenStream>,
+) -> TokenStream {
+    let (rt, count) = (&cx.rt, fields.len());
+    let begin = match changed {
+        Some(changed) => quote!(begin_group(#changed, #count, __r)),
+        None => quote!(begin(#count, __r)),
+    };
+    let fields = fields.iter().enumerate().map(|(index, field)| {
         let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
@@ -121,13 +184,13 @@ fn decode_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
         with_baselines(cx, variant, field, body)
     });
     quote! {
-        let __mask = #rt::MaskReader::begin(#count, __r)?;
+        let __mask = #rt::MaskReader::#begin?;
         #(#fields)*
     }
 }
 
-fn forecast_fields(cx: &Context<'_>, variant: &Variant<'_>) -> TokenStream {
-    let fields = variant.fields.iter().map(|field| {
+fn forecast_fields(cx: &Context<'_>, variant: &Variant<'_>, fields: &[&Field<'_>]) -> TokenStream {
+    let fields = fields.iter().map(|field| {
         let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
@@ -167,7 +230,7 @@ fn as_variant(cx: &Context<'_>, variant: &Variant<'_>, body: TokenStream) -> Tok
 
 fn encode_enum(cx: &Context<'_>) -> TokenStream {
     let arm = |index, variant: &Variant<'_>| {
-        let delta = encode_fields(cx, variant, quote!(begin_variant));
+        let delta = encode_fields(cx, variant, &all_fields(variant), quote!(begin_variant));
         let full = variant.fields.iter().map(|field| {
             let BoundField {
                 ops, options, a, ..
@@ -196,7 +259,7 @@ fn decode_enum(cx: &Context<'_>) -> TokenStream {
         .iter()
         .enumerate()
         .map(|(index, variant)| {
-            let delta = decode_fields(cx, variant);
+            let delta = decode_fields(cx, variant, &all_fields(variant), None);
             let full = variant.fields.iter().map(|field| {
                 let BoundField {
                     ops, options, a, ..
@@ -225,7 +288,11 @@ fn forecast_enum(cx: &Context<'_>) -> TokenStream {
     let arms = cx.model.variants.iter().map(|variant| {
         let (path, body) = (
             path(variant),
-            as_variant(cx, variant, forecast_fields(cx, variant)),
+            as_variant(
+                cx,
+                variant,
+                forecast_fields(cx, variant, &all_fields(variant)),
+            ),
         );
         quote!(#path { .. } => { #body })
     });

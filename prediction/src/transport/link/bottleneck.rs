@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 
 use super::trace::Trace;
+use crate::transport::HEADER_BYTES;
 
 const OPPORTUNITY_BYTES: usize = 1500;
-/// IPv4, UDP and netcode: a trace measures whole IP packets.
-const HEADER_BYTES: usize = 20 + 8 + 19;
 
 /// Packets leave in order, so each one's time is known when it joins the queue.
 pub(super) struct Bottleneck {

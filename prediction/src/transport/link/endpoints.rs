@@ -131,6 +131,10 @@ impl Transport for LinkServer {
     fn account(&self, connection: ConnectionId) -> Option<u64> {
         self.network.lock().account(connection)
     }
+
+    fn max_packet_bytes(&self, connection: ConnectionId) -> usize {
+        self.network.lock().max_packet_bytes(connection)
+    }
 }
 
 impl Drop for LinkServer {
@@ -181,6 +185,10 @@ impl Transport for LinkClient {
             self.failure = None;
             self.network.lock().disconnect(LinkEnd::Client, connection);
         }
+    }
+
+    fn max_packet_bytes(&self, connection: ConnectionId) -> usize {
+        self.network.lock().max_packet_bytes(connection)
     }
 }
 

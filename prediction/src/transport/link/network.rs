@@ -23,7 +23,7 @@ pub struct Traffic {
     /// Packets from the client to the server.
     pub up_packets: u64,
     /// The bytes of the longest packet in either direction. Unlike the other fields this includes
-    /// packets that were dropped for being over [`MAX_PACKET_BYTES`], so that a test can find them.
+    /// packets that were dropped for being over [`Link::max_packet_bytes`], so that a test can find them.
     pub largest_packet: u64,
 }
 
@@ -63,7 +63,7 @@ impl LinkConnection {
             return;
         }
         traffic.largest_packet = traffic.largest_packet.max(packet.len() as u64);
-        if packet.len() <= MAX_PACKET_BYTES {
+        if packet.len() <= self.link.packet_limit() {
             *bytes += packet.len() as u64;
             *packets += 1;
             outgoing.send(&self.link, now_ns, packet);
@@ -148,6 +148,11 @@ impl NetworkState {
         connection
             .account
             .filter(|_| connection.up.receiver_is_open())
+    }
+
+    pub fn max_packet_bytes(&self, id: ConnectionId) -> usize {
+        let connection = self.connections.get(&id);
+        connection.map_or(MAX_PACKET_BYTES, |it| it.link.packet_limit())
     }
 
     pub fn traffic(&self, id: ConnectionId) -> Traffic {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{random::LinkRng, trace::Trace};
-use crate::transport::TransportError;
+use crate::transport::{MAX_PACKET_BYTES, MIN_PACKET_BYTES, TransportError};
 
 pub(super) const MAX_QUEUED_PACKETS: usize = 4096;
 
@@ -40,6 +40,7 @@ pub struct Link {
     trace_up: Option<Trace>,
     trace_down: Option<Trace>,
     trace_queue: usize,
+    max_packet_bytes: usize,
 }
 
 impl Default for Link {
@@ -56,6 +57,7 @@ impl Default for Link {
             trace_up: None,
             trace_down: None,
             trace_queue: 256,
+            max_packet_bytes: MAX_PACKET_BYTES,
         }
     }
 }
@@ -131,6 +133,13 @@ impl Link {
         self
     }
 
+    /// The largest packet that it carries, from 256 bytes to 1,200, which is the default. Both ends
+    /// [report](crate::transport::Transport::max_packet_bytes) it, and a longer packet is lost.
+    pub fn max_packet_bytes(mut self, bytes: usize) -> Self {
+        self.max_packet_bytes = bytes;
+        self
+    }
+
     /// Chooses the random numbers: the same seed and traffic give the same run on any machine.
     ///
     /// Each direction of each connection has its own stream, so none affects another.
@@ -143,7 +152,12 @@ impl Link {
     }
 
     pub(crate) fn without_faults(&self) -> Self {
-        Self::default().rtt(self.rtt).seed(self.seed)
+        let clean = Self::default().rtt(self.rtt).seed(self.seed);
+        clean.max_packet_bytes(self.max_packet_bytes)
+    }
+
+    pub(super) fn packet_limit(&self) -> usize {
+        self.max_packet_bytes
     }
 
     pub(super) fn check(&self) -> Result<(), TransportError> {
@@ -170,6 +184,11 @@ impl Link {
                     limit: MAX_DELAY,
                 });
             }
+        }
+        if !(MIN_PACKET_BYTES..=MAX_PACKET_BYTES).contains(&self.max_packet_bytes) {
+            return Err(TransportError::InvalidPacketSize {
+                bytes: self.max_packet_bytes,
+            });
         }
         if !(1..=MAX_QUEUED_PACKETS).contains(&self.trace_queue) {
             return Err(TransportError::InvalidQueue {

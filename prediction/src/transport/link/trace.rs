@@ -19,7 +19,7 @@ const QUOTED_CHARS: usize = 32;
 ///
 /// Each line of the text is a millisecond, counted from the start, at which 1,500 bytes may cross.
 /// Times may repeat but not decrease. At the last one the trace starts again. A UTF-8 byte-order
-/// mark, CRLF, blank lines and spaces around a time are allowed.
+/// mark, any line ending, blank lines and spaces around a time are allowed.
 ///
 /// ```
 /// use prediction::transport::{Link, Trace};
@@ -118,7 +118,12 @@ impl Trace {
 }
 
 fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|&byte| byte == b'\n')
+    let lines = bytes.split(|&byte| byte == b'\n');
+    lines.flat_map(|line| {
+        line.strip_suffix(b"\r")
+            .unwrap_or(line)
+            .split(|&byte| byte == b'\r')
+    })
 }
 
 fn read_time(text: &str, previous: u32) -> Result<u32, TraceProblem> {

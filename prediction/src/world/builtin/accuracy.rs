@@ -7,7 +7,7 @@ use prediction_derive::Predicted;
 
 use crate::codec::{
     Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LimitError, Options,
-    Predicted, Schema, decode_flagged, decode_or_forecast, encode_flagged,
+    PartFlags, Predicted, Schema, decode_flagged, decode_or_forecast, encode_flagged,
 };
 
 /// How finely a transform or body is sent. The server's simulation is never rounded.
@@ -87,23 +87,24 @@ impl<M: Measure> Accurate<M> {
         }
     }
 
+    /// Says which of the two changed. It writes no flags.
     #[inline]
-    fn encode_parts(&self, base: Baselines<'_, Self>, out: &mut BitWriter) -> bool {
-        with_options!(self.accuracy, |linear, angular| {
-            encode_flagged(&self.linear, base.map(|it| &it.linear), linear, out)
-                | encode_flagged(&self.angular, base.map(|it| &it.angular), angular, out)
-        })
+    pub(super) fn encode_parts(&self, base: Baselines<'_, Self>, out: &mut BitWriter) -> [bool; 2] {
+        with_options!(self.accuracy, |linear, angular| [
+            self.linear.encode(base.map(|it| &it.linear), linear, out),
+            self.angular
+                .encode(base.map(|it| &it.angular), angular, out),
+        ])
     }
 
-    /// Says whether either flag was set.
     #[inline]
-    fn decode_parts(
+    pub(super) fn decode_parts(
         &mut self,
+        [moved, turned]: [bool; 2],
         base: Baselines<'_, Self>,
         reader: &mut BitReader<'_>,
-    ) -> Result<bool, DecodeError> {
+    ) -> Result<(), DecodeError> {
         with_options!(self.accuracy, |linear, angular| {
-            let moved = reader.bit()?;
             decode_or_forecast(
                 &mut self.linear,
                 moved,
@@ -111,11 +112,14 @@ impl<M: Measure> Accurate<M> {
                 linear,
                 reader,
             )?;
-            let turned = reader.bit()?;
             let base = base.map(|it| &it.angular);
-            decode_or_forecast(&mut self.angular, turned, base, angular, reader)?;
-            Ok(moved || turned)
+            decode_or_forecast(&mut self.angular, turned, base, angular, reader)
         })
+    }
+
+    #[inline]
+    fn encode_flagged_parts(&self, base: Baselines<'_, Self>, out: &mut BitWriter) -> bool {
+        PartFlags::PLAIN.write(out, |out| self.encode_parts(base, out))
     }
 }
 
@@ -236,30 +240,23 @@ impl<M: Measure> Data for Accurate<M> {
         }
     }
 
-    /// Two flagged parts. Since no change is never written, two clear flags announce a new accuracy,
-    /// after which the parts follow whole.
+    /// Two flagged parts. Clear flags announce a new accuracy, after which the parts follow whole.
     #[inline]
     fn encode(&self, base: Baselines<'_, Self>, o: &Options, out: &mut BitWriter) -> bool {
         if self.accuracy != base.newest.accuracy {
-            out.bits(0, 2);
+            PartFlags::<2>::PLAIN.write_clear(out);
             encode_flagged(
                 &self.accuracy,
                 Baselines::single(&FloatAccuracy::Full),
                 o,
                 out,
             );
-            self.encode_parts(Baselines::single(&Self::blank()), out);
+            if !self.encode_flagged_parts(Baselines::single(&Self::blank()), out) {
+                PartFlags::<2>::PLAIN.write_clear(out);
+            }
             return true;
         }
-        if base.is_unchanged(self) {
-            return false;
-        }
-        let start = out.len();
-        let changed = self.encode_parts(Self::usable(base), out);
-        if !changed {
-            out.release(start);
-        }
-        changed
+        !base.is_unchanged(self) && self.encode_flagged_parts(Self::usable(base), out)
     }
 
     #[inline]
@@ -270,16 +267,21 @@ impl<M: Measure> Data for Accurate<M> {
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
         self.accuracy = base.newest.accuracy;
-        if !self.decode_parts(Self::usable(base), reader)? {
-            decode_flagged(
-                &mut self.accuracy,
-                Baselines::single(&FloatAccuracy::Full),
-                o,
-                reader,
-            )?;
-            self.decode_parts(Baselines::single(&Self::blank()), reader)?;
+        let changed = PartFlags::PLAIN.read(reader)?;
+        if changed != [false; 2] {
+            return self.decode_parts(changed, Self::usable(base), reader);
         }
-        Ok(())
+        decode_flagged(
+            &mut self.accuracy,
+            Baselines::single(&FloatAccuracy::Full),
+            o,
+            reader,
+        )?;
+        self.decode_parts(
+            PartFlags::PLAIN.read(reader)?,
+            Baselines::single(&Self::blank()),
+            reader,
+        )
     }
 
     #[inline]

@@ -26,9 +26,11 @@ enum Phase {
 #[predicted]
 #[derive(Clone, Debug, Default)]
 pub struct TimerModule {
-    /// Whole nanoseconds, so that a long countdown gathers no rounding error.
-    #[predicted(snap)]
-    remaining_nanos: u64,
+    /// What is left is `nanos - steps * step_nanos`. So a long countdown gathers no rounding error,
+    /// and all that changes on the wire is a small count.
+    nanos: u64,
+    step_nanos: u64,
+    steps: u32,
     phase: Phase,
     just_ended: bool,
     manual: bool,
@@ -59,7 +61,7 @@ impl TimerModule {
     /// Starts or restarts it. With no time, or less, it ends at its next step.
     #[doc(alias = "StartTimer")]
     pub fn start(&mut self, seconds: f32) {
-        self.remaining_nanos = nanos(seconds);
+        (self.nanos, self.steps) = (nanos(seconds), 0);
         self.phase = Phase::Running;
     }
 
@@ -67,14 +69,12 @@ impl TimerModule {
     #[doc(alias = "StopTimer")]
     pub fn stop(&mut self) {
         if self.is_running() {
-            self.remaining_nanos = 0;
             self.phase = Phase::Ended;
         }
     }
 
     /// Stops it without [`just_ended`](Self::just_ended).
     pub fn stop_silently(&mut self) {
-        self.remaining_nanos = 0;
         self.phase = Phase::Idle;
     }
 
@@ -85,8 +85,11 @@ impl TimerModule {
             return;
         }
         let step = nanos(seconds);
-        self.remaining_nanos = self.remaining_nanos.saturating_sub(step);
-        if self.remaining_nanos as f64 <= step as f64 * SLACK {
+        if step != self.step_nanos || self.steps == u32::MAX {
+            (self.nanos, self.step_nanos, self.steps) = (self.remaining_nanos(), step, 0);
+        }
+        self.steps += 1;
+        if self.remaining_nanos() as f64 <= step as f64 * SLACK {
             self.stop_silently();
             self.just_ended = true;
         }
@@ -95,7 +98,16 @@ impl TimerModule {
     /// The seconds left, or zero if it is not running.
     #[must_use]
     pub fn remaining(&self) -> f32 {
-        Duration::from_nanos(self.remaining_nanos).as_secs_f32()
+        Duration::from_nanos(self.remaining_nanos()).as_secs_f32()
+    }
+
+    fn remaining_nanos(&self) -> u64 {
+        let counted = self.step_nanos.saturating_mul(self.steps.into());
+        if self.is_running() {
+            self.nanos.saturating_sub(counted)
+        } else {
+            0
+        }
     }
 
     /// Whether it is counting.

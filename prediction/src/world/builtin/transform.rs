@@ -39,7 +39,7 @@ impl Measure for Pose {
 #[predicted]
 #[derive(Clone, Copy)]
 pub struct PredictedTransform {
-    pose: Accurate<Pose>,
+    pub(super) pose: Accurate<Pose>,
     relative: bool,
 }
 

@@ -9,9 +9,10 @@ use super::platforms::SeenPlatforms;
 use super::tracks::{Caches, ColliderRollback, PoseTrack, Target, TickPoses, is_hittable};
 use super::view_tick::ViewTick;
 use crate::codec::{Data, Options};
-use crate::ids::{IdentityId, PlayerId};
+use crate::ids::{IdentityId, PlayerId, Tick};
+use crate::settings::SendSchedule;
 use crate::world::builtin::Pose;
-use crate::world::{Context, Mode, ModulesRef, SimWorld};
+use crate::world::{Causes, Context, Mode, ModulesRef, SimWorld};
 
 /// Targets between two ticks, as one timeline shows them.
 ///
@@ -82,6 +83,27 @@ impl<'a> PoseInterval<'a> {
             guesses: false,
             platforms: None,
         })
+    }
+
+    /// The relayed timeline of a client that has the poses of these ticks alone.
+    fn between_sends(
+        track: &'a PoseTrack,
+        time: f64,
+        sends: SendSchedule,
+        viewer: Option<PlayerId>,
+    ) -> Option<Self> {
+        let mut interval = Self::of(track, time, true, viewer)?;
+        let last = track.oldest + (track.ticks.len() as u64 - 1);
+        let tick = Tick(time as u64).min(last);
+        let (from, to) = (sends.at_or_before(tick), sends.after(tick).min(last));
+        if sends.interval() > 1 && track.oldest <= from && from < to {
+            let [listed, other] =
+                [from, to].map(|it| &track.ticks[it.since(track.oldest) as usize]);
+            (interval.listed, interval.other, interval.caches) =
+                (listed, other, &listed.until_next_send);
+            interval.t = ((time - from.as_f64()) / to.since(from) as f64).min(1.0) as f32;
+        }
+        Some(interval)
     }
 
     /// How many targets it has, whichever timeline the viewer sees them on.
@@ -177,6 +199,8 @@ pub struct PoseHistory<'w>(&'w Context);
 
 impl<'w> PoseHistory<'w> {
     pub fn of(world: &SimWorld<'w>) -> Self {
+        // A client's past is not quite the server's.
+        world.trace(Causes::touch);
         Self(world.players_table().0)
     }
 
@@ -207,7 +231,20 @@ impl<'w> PoseHistory<'w> {
             kinds.for_each(|kind| context.note_read_of_all(kind));
         }
         let mixed = |interval: &PoseInterval<'_>| foreign && interval.listed.has_policies;
-        let earlier = [&past.simulated, &past.relayed].map(|track| of(track, view.relayed, true));
+        // A host's player has one timeline, and a client's relayed track is blended already.
+        let sends = match view.relayed < view.predicted {
+            true => rules.settings.verified_ticks(),
+            false => SendSchedule::EVERY_TICK,
+        };
+        let earlier = [
+            PoseInterval::between_sends(
+                &past.simulated,
+                view.relayed.min(newest),
+                sends,
+                view.viewer,
+            ),
+            of(&past.relayed, view.relayed, true),
+        ];
         let later = |track| {
             let interval = of(track, view.predicted, false)?;
             let matters = |it: &&TickPoses| it.has_policies || interval.listed.has_policies;

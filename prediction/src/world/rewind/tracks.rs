@@ -97,6 +97,8 @@ pub(super) struct TickPoses {
     /// For the intervals that lead up to this tick, and away from it.
     pub arriving: Caches,
     pub leaving: Caches,
+    /// For the interval from this tick to the next that the server sends.
+    pub until_next_send: Caches,
 }
 
 impl TickPoses {
@@ -146,7 +148,7 @@ impl TickPoses {
             .iter()
             .any(|it| it.meta.policy != PredictionPolicy::FullPrediction);
         self.has_riders = self.targets.iter().any(|it| it.place.footing.is_some());
-        (self.arriving, self.leaving) = Default::default();
+        (self.arriving, self.leaving, self.until_next_send) = Default::default();
     }
 }
 
@@ -248,6 +250,12 @@ pub(crate) fn record_poses(context: &mut Context, tables: &[Table], tick: Tick) 
     let mut track = std::mem::take(&mut context.pose_tracks.simulated);
     let mut poses = std::mem::take(track.poses(tick));
     let index = tick.since(track.oldest) as usize;
+    let sent = context
+        .rules
+        .settings
+        .verified_ticks()
+        .at_or_before(tick - 1);
+    track.ticks[sent.since(track.oldest) as usize].until_next_send = Caches::default();
     let previous = index.checked_sub(1).map(|index| &track.ticks[index]);
     let (rules, reach) = (&*context.rules, context.rules.settings.rewind_ticks());
     let roots = hittable(rules, tables).map(|it| root_parent(tables, it));

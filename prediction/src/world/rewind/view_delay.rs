@@ -47,7 +47,7 @@ impl ViewDelay {
         let cap = settings.fractional_ticks(settings.max_lag_compensation) + input_delay;
         let own_cap = settings.fractional_ticks(settings.max_relayed_lag_compensation);
         let relayed = self.ticks()[1]
-            .min(latency + cap)
+            .min(latency + cap + (settings.sends().interval() - 1) as f64)
             .min(own_cap + input_delay);
         let predicted = self.predicted.clamp(0, (cap * PREDICTED_STEPS) as i16);
         let further = (relayed - f64::from(predicted) / PREDICTED_STEPS) * FURTHER_STEPS;

@@ -3,7 +3,7 @@
 use super::view_delay::ViewDelay;
 use crate::ids::{PlayerId, Tick};
 use crate::world::builtin::PlayerViewDelay;
-use crate::world::{Sim, SimWorld};
+use crate::world::{Causes, Sim, SimWorld};
 
 /// What a player was looking at when they gave an input: one time for the identities that they
 /// predict, and an earlier one for those relayed to them. Lag-compensated queries take it.
@@ -59,6 +59,8 @@ impl SimWorld<'_> {
     #[must_use]
     #[doc(alias = "GetLagCompensationTick")]
     pub fn lag_compensation_tick_of(&self, player: PlayerId, tick: u64) -> Option<ViewTick> {
+        // Inputs decide it, and clients only estimate it.
+        self.trace(Causes::touch);
         let (context, records) = self.players_table();
         let record = records.roster.owned_by(player).next()?;
         let (tick, delays) = (Tick(tick), &context.view_delays);

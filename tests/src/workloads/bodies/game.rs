@@ -70,6 +70,7 @@ fn modules(of: Body, position: Vec3) -> (PredictedRigidbody, PredictedCollider) 
 pub fn game(scene: Scene) -> Game {
     Game::new("bodies")
         .plugin(Physics3d::default())
+        .send_rate(scene.send_rate)
         .resource(scene)
         .identity::<Block>()
         .identity::<Prop>()

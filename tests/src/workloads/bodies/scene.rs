@@ -37,6 +37,7 @@ pub struct Scene {
     pub reach: f32,
     pub force: f32,
     pub torque: f32,
+    pub send_rate: u32,
 }
 
 impl Scene {

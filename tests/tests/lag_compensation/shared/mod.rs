@@ -10,6 +10,7 @@ mod game;
 mod lifetimes;
 mod nets;
 mod queries;
+mod send_rates;
 mod shooters;
 mod shooting_range;
 mod timelines;

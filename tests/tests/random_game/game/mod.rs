@@ -31,6 +31,7 @@ pub fn game(setup: Setup) -> Game {
         .seed(setup.seed)
         .tick_rate(setup.tick_rate)
         .replication(setup.replication)
+        .send_rate(setup.send_rate)
         .replay(setup.replay)
         .max_packets_per_tick(setup.max_packets_per_tick)
         .plugin(Physics3d::default())
@@ -42,7 +43,7 @@ pub fn game(setup: Setup) -> Game {
         .identity::<Store>()
         .identity::<Crate>()
         .identity::<Trigger>()
-        .identity::<Bullet>()
+        .priority_for::<Bullet>(4.0)
         .identity::<PressCounter>()
         .identity::<Runner>()
         .identity::<Beacon>()
@@ -73,6 +74,19 @@ pub fn game(setup: Setup) -> Game {
     let game = match setup.input_delay {
         InputDelay::Fixed(ticks) => game.input_delay(ticks),
         InputDelay::AutomaticUpTo(ticks) => game.automatic_input_delay(ticks),
+    };
+    let game = match setup.refresh_rate {
+        Some(rate) => game
+            .refresh_rate_for::<Mover>(rate)
+            .refresh_rate_for::<Pawn>(rate)
+            .refresh_rate_for::<Store>(rate)
+            .refresh_rate_for::<Crate>(rate)
+            .refresh_rate_for::<Trigger>(rate)
+            .refresh_rate_for::<Bullet>(rate)
+            .refresh_rate_for::<Runner>(rate)
+            .refresh_rate_for::<Beacon>(rate)
+            .refresh_rate_for::<Passenger>(rate),
+        None => game,
     };
     if setup.hides_by_distance {
         game.visible_within::<Mover>(8.0, 9.0)

@@ -171,7 +171,7 @@ pub fn flipping_a_bit(transport: LinkClient, long_packet: u32, bit: usize) -> im
     let (tap, mut long_packets) = (Tap::default(), 0..);
     tap.filter_received(move |packet| {
         let mut packet = packet.to_vec();
-        if packet.len() > 1000 && long_packets.next() == Some(long_packet) {
+        if packet.len() > 960 && long_packets.next() == Some(long_packet) {
             packet[bit / 8] ^= 1 << (bit % 8);
         }
         vec![packet]

@@ -4,6 +4,7 @@ mod allocation;
 mod fixtures;
 mod limits;
 mod macros;
+mod motion;
 mod round_trip;
 mod size;
 mod values;

@@ -11,6 +11,8 @@ fn harmless_differences_give_the_same_trace() {
     assert_ne!(plain, "0\n5\n20\n".parse().unwrap());
     for text in [
         "0\n5\n5\n20",
+        "0\r5\r5\r20\r",
+        "0\r\n5\r5\n20\r\r\n",
         "\u{FEFF}0\r\n5\r\n5\r\n20\r\n",
         "\n\n0\n \n5\n\r\n5\n20\n\n",
         " 0\n\t5 \n5\u{A0}\n  020 \r\n",
@@ -28,7 +30,7 @@ fn anything_else_names_the_line_and_the_cause() {
         (b"1\n+2\n", 2, "not a time"),
         (b"1\n2 3\n", 2, "not a time"),
         (b"1\n1,000\n", 2, "not a time"),
-        (b"1\r2\r", 1, "not a time"),
+        (b"1\r\r2.5\r", 3, "\"2.5\" is not a time"),
         (b"1\n\xE9\n", 2, "not a time"),
         (b"1\n4294967296\n", 2, "over the limit"),
         (b"1\n9\n\n8\n", 4, "8 comes after 9"),
