@@ -102,6 +102,14 @@ impl Error {
         Self::Setting { setting, problem }
     }
 
+    /// Says which type a setting was for.
+    pub(crate) fn for_type(mut self, name: &str) -> Self {
+        if let Self::Setting { problem, .. } = &mut self {
+            *problem = format!("{problem}, for `{name}`");
+        }
+        self
+    }
+
     pub(crate) fn no_hiding(setting: &'static str) -> Self {
         let problem =
             "needs `Replication::State`: in deterministic mode every client has everything";

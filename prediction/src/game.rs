@@ -353,9 +353,11 @@ impl Game {
             identity.soft = self.soft.get(identity.type_id);
             identity.smoothing.check()?;
             check_soft_correction(&identity.soft)?;
-            check_priority("priority_for", identity.priority)?;
+            let named = |error: Error| error.for_type(identity.name);
+            check_priority("priority_for", identity.priority).map_err(named)?;
             if let Some(rate) = identity.refresh_rate {
-                within("refresh_rate_for", rate, 1, self.rules.settings.tick_rate)?;
+                within("refresh_rate_for", rate, 1, self.rules.settings.tick_rate)
+                    .map_err(named)?;
             }
             identity.check(self.rules.settings.replication)?;
         }

@@ -2,7 +2,7 @@
 
 use crate::codec::{BitReader, BitWriter, DecodeError, Delta, EVERYTHING, EntryHeader, Trend};
 use crate::ids::PlayerId;
-use crate::protocol::{TableDiff, VisibleTable, decode_segment, encode_chunk};
+use crate::protocol::{TableDiff, VisibleTable, decode_segment, encode_places};
 use crate::world::{PresenceChanges, Rules, Table, hash};
 
 /// In this mode every client gets the same.
@@ -41,7 +41,7 @@ impl TableWriter {
             };
             let mut place = 0;
             for chunk in table.chunks(EVERYTHING.start, EVERYTHING.end) {
-                encode_chunk(&table, chunk, &mut self.delta);
+                encode_places(&table, chunk.places, &mut self.delta);
                 for entry in &self.delta.entries {
                     let (gap, op) = (passed + u64::from(entry.place - place), entry.op);
                     EntryHeader { gap, op }.write(previous, out);

@@ -36,6 +36,12 @@ pub(super) fn layouts_vary(rules: &Rules, kind: Kind, table: VisibleTable<'_>) -
     rules.identity(kind).has_input && !table.table.roster.all_predicted()
 }
 
+pub(crate) struct Chunk {
+    pub places: Range<usize>,
+    /// Those whose entries cover the ids that were asked for.
+    pub needed: Range<usize>,
+}
+
 /// One table now and at a client's baselines.
 pub(crate) struct TableDiff<'a> {
     pub rules: &'a Rules,
@@ -71,9 +77,20 @@ impl<'a> TableDiff<'a> {
     }
 
     /// The chunks that hold the ids from `start` up to `end`. An empty table has one.
-    pub fn chunks(&self, start: IdentityId, end: IdentityId) -> Range<usize> {
-        let chunk = |places_before: usize| places_before.saturating_sub(1) / CHUNK_ROWS;
-        chunk(self.now.seek(start.next()))..chunk(self.now.seek(end)) + 1
+    pub fn chunks(&self, start: IdentityId, end: IdentityId) -> impl Iterator<Item = Chunk> {
+        // What has gone is encoded with the row before it.
+        let (first, end, len) = (
+            self.now.seek(start.next()).saturating_sub(1),
+            self.now.seek(end),
+            self.now.len(),
+        );
+        (first / CHUNK_ROWS..=end.saturating_sub(1) / CHUNK_ROWS).map(move |index| {
+            let places = index * CHUNK_ROWS..len.min((index + 1) * CHUNK_ROWS);
+            Chunk {
+                needed: places.start.max(first)..places.end.min(end),
+                places,
+            }
+        })
     }
 
     fn layout(&self, place: usize, input: InputPart) -> RowLayout {
@@ -228,11 +245,6 @@ impl<'a> TableDiff<'a> {
     }
 }
 
-pub(crate) fn encode_chunk(table: &TableDiff<'_>, chunk: usize, delta: &mut Delta) {
-    let end = table.now.len().min((chunk + 1) * CHUNK_ROWS);
-    encode_places(table, chunk * CHUNK_ROWS..end, delta);
-}
-
 /// `table` must be unfiltered.
 pub(crate) fn encode_shared(table: &TableDiff<'_>, shared: &mut SharedDelta) {
     let rows = table.baselines.map_or(0, |[newest, ..]| newest.len());
@@ -241,7 +253,7 @@ pub(crate) fn encode_shared(table: &TableDiff<'_>, shared: &mut SharedDelta) {
     });
 }
 
-fn encode_places(table: &TableDiff<'_>, places: Range<usize>, delta: &mut Delta) {
+pub(crate) fn encode_places(table: &TableDiff<'_>, places: Range<usize>, delta: &mut Delta) {
     delta.clear();
     delta.entries.reserve(CHUNK_ROWS);
     let now = table.now;

@@ -22,7 +22,7 @@ mod visible_table;
 pub(crate) use acks::{AckWindow, Acks};
 pub(crate) use channel::{ChannelData, Channels, Sending, Timely};
 pub(crate) use decode::decode_segment;
-pub(crate) use encode::{TableDiff, encode_chunk, encode_shared};
+pub(crate) use encode::{Chunk, TableDiff, encode_places, encode_shared};
 pub(crate) use endpoint::Endpoint;
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use frame::{FrameHeader, InputSlack};

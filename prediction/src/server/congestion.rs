@@ -161,7 +161,7 @@ impl Congestion {
         let queue = round_trip.saturating_sub(self.base()) as f64;
         // Long routes have more jitter.
         let allowed = self.ticks(QUEUE_SECONDS).max(self.base() as f64 / 8.0)
-            + if held_back { 1.0 } else { 1.5 } * (self.gap - 1.0);
+            + if held_back { 0.75 } else { 1.5 } * (self.gap - 1.0);
         let was_queued = std::mem::replace(&mut self.is_queued, queue > allowed);
         let steps = now.since(std::mem::replace(&mut self.step_start, now)) as f64
             / self.ticks(STEP_SECONDS);

@@ -1,14 +1,29 @@
 //! Finds the causes that come from outside the simulation: server-only code, inputs and policies.
 
-use crate::ids::{IdentityId, Tick};
+use super::baselines::ClientBaselines;
+use super::tick_map::NEVER;
+use crate::codec::EVERYTHING;
+use crate::ids::IdentityId;
 use crate::world::{Causes, PredictionPolicy, RowRef, Table, World};
 
-/// Comes between the taking of a tick's inputs and its hooks. `before` is the last tick, and causes up
-/// to `over` no longer matter to any client.
-pub(super) fn note_outside_causes(world: &World, before: &[Table], over: Option<Tick>) {
+/// Comes between the taking of a tick's inputs and its hooks. `before` is the last tick.
+pub(super) fn note_outside_causes<'a>(
+    world: &World,
+    before: &[Table],
+    clients: impl Iterator<Item = &'a ClientBaselines>,
+) {
     let Some(mut causes) = world.context.causes() else {
         return;
     };
+    let mut over = world.context.tick;
+    causes.lacking.clear();
+    for client in clients {
+        over = over.min(client.settled.unwrap_or(NEVER));
+        if client.settled.is_none() {
+            let lacking = client.newest.runs(EVERYTHING).filter(|run| run.1 == NEVER);
+            lacking.for_each(|run| causes.lacking.insert(run.0));
+        }
+    }
     causes.begin_tick(world.context.tick, over);
     for (table, before) in world.tables.iter().zip(before) {
         table.each_changed(before, |index| {

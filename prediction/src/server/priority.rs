@@ -19,6 +19,8 @@ const HALF_DISTANCE: f32 = 10.0;
 const LEAST_SHARE_BY_DISTANCE: f32 = 0.05;
 /// Neighbours take their turns together until they are worth a segment's header.
 const GROUP_BITS: f32 = 128.0;
+/// About what a segment takes beside its entries.
+const HEADER_BITS: f32 = 40.0;
 /// For each kind. It bounds the ranges that both ends keep track of.
 const MAX_GROUPS: usize = 1024;
 /// Until a kind has been measured.
@@ -203,10 +205,14 @@ impl TurnQueue {
     /// order of id saves headers.
     pub fn take(&mut self, bits: usize) -> Option<RangeSet> {
         let (mut ids, first) = (RangeSet::default(), self.claims.pop()?);
-        let mut left = 0.8 * bits as f32 - first.bits;
+        // If they did not fit, the highest ids would lose out, however strong their claims.
+        let (room, mut taken) = (0.6 * bits as f32, first.bits);
         ids.insert(first.ids);
-        while let Some(claim) = self.claims.pop_if(|it| it.bits <= left) {
-            left -= claim.bits;
+        let fits = |more: f32, ids: &RangeSet| {
+            more + HEADER_BITS * (ids.ranges().len() + 1) as f32 <= room
+        };
+        while let Some(claim) = self.claims.pop_if(|it| fits(taken + it.bits, &ids)) {
+            taken += claim.bits;
             ids.insert(claim.ids);
         }
         Some(ids)

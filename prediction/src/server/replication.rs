@@ -47,14 +47,14 @@ impl Replicator {
     /// Runs the rest of a tick whose inputs have been taken, and records it where clients repeat it.
     pub fn run_tick(&mut self, world: &mut World, peers: &Peers) {
         let Some(recorder) = &mut self.recorder else {
-            let settled = peers.sessions().map(|it| it.frames.baselines.settled);
+            let clients = peers.sessions().map(|it| &it.frames.baselines);
             let before = self.history.get(world.head()).unwrap_or_default();
-            note_outside_causes(
-                world,
-                before,
-                settled.min().unwrap_or(Some(world.context.tick)),
-            );
-            return world.run_tick();
+            note_outside_causes(world, before, clients);
+            world.run_tick();
+            if let Some(mut causes) = world.context.causes() {
+                causes.end_tick();
+            }
+            return;
         };
         recorder.begin_step(world, self.history.get(world.head()));
         world.run_tick();

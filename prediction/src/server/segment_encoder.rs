@@ -1,13 +1,14 @@
 //! Builds segments from encoded chunks, which are shared between clients within a tick.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::baselines::{ClientBaselines, is_common};
 use super::client_view::ClientView;
 use super::priority::Priorities;
 use crate::codec::{BitWriter, Delta, EntryHeader, IdRange, Op, Trend};
 use crate::ids::{IdentityId, Kind, PlayerId, Tick};
-use crate::protocol::{BaselineTicks, SharedDelta, TableDiff, encode_chunk, encode_shared};
+use crate::protocol::{BaselineTicks, Chunk, SharedDelta, TableDiff, encode_places, encode_shared};
 use crate::world::{Context, History, Table, kinds_in};
 
 /// From this many clients on, those that see a part of the world share baselines and encodings.
@@ -36,16 +37,24 @@ type ChunkKey = (Kind, usize, Option<BaselineTicks>);
 struct Chunks {
     shared: HashMap<ChunkKey, usize>,
     deltas: Vec<Delta>,
-    /// The last chunk that was for one client alone.
-    personal: (Option<ChunkKey>, Delta),
+    /// The last chunk that was for one client alone, and the part of it that was encoded.
+    personal: (Option<(ChunkKey, Range<usize>)>, Delta),
 }
 
 impl Chunks {
-    fn get(&mut self, table: &TableDiff<'_>, key: ChunkKey) -> &Delta {
-        if table.is_personal() {
+    fn get(&mut self, table: &TableDiff<'_>, chunk: Chunk, ticks: Option<BaselineTicks>) -> &Delta {
+        let (key, needed) = ((table.kind, chunk.places.start, ticks), chunk.needed);
+        // Refreshes and turns take a few rows, and other clients seldom take the same.
+        let is_sliver =
+            4 * needed.len() < 3 * chunk.places.len() && !self.shared.contains_key(&key);
+        if table.is_personal() || is_sliver {
             let (held, delta) = &mut self.personal;
-            if held.replace(key) != Some(key) {
-                encode_chunk(table, key.1, delta);
+            let covers = |(old, places): &(_, Range<usize>)| {
+                *old == key && places.start <= needed.start && needed.end <= places.end
+            };
+            if !held.as_ref().is_some_and(covers) {
+                encode_places(table, needed.clone(), delta);
+                *held = Some((key, needed));
             }
             return delta;
         }
@@ -54,7 +63,7 @@ impl Chunks {
         if index == next {
             self.deltas
                 .resize_with(self.deltas.len().max(next + 1), Delta::default);
-            encode_chunk(table, key.1, &mut self.deltas[index]);
+            encode_places(table, chunk.places, &mut self.deltas[index]);
         }
         &self.deltas[index]
     }
@@ -196,7 +205,7 @@ impl SegmentEncoder {
             };
             let mut place = seek(ids.start);
             for chunk in table.chunks(ids.start, ids.end) {
-                let delta = self.chunks.get(&table, (kind, chunk, ticks));
+                let delta = self.chunks.get(&table, chunk, ticks);
                 let from = |id| delta.entries.partition_point(|entry| entry.id < id);
                 let wanted = &delta.entries[from(ids.start)..from(ids.end)];
                 let Some(first) = wanted.first() else {

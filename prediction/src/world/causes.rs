@@ -8,7 +8,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::codec::RangeSet;
 use crate::ids::{IdentityId, Kind, Tick};
+
+/// The cause that a joining client has yet to get an identity. It is over for every other client.
+const JOINING: Tick = Tick(1);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Touch {
@@ -33,8 +37,12 @@ struct KindCauses {
 
 pub(crate) struct Causes {
     now: Tick,
-    /// Causes up to this are over for every client. While one is joining, all that it lacks is a cause.
-    over: Option<Tick>,
+    /// Causes up to this are over for every client.
+    over: Tick,
+    /// The ids that some joining client has never had.
+    pub lacking: RangeSet,
+    /// Of this tick and of the last: who has depended on whom.
+    links: [Vec<(IdentityId, IdentityId)>; 2],
     /// For how many ticks a touch is kept.
     memory: u64,
     touched: BTreeMap<IdentityId, Touch>,
@@ -45,17 +53,28 @@ impl Causes {
     pub fn new(kinds: usize, memory: u64) -> Self {
         Self {
             now: Tick(0),
-            over: Some(Tick(0)),
+            over: Tick(0),
+            lacking: RangeSet::default(),
+            links: Default::default(),
             memory,
             touched: BTreeMap::new(),
             kinds: vec![KindCauses::default(); kinds],
         }
     }
 
-    pub fn begin_tick(&mut self, now: Tick, over: Option<Tick>) {
+    pub fn begin_tick(&mut self, now: Tick, over: Tick) {
         (self.now, self.over) = (now, over);
         self.touched
-            .retain(|_, it| Some(it.cause) > over && it.latest + self.memory > now);
+            .retain(|_, it| it.cause > over && it.latest + self.memory > now);
+    }
+
+    /// A cause may have ended a dependence, which clients go on with.
+    pub fn end_tick(&mut self) {
+        let mut last = std::mem::take(&mut self.links[1]);
+        for (from, to) in last.drain(..) {
+            self.raise(to, self.cause_of(from));
+        }
+        self.links[1] = std::mem::replace(&mut self.links[0], last);
     }
 
     pub fn touched(&self, ids: Range<IdentityId>) -> impl Iterator<Item = (IdentityId, Touch)> {
@@ -91,14 +110,32 @@ impl Causes {
 
     fn cause_of(&self, id: IdentityId) -> Tick {
         let touch = self.touched.get(&id).copied().unwrap_or_default();
-        self.unless_hidden(id.kind(), touch.cause)
+        let joining = if self.lacking.contains(id) {
+            JOINING
+        } else {
+            Tick(0)
+        };
+        self.unless_hidden(id.kind(), touch.cause.max(joining))
+    }
+
+    /// For a dependence on a whole kind.
+    fn cause_of_kind(&self, kind: Kind, cause: Tick) -> Tick {
+        let is_lacking = self.lacking.within(kind.ids()).next().is_some();
+        self.unless_hidden(
+            kind,
+            if is_lacking {
+                cause.max(JOINING)
+            } else {
+                cause
+            },
+        )
     }
 
     fn raise(&mut self, id: IdentityId, cause: Tick) {
         if let Some(kind) = self
             .kinds
             .get_mut(id.kind().index())
-            .filter(|_| Some(cause) > self.over)
+            .filter(|_| cause > self.over)
         {
             let touch = self.touched.entry(id).or_default();
             (touch.cause, touch.latest) = (touch.cause.max(cause), self.now);
@@ -122,6 +159,7 @@ impl Causes {
     pub fn link(&mut self, from: IdentityId, to: IdentityId) {
         if from != to {
             self.entangle(to, self.cause_of(from));
+            self.links[0].push((from, to));
         }
     }
 
@@ -132,7 +170,7 @@ impl Causes {
             .chunk_by(|a, b| a.0 == b.0)
             .map(|it| (self.cause_of(it[0].0), it[0].0));
         // The newest cause goes first, so that each identity is raised once.
-        let mut waiting: Vec<_> = sources.filter(|it| Some(it.0) > self.over).collect();
+        let mut waiting: Vec<_> = sources.filter(|it| it.0 > self.over).collect();
         waiting.sort_unstable();
         while let Some((cause, from)) = waiting.pop() {
             let outgoing = links[links.partition_point(|it| it.0 < from)..].iter();
@@ -155,12 +193,12 @@ impl Causes {
 
     /// Notes that `reader` depends on who exists of a kind.
     pub fn link_roster(&mut self, kind: Kind, reader: IdentityId) {
-        self.entangle(reader, self.unless_hidden(kind, self.of_kind(kind).roster));
+        self.entangle(reader, self.cause_of_kind(kind, self.of_kind(kind).roster));
     }
 
     /// Notes that `reader` depends on all of a kind.
     pub fn link_kind(&mut self, kind: Kind, reader: IdentityId) {
-        self.entangle(reader, self.unless_hidden(kind, self.of_kind(kind).any));
+        self.entangle(reader, self.cause_of_kind(kind, self.of_kind(kind).any));
     }
 
     /// Notes that an identity has come or gone, or that its roster entry has changed.

@@ -212,11 +212,11 @@ fn impossible_values_name_their_setting() {
         ),
         (
             |it| it.refresh_rate_for::<Pawn>(0),
-            &["refresh_rate_for", "1 to 60"],
+            &["refresh_rate_for", "1 to 60", "Pawn"],
         ),
         (
             |it| it.refresh_rate_for::<Pawn>(61),
-            &["refresh_rate_for", "1 to 60"],
+            &["refresh_rate_for", "1 to 60", "Pawn"],
         ),
     ];
     for (setting, words) in cases {
@@ -238,4 +238,18 @@ fn impossible_values_name_their_setting() {
         .server_mut()
         .with_world(|world| world.set_bandwidth(player, 10));
     assert_names(refused.unwrap_err(), &["set_bandwidth", "500"]);
+}
+
+#[test]
+fn equals_share_what_their_betters_leave() {
+    let (mut net, client) = joined(|| noisy(200).send_rate(10).bandwidth(5000), Link::default());
+    let ids = net.server().ids::<Noise<0>>();
+    prediction_tests::support::net::server(&mut net, |world| {
+        for (index, id) in ids.iter().enumerate() {
+            world.set_priority(*id, if index % 10 == 0 { 100.0 } else { 0.01 });
+        }
+    });
+    net.run_ticks(1800).unwrap();
+    let oldest = oldest_age(&net, client, &ids);
+    assert!(oldest < 360, "{oldest}");
 }

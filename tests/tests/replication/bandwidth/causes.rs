@@ -244,3 +244,45 @@ fn every_cause_arrives_by_every_route_with_no_extra_delay() {
         }
     }
 }
+
+#[test]
+fn a_cause_that_ends_a_lasting_effect_arrives_at_once() {
+    #[predicted]
+    struct Drip(Option<IdentityId>);
+    #[identity]
+    impl PredictedIdentity for Drip {
+        fn simulate(&mut self, sim: &mut Sim) {
+            if let Some(bucket) = self.0 {
+                sim.signal(bucket, Nudge(true));
+            }
+        }
+    }
+    #[predicted]
+    struct Bucket(u32);
+    #[identity]
+    impl PredictedIdentity for Bucket {
+        #[on]
+        fn filled(&mut self, _: &Nudge, _: &mut Sim) {
+            self.0 += 1;
+        }
+    }
+    let game = || {
+        Game::new("drip")
+            .refresh_rate_for::<Drip>(1)
+            .refresh_rate_for::<Bucket>(1)
+    };
+    for (wait, despawns) in [(70, false), (90, false), (110, true), (130, true)] {
+        let (mut net, client) = joined(game, Link::default());
+        let bucket = server(&mut net, |world| world.spawn(Bucket(0)).id());
+        let drip = server(&mut net, |world| world.spawn(Drip(Some(bucket))).id());
+        net.run_ticks(wait).unwrap();
+        match despawns {
+            true => server(&mut net, |world| world.despawn(drip)),
+            false => edit(&mut net, drip, |it: &mut Drip| it.0 = None),
+        }
+        net.run_ticks(6).unwrap();
+        let [real, predicted] =
+            [net.server(), net.client(client)].map(|it| it.current::<Bucket>(bucket).unwrap().0);
+        assert_eq!(predicted, real, "after {wait} ticks");
+    }
+}

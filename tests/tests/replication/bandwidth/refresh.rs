@@ -254,3 +254,42 @@ fn it_changes_nothing_in_deterministic_mode() {
     });
     assert_eq!(bytes[0], bytes[1]);
 }
+
+#[test]
+fn a_joiner_comes_to_foresee_spawns_that_its_budget_could_never_carry() {
+    #[predicted]
+    struct Spark(u64, u64);
+    #[identity]
+    impl PredictedIdentity for Spark {
+        fn simulate(&mut self, sim: &mut Sim) {
+            if sim.tick() >= self.1 {
+                sim.despawn(sim.id());
+            }
+        }
+    }
+    #[predicted]
+    struct Anvil;
+    #[identity]
+    impl PredictedIdentity for Anvil {
+        fn simulate(&mut self, sim: &mut Sim) {
+            for _ in 0..20 {
+                let spark = Spark(sim.random().u64(), sim.tick() + 10);
+                sim.spawn(spark);
+            }
+        }
+    }
+    let game = || {
+        let game = Game::new("forge")
+            .identity::<Anvil>()
+            .refresh_rate_for::<Spark>(1);
+        game.bandwidth(30_000)
+            .on_start(|world| _ = world.spawn(Anvil))
+    };
+    let mut net = TestNet::new(game, Link::default()).unwrap();
+    net.run_ticks(300).unwrap();
+    let client = net.connect().unwrap();
+    net.run_ticks(120).unwrap();
+    let bytes = bytes_per_second(&mut net, client, 2);
+    assert!(bytes < 20_000, "{bytes}");
+    net.assert_converged();
+}
