@@ -13,6 +13,7 @@ mod data;
 mod array;
 mod baselines;
 mod bits;
+mod block;
 mod code_lengths;
 mod diff;
 mod edit_script;

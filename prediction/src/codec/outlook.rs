@@ -59,7 +59,7 @@ pub(super) fn pooled<const N: usize>(misses: [f32; N]) -> [f32; N] {
 
 impl Trend {
     #[inline(always)]
-    fn is_none(&self) -> bool {
+    pub(super) fn is_none(&self) -> bool {
         self.curve == 0.0
     }
 

@@ -4,6 +4,7 @@ use glam::{
     DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4,
 };
 
+use super::block::{read_block, write_block};
 use super::float::{decode_exact, encode_exact, rounded_outlook};
 use super::simd::{blend_lanes, from_lanes, parts_of, same_lanes, to_lanes};
 use super::{
@@ -109,7 +110,7 @@ macro_rules! lanewise_encoding {
                 let lanes = |whole: &Self| to_lanes(whole.to_array());
                 let forecast = base.extrapolated_lanes(lanes);
                 let changed = !same_lanes(lanes(self), forecast);
-                if changed {
+                if changed && !write_block(self.to_array(), from_lanes(forecast), base.trend, w) {
                     let expected = parts_of(base.expected_lanes(lanes, forecast));
                     encode_exact(self.to_array(), (from_lanes(forecast), expected), w);
                 }
@@ -127,8 +128,13 @@ macro_rules! lanewise_encoding {
             *self = Self::from_array(if o.is_exact() {
                 let lanes = |whole: &Self| to_lanes(whole.to_array());
                 let forecast = base.extrapolated_lanes(lanes);
-                let expected = parts_of(base.expected_lanes(lanes, forecast));
-                decode_exact((from_lanes(forecast), expected), r)?
+                match read_block(from_lanes(forecast), base.trend, r)? {
+                    Some(value) => value,
+                    None => {
+                        let expected = parts_of(base.expected_lanes(lanes, forecast));
+                        decode_exact((from_lanes(forecast), expected), r)?
+                    }
+                }
             } else if let Some(outlook) = rounded_outlook(base.all().map(Self::to_array), base.trend, o) {
                 outlook.decode(o, r)?
             } else {

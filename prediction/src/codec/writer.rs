@@ -184,6 +184,21 @@ impl BitWriter {
     pub fn append(&mut self, other: &Self, range: Range<usize>) {
         debug_assert!(range.end <= other.len);
         let mut at = range.start;
+        // Whole words first, once this end is at a word's start.
+        let lead = (self.len.next_multiple_of(64) - self.len).min(range.len());
+        let (first, count) = ((at + lead) / 64, (range.len() - lead) / 64);
+        if count > 1
+            && let Some(source) = other.words.get(first..=first + count)
+        {
+            self.append(other, at..at + lead);
+            let (start, shift) = (self.reserve(64 * count) / 64, (at + lead) % 64);
+            self.fill(self.len, 0);
+            let pairs = source.iter().zip(&source[1..]);
+            for (word, (low, high)) in self.words[start..start + count].iter_mut().zip(pairs) {
+                *word = low >> shift | high << 1 << (63 - shift);
+            }
+            at += lead + 64 * count;
+        }
         while at < range.end {
             let count = (range.end - at).min(64);
             let pair = u128::from(other.word(at / 64)) | u128::from(other.word(at / 64 + 1)) << 64;
