@@ -59,8 +59,10 @@ pub(super) struct Congestion {
     /// In this spell, and in the one before.
     shortest: [u64; 2],
     spell: u64,
-    /// Between acknowledgements, smoothed. Long render frames, sparse server frames and slow links all
-    /// widen it, and make a round trip waver by about as much without any queue.
+    /// When the client was last heard, and the smoothed gap: a packet may wait so long for its next update.
+    heard: (Tick, f64),
+    /// Between acknowledgements of something new, smoothed. Sparse server frames and slow links widen it
+    /// too, and make a round trip waver without any queue.
     gap: f64,
     /// The queue and the delivery rate at the last step.
     previous: (f64, f64),
@@ -92,6 +94,7 @@ impl Congestion {
             step_shortest: u64::MAX,
             shortest: [u64::MAX; 2],
             spell: 0,
+            heard: (now, 1.0),
             gap: 1.0,
             previous: (0.0, 0.0),
             is_queued: false,
@@ -138,12 +141,24 @@ impl Congestion {
         }
     }
 
+    /// For any packet from the client.
+    pub fn heard(&mut self, now: Tick) {
+        self.heard = (now, self.smoothed(self.heard.1, now.since(self.heard.0)));
+    }
+
+    fn smoothed(&self, gap: f64, latest: u64) -> f64 {
+        match latest {
+            0 => gap,
+            _ => gap + ((latest as f64).min(self.ticks(DELIVERY_SECONDS)) - gap) / 4.0,
+        }
+    }
+
     /// Takes the tick of the newest packet that has just been acknowledged.
     pub fn acknowledged(&mut self, sent: Tick, now: Tick, packets: &SentPackets) {
-        let gap = self.deliveries.back().map_or(1, |it| now.since(it.0)) as f64;
-        if gap > 0.0 {
-            self.gap += (gap.min(self.ticks(DELIVERY_SECONDS)) - self.gap) / 4.0;
-        }
+        self.gap = self.smoothed(
+            self.gap,
+            self.deliveries.back().map_or(1, |it| now.since(it.0)),
+        );
         let spell = now.0 / (SPELL_SECONDS * self.ticks_per_second as u64);
         if spell != std::mem::replace(&mut self.spell, spell) {
             self.shortest = [u64::MAX, self.shortest[0]];
@@ -158,10 +173,11 @@ impl Congestion {
         }
         let round_trip = std::mem::replace(&mut self.step_shortest, u64::MAX);
         let held_back = std::mem::take(&mut self.held_back) && self.rate.is_some();
-        let queue = round_trip.saturating_sub(self.base()) as f64;
+        let queue = (round_trip.saturating_sub(self.base()) as f64 - (self.heard.1 - 1.0)).max(0.0);
         // Long routes have more jitter.
         let allowed = self.ticks(QUEUE_SECONDS).max(self.base() as f64 / 8.0)
-            + if held_back { 0.75 } else { 1.5 } * (self.gap - 1.0);
+            + if held_back { 0.75 } else { 1.5 } * (self.gap - self.heard.1).max(0.0)
+            + (self.heard.1 - 1.0) / 2.0;
         let was_queued = std::mem::replace(&mut self.is_queued, queue > allowed);
         let steps = now.since(std::mem::replace(&mut self.step_start, now)) as f64
             / self.ticks(STEP_SECONDS);
@@ -182,11 +198,9 @@ impl Congestion {
                 self.cut = None;
                 self.set_rate(0.9 * self.capacity.max(delivery));
             }
-        } else if !self.is_queued && queue <= self.previous.0.max(1.0) {
-            self.grow(
-                delivery.midpoint(self.previous.1),
-                steps * (1.0 - queue / (allowed + 1.0)),
-            );
+        } else if queue <= allowed / 3.0 || (!self.is_queued && queue <= self.previous.0) {
+            let clear = (1.5 - 1.5 * queue / (allowed + 1.0)).min(1.0);
+            self.grow(delivery.midpoint(self.previous.1), steps * clear);
         }
         self.previous = (queue, delivery);
         self.measure_loss(now, delivery, packets);

@@ -64,6 +64,7 @@ impl FrameSender {
     }
 
     pub fn acknowledge(&mut self, acks: &Acks, now: Tick) {
+        self.congestion.heard(now);
         let confirm = |tick, ids: &RangeSet| self.baselines.confirm_packet(tick, ids);
         if let Some(sent) = self.packets.acknowledge(acks, now, confirm) {
             self.congestion.acknowledged(sent, now, &self.packets);

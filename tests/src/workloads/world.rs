@@ -29,7 +29,7 @@ pub const FIGURES: &[Figure] = &[
     },
     Figure {
         key: "world_spread_us",
-        what: "the same at round trips of 40 to 160 ms, 20 sends and 2 refreshes a second",
+        what: "the same at round trips of 40 to 160 ms, and 20 sends a second",
         target: None,
         measure: || server_micros(true, |client| 40 + 120 * client / (CLIENTS - 1)),
     },
@@ -81,7 +81,7 @@ impl PredictedIdentity for Walker {
 }
 
 struct World {
-    /// Whether it has the rates that suit so large a world.
+    /// Whether it has the send rate that suits so large a world.
     is_paced: bool,
 }
 
@@ -92,9 +92,7 @@ impl Workload for World {
 
     fn game(&self) -> Game {
         let game = match self.is_paced {
-            true => Game::new("world")
-                .send_rate(20)
-                .refresh_rate_for::<Wanderer>(2),
+            true => Game::new("world").send_rate(20),
             false => Game::new("world"),
         };
         game.visible_within::<Wanderer>(SHOW, HIDE)
