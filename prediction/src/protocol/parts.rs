@@ -28,9 +28,12 @@ pub(super) fn split(packet: &[u8], limit: usize) -> impl Iterator<Item = Vec<u8>
         .map(move |(index, chunk)| [&[FIRST_BYTE, a, b, c, d, count << 4 | index], chunk].concat())
 }
 
+/// A packet's hash, and the parts of it that have come.
+type Incomplete = ([u8; 4], Vec<Option<Vec<u8>>>);
+
 /// The incomplete packets of one connection, oldest first.
 #[derive(Default)]
-pub(crate) struct Reassembly(Vec<([u8; 4], Vec<Option<Vec<u8>>>)>);
+pub(crate) struct Reassembly(Vec<Incomplete>);
 
 impl Reassembly {
     pub fn is_part(packet: &[u8]) -> bool {

@@ -8,18 +8,31 @@ use crate::ids::Tick;
 
 /// Snapshots to reuse, so that a steady game allocates none.
 #[derive(Default)]
-pub(crate) struct Spares(Vec<Vec<Table>>);
+pub(crate) struct Spares {
+    snapshots: Vec<Vec<Table>>,
+    /// Since the last review: how many were taken, and how many have lain idle throughout.
+    taken: usize,
+    idle: usize,
+}
 
 impl Spares {
     const LIMIT: usize = 16;
+    /// What a join or an outage has left over is freed after so many.
+    const REVIEW: usize = 100;
 
     pub fn take(&mut self, rules: &Rules) -> Vec<Table> {
-        self.0.pop().unwrap_or_else(|| rules.empty_tables())
+        let spare = self.snapshots.pop();
+        (self.taken, self.idle) = (self.taken + 1, self.idle.min(self.snapshots.len()));
+        if self.taken == Self::REVIEW {
+            self.snapshots.drain(..self.idle.saturating_sub(1));
+            (self.taken, self.idle) = (0, self.snapshots.len());
+        }
+        spare.unwrap_or_else(|| rules.empty_tables())
     }
 
     pub fn give(&mut self, tables: Vec<Table>) {
-        if self.0.len() < Self::LIMIT {
-            self.0.push(tables);
+        if self.snapshots.len() < Self::LIMIT {
+            self.snapshots.push(tables);
         }
     }
 }

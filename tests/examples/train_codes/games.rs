@@ -27,7 +27,7 @@ pub struct Sample {
 
 /// A point within one of the origin on each axis, which each thing keeps for a while of its own.
 fn whim(index: u64, tick: u64, shortest: u64) -> Vec3 {
-    let mut random = Random::from_seed(index << 32 | tick / (shortest + index));
+    let mut random = Random::from_seed(index << 32 | (tick / (shortest + index)));
     Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0
 }
 
