@@ -17,6 +17,8 @@ use crate::world::{RowRef, Rules, kinds_in, world_pose};
 /// At this distance in metres from a player, priority is halved.
 const HALF_DISTANCE: f32 = 10.0;
 const LEAST_SHARE_BY_DISTANCE: f32 = 0.05;
+/// Each costs a pass over all that waits.
+const MAX_VIEWPOINTS: usize = 16;
 /// Neighbours take their turns together until they are worth a segment's header.
 const GROUP_BITS: f32 = 128.0;
 /// About what a segment takes beside its entries.
@@ -102,6 +104,7 @@ impl TurnQueue {
             owned.collect::<Vec<_>>().into_iter(),
             &mut self.viewpoints,
         );
+        self.viewpoints.truncate(MAX_VIEWPOINTS);
         self.claims.clear();
         for wanted in plan.wanted.ranges() {
             let mut start = wanted.start;

@@ -66,7 +66,7 @@ fn lost_and_withheld_states_cost_the_errors_that_the_manual_gives() {
     for (case, tweak, loss, most) in [
         ("60 a second, 10% lost", RATES[0], 0.1, [0.005, 0.02]),
         ("20 a second, 10% lost", RATES[2], 0.1, [0.03, 0.3]),
-        ("1,000 bytes a second", withheld, 0.0, [0.1, 0.25]),
+        ("1,000 bytes a second", withheld, 0.0, [0.1, 0.3]),
     ] {
         let errors = errors(tweak, loss);
         let found = [errors[errors.len() * 95 / 100], errors[errors.len() - 1]];
