@@ -81,9 +81,19 @@ impl Outgoing {
             Some(timely) if self.sends < timely.copies => 0.9,
             Some(_) => lost.min(MAX_TIMELY_WAIT),
             None if self.fragment.bytes.len() <= EAGER_BYTES && self.sends < sending.copies => {
-                (f64::from(self.sends) - 0.1).min(lost)
+                (self.eager_wait(sending.round_trip) - 0.1).min(lost)
             }
             None => lost,
+        }
+    }
+
+    /// Few need a fourth copy, so one that would just cross the acknowledgement waits for that.
+    fn eager_wait(&self, round_trip: f64) -> f64 {
+        let sends = f64::from(self.sends);
+        let unanswered = round_trip + 2.0 - sends * (sends - 1.0) / 2.0;
+        match self.sends >= 3 && unanswered < 2.0 * sends {
+            true => unanswered.max(sends),
+            false => sends,
         }
     }
 }

@@ -204,7 +204,10 @@ impl FrameSender {
         }
         self.has_backlog = frame.to.channels.is_due(now.as_f64());
         let contents = frame.finish();
-        self.fragment_debt_bits += contents.fragment_bits.saturating_sub(fragment_bits);
+        // The debt is to the states. The credit has a debt of its own.
+        if !rules.is_deterministic() {
+            self.fragment_debt_bits += contents.fragment_bits.saturating_sub(fragment_bits);
+        }
         self.credit
             .spend(now, contents.bytes, contents.packets, &rules.settings);
         self.turns.note_sent(&contents.done, now);

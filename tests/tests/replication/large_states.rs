@@ -155,7 +155,7 @@ fn a_world_beyond_the_packet_budget_takes_turns_and_the_own_pawn_goes_first() {
 #[test]
 fn a_level_that_takes_longer_to_send_than_baselines_last_is_sent_once() {
     // Many that queue behind each other, and one that is slow by itself.
-    for (count, len) in [(60, 8000), (1, 200_000)] {
+    for (count, len) in [(60, 8000), (1, 250_000)] {
         let level = move || {
             blobs().tick_rate(30).on_start(move |world| {
                 let mut random = Random::from_seed(1);
