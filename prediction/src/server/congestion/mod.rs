@@ -42,8 +42,21 @@ struct Cut {
     rate_before: Option<f64>,
     /// Of the delivery rate, at first.
     share: f64,
-    /// The first packet after it to be acknowledged: when that was sent, and its round trip.
-    first: Option<(Tick, u64)>,
+    /// When the first packet with the present round trip was sent, and that round trip.
+    level: Option<(Tick, u64)>,
+}
+
+impl Cut {
+    /// By how much a queue of ours would have fallen, while the round trip has stayed as it was.
+    fn missing_fall(&mut self, step: Step, noise: f64) -> f64 {
+        if step.sent < self.at {
+            return 0.0;
+        }
+        self.level
+            .take_if(|(_, then)| step.round_trip.abs_diff(*then) as f64 > noise);
+        let (start, _) = *self.level.get_or_insert((step.sent, step.round_trip));
+        (1.0 - self.share) * step.sent.since(start) as f64
+    }
 }
 
 /// What the link showed in one step.
@@ -179,10 +192,10 @@ impl Congestion {
 
     fn follow_queue(&mut self, step: Step) {
         let previous = replace(&mut self.previous, step);
-        let (queue, allowed) = (step.queue, step.allowed_queue);
+        let (queue, allowed, noise) = (step.queue, step.allowed_queue, self.round_trips.noise());
         self.rises = match self.rises {
             _ if queue <= allowed / 2.0 => (queue, 0),
-            (longest, count) if queue >= longest + 2.0 => (queue, count + 1),
+            (longest, count) if queue >= longest + 1.0 + noise => (queue, count + 1),
             same => same,
         };
         self.undrained = queue.min(self.cut.map_or(self.undrained, |_| allowed));
@@ -191,8 +204,12 @@ impl Congestion {
         let is_standing = previous.is_queued() || (step.was_at_limit && self.rises.1 > 1);
         let may_be_ours =
             step.was_at_limit || self.cut.is_some() || self.rises.1 >= RISES_OF_A_QUEUE;
+        let missing_fall = self.cut.as_mut().map(|cut| cut.missing_fall(step, noise));
         if step.is_queued() && is_standing && may_be_ours {
-            self.drain(step);
+            match missing_fall.is_some_and(|it| it >= 3.0 + self.round_trips.gap) {
+                true => self.take_for_longer_route(step),
+                false => self.drain(step),
+            }
         } else if let Some(cut) = self.cut {
             // What is left of the queue must go too, or it would pass for the shortest round trip.
             let patience = self.ticks(DRAIN_SECONDS) + 2.0 * self.round_trips.gap;
@@ -200,7 +217,9 @@ impl Congestion {
                 self.cut = None;
                 self.set_rate(0.9 * self.capacity.max(step.delivery));
             }
-        } else if built <= allowed / 3.0 || (!step.is_queued() && queue <= previous.queue) {
+        } else if built <= noise.max(allowed / 3.0)
+            || (!step.is_queued() && queue <= previous.queue)
+        {
             let steps = step.end.since(previous.end) as f64 / self.ticks(STEP_SECONDS);
             let clear = (1.5 - 1.5 * built / (allowed + 1.0)).min(1.0);
             self.grow(step.delivery.midpoint(previous.delivery), steps * clear);
@@ -223,6 +242,13 @@ impl Congestion {
         self.rate = Some(rate.max(LEAST_BYTES_PER_SECOND / self.ticks_per_second));
     }
 
+    /// Sending less has changed nothing, so the delay is not ours.
+    fn take_for_longer_route(&mut self, step: Step) {
+        self.rate = self.cut.take().and_then(|cut| cut.rate_before);
+        self.rises = (0.0, 0);
+        self.round_trips.set_base(step.round_trip);
+    }
+
     fn drain(&mut self, step: Step) {
         let excess = step.queue - step.allowed_queue / 2.0;
         let share = (1.0 - excess / self.ticks(DRAIN_SECONDS)).clamp(0.4, 0.85);
@@ -231,22 +257,9 @@ impl Congestion {
             renewed: step.end,
             rate_before: self.rate,
             share,
-            first: None,
+            level: None,
         });
         cut.renewed = step.end;
-        if step.sent >= cut.at {
-            let (start, then) = *cut.first.get_or_insert((step.sent, step.round_trip));
-            let expected_fall = (1.0 - cut.share) * step.sent.since(start) as f64;
-            if step.round_trip.abs_diff(then) > 1 {
-                cut.first = Some((step.sent, step.round_trip));
-            } else if expected_fall >= 3.0 + self.round_trips.gap {
-                // Sending less has changed nothing, so the delay is not ours.
-                self.rate = cut.rate_before;
-                (self.cut, self.rises) = (None, (0.0, 0));
-                self.round_trips.set_base(step.round_trip);
-                return;
-            }
-        }
         (self.capacity, self.fastest_delivery) = (step.delivery, step.delivery);
         self.clear_steps = 0.0;
         self.set_rate(step.delivery * share);

@@ -75,6 +75,11 @@ impl RoundTrips {
         std::mem::replace(&mut self.recent_shortest, u64::MAX)
     }
 
+    /// By how much a round trip wavers because each end reads its packets only in its updates.
+    pub fn noise(&self) -> f64 {
+        self.client_gap
+    }
+
     /// How much of a round trip was spent in a queue.
     pub fn queue(&self, round_trip: u64) -> f64 {
         let excess = round_trip.saturating_sub(self.base().unwrap_or(round_trip));
