@@ -4,8 +4,13 @@ use wide::f32x4;
 
 /// Three parts overlap in the middle, so that each half is one load.
 #[inline(always)]
+pub(super) fn spread<T: Copy, const N: usize>(parts: [T; N]) -> [T; 4] {
+    [parts[0], parts[1], parts[N - 2], parts[N - 1]]
+}
+
+#[inline(always)]
 pub(super) fn to_lanes<const N: usize>(parts: [f32; N]) -> f32x4 {
-    f32x4::from_array([parts[0], parts[1], parts[N - 2], parts[N - 1]])
+    f32x4::from_array(spread(parts))
 }
 
 #[inline(always)]

@@ -110,7 +110,7 @@ macro_rules! lanewise_encoding {
                 let lanes = |whole: &Self| to_lanes(whole.to_array());
                 let forecast = base.extrapolated_lanes(lanes);
                 let changed = !same_lanes(lanes(self), forecast);
-                if changed && !write_block(self.to_array(), from_lanes(forecast), base.trend, w) {
+                if changed && !write_block(self.to_array(), forecast, base.trend, w) {
                     let expected = parts_of(base.expected_lanes(lanes, forecast));
                     encode_exact(self.to_array(), (from_lanes(forecast), expected), w);
                 }
@@ -128,7 +128,7 @@ macro_rules! lanewise_encoding {
             *self = Self::from_array(if o.is_exact() {
                 let lanes = |whole: &Self| to_lanes(whole.to_array());
                 let forecast = base.extrapolated_lanes(lanes);
-                match read_block(from_lanes(forecast), base.trend, r)? {
+                match read_block(forecast, base.trend, r)? {
                     Some(value) => value,
                     None => {
                         let expected = parts_of(base.expected_lanes(lanes, forecast));

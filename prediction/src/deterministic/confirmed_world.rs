@@ -206,8 +206,7 @@ fn simulate(world: &mut World, before: &[Table]) {
         .zip(before)
         .filter(|it| !it.0.shares_roster(it.1))
     {
-        let row_refs = (0..table.roster.len()).map(|index| RowRef { table, index });
-        let new = row_refs.filter(|row_ref| row_ref.counterpart(old).is_none());
+        let new = RowRef::missing(table, old);
         world.context.spawned.extend(new.map(RowRef::id));
     }
     world.run_tick();

@@ -105,7 +105,7 @@ impl<'a> TableDiff<'a> {
 
     fn insert(&self, place: usize, base_place: usize, delta: &mut Delta) {
         let id = self.now.id(place);
-        let is_new = |[newest, ..]: [VisibleTable<'_>; 3]| newest.table.roster.find(id).is_none();
+        let is_new = |[newest, ..]: [VisibleTable<'_>; 3]| !newest.hides(id);
         let op = if self.baselines.is_some_and(is_new) {
             Op::Spawn(id)
         } else {
@@ -239,8 +239,11 @@ impl<'a> TableDiff<'a> {
     }
 
     fn remove(&self, id: IdentityId, base_place: usize, delta: &mut Delta) {
-        let exists = self.now.table.roster.find(id).is_some();
-        let op = if exists { Op::Hide } else { Op::Despawn };
+        let op = if self.now.hides(id) {
+            Op::Hide
+        } else {
+            Op::Despawn
+        };
         delta.push((id, op, base_place), |_| {});
     }
 }

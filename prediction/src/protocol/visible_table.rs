@@ -47,6 +47,11 @@ impl<'a> VisibleTable<'a> {
         visible.map_or_else(|| roster.seek(id), among)
     }
 
+    /// Whether an identity that is not among its rows exists all the same.
+    pub fn hides(self, id: IdentityId) -> bool {
+        self.visible.is_some() && self.table.roster.find(id).is_some()
+    }
+
     /// Moves a place forward to an identity, or past where it would be, and gives its row.
     #[inline(always)]
     pub fn advance(self, place: &mut usize, to: RowRef<'_>) -> Option<u32> {

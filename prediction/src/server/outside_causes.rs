@@ -41,12 +41,7 @@ pub(super) fn note_outside_causes<'a>(
             }
         });
         if !table.shares_roster(before) {
-            let old = (0..before.roster.len()).map(|index| RowRef {
-                table: before,
-                index,
-            });
-            let gone = old.filter(|it| it.counterpart(table).is_none());
-            gone.for_each(|it| touch_roster(&mut causes, it.id()));
+            RowRef::missing(before, table).for_each(|it| touch_roster(&mut causes, it.id()));
         }
         if !table.roster.all_predicted() {
             let rows = table.roster.entries();

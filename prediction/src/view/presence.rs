@@ -9,6 +9,8 @@ use crate::world::{
     Context, Despawns, PresenceChange, PresenceHook, Reason, RowRef, Table, VerifiedStates, World,
 };
 
+const SWEEP_TICKS: u64 = 15;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Cause<'a> {
     Simulation,
@@ -35,6 +37,7 @@ pub(super) struct PresenceTracker {
     pub deferred: Deferred,
     /// What a client removed by prediction, and when: if it returns, it was rolled back.
     removed: BTreeMap<(IdentityId, Option<ModuleId>), Tick>,
+    swept: Tick,
     /// What has lately been hidden or revealed, and when. A server frame says nothing of a change
     /// back to how its baseline has it.
     recently_toggled: BTreeMap<IdentityId, Tick>,
@@ -42,7 +45,11 @@ pub(super) struct PresenceTracker {
 
 impl PresenceTracker {
     pub fn forget_before(&mut self, oldest: Tick) {
-        self.removed.retain(|_, tick| *tick >= oldest);
+        // It holds seconds of despawns, and none is in the way for staying a little longer.
+        if self.swept.0.abs_diff(oldest.0) >= SWEEP_TICKS {
+            self.swept = oldest;
+            self.removed.retain(|_, tick| *tick >= oldest);
+        }
         self.recently_toggled.retain(|_, tick| *tick >= oldest);
     }
 
@@ -61,17 +68,19 @@ impl PresenceTracker {
         };
         let watch_modules = watches_modules(&world.context);
         for (kind, table) in world.tables.iter().enumerate() {
-            let old = before.map(|tables| &tables[kind]);
-            let same = old.is_some_and(|old| old.shares_roster(table));
-            if let Some(old) = old.filter(|_| !same) {
-                let row_refs = (0..old.roster.len()).map(|index| RowRef { table: old, index });
-                for gone in row_refs.filter(|row_ref| row_ref.counterpart(table).is_none()) {
-                    self.left(announcer, &change, gone);
+            let Some(old) = before.map(|tables| &tables[kind]) else {
+                for index in 0..table.roster.len() {
+                    self.entered(announcer, &change, RowRef { table, index });
                 }
+                continue;
+            };
+            if !old.shares_roster(table) {
+                RowRef::missing(old, table).for_each(|gone| self.left(announcer, &change, gone));
+            } else if !watch_modules {
+                continue;
             }
-            for index in (0..table.roster.len()).take_while(|_| watch_modules || !same) {
-                let row_ref = RowRef { table, index };
-                match old.and_then(|old| row_ref.counterpart(old)) {
+            for (row_ref, old) in RowRef::pairs(table, old) {
+                match old {
                     None => self.entered(announcer, &change, row_ref),
                     Some(old) if watch_modules => {
                         self.compare_modules(announcer, &change, old, row_ref);

@@ -41,6 +41,29 @@ impl<'a> RowRef<'a> {
         Some(RowRef { table, index })
     }
 
+    /// Each row of a table, with its `counterpart` in another.
+    pub fn pairs(table: &'a Table, other: &'a Table) -> impl Iterator<Item = (Self, Option<Self>)> {
+        let mut next = 0;
+        (0..table.roster.len()).map(move |index| {
+            let (row, roster) = (Self { table, index }, &other.roster);
+            // Neighbours mostly stay neighbours, which saves the search.
+            let beside = match roster.is_compact() && roster.ids().get(next) == Some(&row.id()) {
+                true => Some(Self {
+                    table: other,
+                    index: next,
+                }),
+                false => row.counterpart(other),
+            };
+            next = beside.map_or(next, |it| it.index + 1);
+            (row, beside)
+        })
+    }
+
+    /// The rows of a table that another lacks.
+    pub fn missing(table: &'a Table, other: &'a Table) -> impl Iterator<Item = Self> {
+        Self::pairs(table, other).filter_map(|(row, beside)| beside.is_none().then_some(row))
+    }
+
     /// The pose of its transform, which it must have, in the snapshot that it is from.
     #[inline]
     pub fn world_pose(self, tables: &[Table]) -> Pose {
