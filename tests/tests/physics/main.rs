@@ -20,6 +20,7 @@ fn the_same_holds_in_deterministic_mode() {
         "a_soft_body",
         "a_hidden_sensor",
         "hiding_and_showing",
+        "what_hangs_from_a_hidden",
         "each_policy_keeps",
         "contacts_without_a_handler",
     ]);

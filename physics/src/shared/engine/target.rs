@@ -32,6 +32,21 @@ impl Target<'_> {
     }
 }
 
+/// Whether a client can't tell where an identity is, since something that carries it is hidden.
+fn hangs_from_unknown(mut id: IdentityId, world: &EngineWorld<'_>) -> bool {
+    for _ in 0..MAX_DEPTH {
+        let Some((_, modules)) = world.get(id) else {
+            return true;
+        };
+        let is_relative = modules.transform().is_some_and(|it| it.is_relative());
+        match world.parent(id).filter(|_| is_relative) {
+            Some(parent) => id = parent,
+            None => break,
+        }
+    }
+    false
+}
+
 impl PhysicsEngine {
     /// The identity as it is now.
     #[inline]
@@ -48,7 +63,9 @@ impl PhysicsEngine {
             None => self.find_parent_body(id, world),
         };
         let mut colliders = SmallVec::new();
-        modules.each(|it: &PredictedCollider| colliders.push(&it.settings));
+        if relative.is_none() || !hangs_from_unknown(id, world) {
+            modules.each(|it: &PredictedCollider| colliders.push(&it.settings));
+        }
         Target {
             parent_body,
             pose,

@@ -68,6 +68,37 @@ fn a_pick_up_or_a_teleport_pushes_nothing() {
 }
 
 #[test]
+fn what_hangs_from_a_hidden_parent_touches_nothing_at_its_bare_offset() {
+    let mut net = net();
+    let client = net.connect().unwrap();
+    let player = net.client(client).local_player().unwrap();
+    spawn(&mut net, floor());
+    let holder = zone(40.0, 0.0, PredictedCollider::ball(0.1).sensor());
+    let (mut load, mut part) = (cube(0.0, 0.5), wall(9.0, 0.5, PredictedCollider::ball(0.5)));
+    load.body.set_kinematic(true);
+    load.body.transform_mut().set_relative(true);
+    part.transform.set_relative(true);
+    let holder = server(&mut net, |world| {
+        let holder = world.spawn(holder).hidden().id();
+        world.spawn(load).parent(holder).owner(player);
+        world.spawn(part).parent(holder).owner(player);
+        holder
+    });
+    let bystanders = [0.5, 9.5].map(|x| (x, spawn(&mut net, ball(x, 0.5))));
+    net.run_ticks(20).unwrap();
+    for (x, id) in bystanders {
+        assert_near(body(net.client(client), id).position(), v(x, 0.5), 0.01);
+    }
+
+    server(&mut net, |world| world.show_to(holder, player));
+    let riders = [40.0, 49.0].map(|x| (x, spawn(&mut net, ball(x, 1.5))));
+    net.run_ticks(20).unwrap();
+    for (x, id) in riders {
+        assert_near(body(net.client(client), id).position(), v(x, 1.5), 0.01);
+    }
+}
+
+#[test]
 fn a_collider_that_is_let_go_in_place_leaves_its_parents_body() {
     let mut net = net();
     let parent = prop(
