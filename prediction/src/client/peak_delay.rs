@@ -1,5 +1,7 @@
 //! The upper edge of a series of delays, in ticks.
 
+use crate::settings::Settings;
+
 /// A delay that falls by this much at once has collapsed, as when a frozen server wakes.
 pub(super) const COLLAPSE: f64 = 30.0;
 
@@ -14,8 +16,26 @@ pub(super) struct PeakDelay {
     far_below: u32,
     /// Whether the last delay was more than the peak could rise to.
     is_behind: bool,
-    /// The ticks between two server frames. Each delay stands for that many.
-    interval: f64,
+    pace: Pace,
+}
+
+/// How delays come, in ticks.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    /// Between two server frames. Each delay stands for that many.
+    pub interval: f64,
+    /// For how long delays must stay well below the peak to replace it.
+    recent: f64,
+}
+
+impl Pace {
+    pub fn of(settings: &Settings) -> Self {
+        let second = f64::from(settings.tick_rate);
+        Self {
+            interval: settings.sends().interval() as f64,
+            recent: 20_f64.clamp(second / 3.0, second / 1.5).max(4.0),
+        }
+    }
 }
 
 impl PeakDelay {
@@ -23,7 +43,6 @@ impl PeakDelay {
     pub const MAX_RISE: f64 = 1.0;
     /// Faster than clocks drift.
     const DECAY: f64 = 0.015;
-    const RECENT: f64 = 20.0;
     /// At a low frame rate there are few delays, and each stands for up to this many ticks.
     const MAX_WEIGHT: f64 = 4.0;
     /// When all recent delays are this far below the peak, the link has changed.
@@ -31,10 +50,10 @@ impl PeakDelay {
     /// So few suffice if they are far below it.
     const FAR_BELOW: u32 = 3;
 
-    pub fn new(peak: f64, interval: f64) -> Self {
+    pub fn new(peak: f64, pace: Pace) -> Self {
         Self {
             peak,
-            interval,
+            pace,
             recent_peak: f64::NEG_INFINITY,
             recent: 0.0,
             added: f64::INFINITY,
@@ -46,21 +65,21 @@ impl PeakDelay {
     pub fn add(&mut self, delay: f64, now: f64) {
         let weight = (now - std::mem::replace(&mut self.added, now))
             .round()
-            .clamp(1.0, Self::MAX_WEIGHT.max(self.interval));
+            .clamp(1.0, Self::MAX_WEIGHT.max(self.pace.interval));
         let is_far = delay < self.peak - COLLAPSE;
         self.far_below = if is_far { self.far_below + 1 } else { 0 };
         if self.far_below == Self::FAR_BELOW {
-            *self = Self::new(delay, self.interval);
+            *self = Self::new(delay, self.pace);
             return;
         }
         // One delay alone may be a spike, however many ticks it stands for.
         let rises = if self.is_behind {
-            self.interval
+            self.pace.interval
         } else {
-            self.interval.min(2.0)
+            self.pace.interval.min(2.0)
         };
         self.peak = delay.clamp(
-            self.peak - Self::DECAY * self.interval,
+            self.peak - Self::DECAY * self.pace.interval,
             self.peak + Self::MAX_RISE * rises,
         );
         self.is_behind = delay > self.peak;
@@ -70,8 +89,8 @@ impl PeakDelay {
         }
         self.recent_peak = self.recent_peak.max(delay);
         self.recent += weight;
-        if self.recent >= Self::RECENT {
-            *self = Self::new(self.recent_peak, self.interval);
+        if self.recent >= self.pace.recent {
+            *self = Self::new(self.recent_peak, self.pace);
         }
     }
 }

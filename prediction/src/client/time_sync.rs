@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use super::input_delay::CurrentDelay;
-use super::peak_delay::{COLLAPSE, PeakDelay};
+use super::peak_delay::{COLLAPSE, Pace, PeakDelay};
 use super::server_speed::ServerSpeed;
 use crate::ids::Tick;
 use crate::protocol::{InputSlack, MAX_INPUT_TICKS};
@@ -36,13 +36,6 @@ fn dilation(error: f64, elapsed: f64) -> f64 {
     step.clamp(-error.abs(), error.abs())
 }
 
-/// The same for the predicted timeline. Far ahead it slows to half speed, which is kinder than
-/// taking back what the player has seen.
-fn predicted_dilation(error: f64, elapsed: f64) -> f64 {
-    let extra = ((-error - FAR_AHEAD) * 0.05).clamp(0.0, 0.5 - MAX_DILATION);
-    dilation(error, elapsed) - extra * elapsed
-}
-
 /// When a tick took its input.
 #[derive(Clone, Copy)]
 struct SampledTick {
@@ -64,8 +57,7 @@ pub(super) struct TimeSync {
     /// What long updates have skipped and the clock has yet to make up, and until when it may.
     missed: (f64, f64),
     ticks_per_second: f64,
-    /// The most ticks between two server frames.
-    send_interval: f64,
+    pace: Pace,
     delay: CurrentDelay,
     /// Of the server's tick at an input's arrival over the time of that input.
     inputs: PeakDelay,
@@ -95,10 +87,10 @@ struct FrameDelays {
 }
 
 impl FrameDelays {
-    fn new(delay: f64, interval: f64) -> Self {
+    fn new(delay: f64, pace: Pace) -> Self {
         Self {
-            longest: PeakDelay::new(delay + interval - 1.0, interval),
-            shortest: PeakDelay::new(-delay, interval),
+            longest: PeakDelay::new(delay + pace.interval - 1.0, pace),
+            shortest: PeakDelay::new(-delay, pace),
         }
     }
 }
@@ -110,7 +102,7 @@ impl TimeSync {
         let reach = settings
             .max_prediction_ticks()
             .min(settings.ticks(Duration::from_millis(1500)));
-        let (delay, send_interval) = (arrival.as_f64() - sent, settings.sends().interval() as f64);
+        let (delay, pace) = (arrival.as_f64() - sent, Pace::of(settings));
         Self {
             local: now,
             now,
@@ -121,8 +113,8 @@ impl TimeSync {
             ticks_per_second: settings.tick_rate.into(),
             delay: CurrentDelay::new(settings.input_delay),
             most_ahead: (0.6 * reach as f64).clamp(FAR_AHEAD, 0.85 * MAX_INPUT_TICKS as f64),
-            inputs: PeakDelay::new(delay, send_interval),
-            send_interval,
+            inputs: PeakDelay::new(delay, pace),
+            pace,
 
             // A tick falls due up to a render frame before its input leaves.
             offset: delay + INPUT_MARGIN + 0.5,
@@ -233,7 +225,7 @@ impl TimeSync {
         let [longest, shortest] = [awaited, newest].map(|tick| self.now - tick.as_f64());
         let frames = self
             .frames
-            .get_or_insert(FrameDelays::new(longest, self.send_interval));
+            .get_or_insert(FrameDelays::new(longest, self.pace));
         frames.longest.add(longest, self.now);
         frames.shortest.add(-shortest, self.now);
         // A late server frame may be a stall, but an early one is never an accident.
@@ -267,7 +259,7 @@ impl TimeSync {
 
     fn measure_anew(&mut self, newest: f64) {
         self.sampled.fill(None);
-        self.frames = Some(FrameDelays::new(self.now - newest, self.send_interval));
+        self.frames = Some(FrameDelays::new(self.now - newest, self.pace));
     }
 
     fn steer_predicted(&mut self, newest: f64) {
@@ -278,6 +270,7 @@ impl TimeSync {
             .map_or(newest - self.now, |it| it.shortest.peak);
         self.level = Some(level);
         let in_time = self.inputs.peak + INPUT_MARGIN;
+        let old_delay = self.delay.ticks();
         self.delay.steer(in_time - level - 2.0, self.elapsed);
         let least = self.delay.ticks() + self.least_lead() as f64;
         // Where delays vary, a server frame may be quicker than any so far, and would jolt the clock.
@@ -286,16 +279,16 @@ impl TimeSync {
             .as_ref()
             .map_or(0.0, |it| it.longest.peak + level);
         // The fewer there are, the longer the quickest may go unseen.
-        let unseen = ((self.send_interval - 1.0) / 2.0).min(1.5);
-        let early = ((spread - self.send_interval) / 2.0).clamp(0.0, 1.5) + unseen;
+        let unseen = ((self.pace.interval - 1.0) / 2.0).min(1.5);
+        let early = ((spread - self.pace.interval) / 2.0).clamp(0.0, 1.5) + unseen;
         let [needed, target] = [0.0, early].map(|room| match self.least_lead() {
             0 => in_time,
             _ => in_time.max(level + least + 0.5 + room),
         });
         let error = target - self.offset;
 
-        if error >= -self.most_ahead && needed - self.offset <= JUMP_AHEAD {
-            self.offset += predicted_dilation(error, self.elapsed);
+        if error >= -self.most_ahead && needed - self.offset <= self.scaled(JUMP_AHEAD) {
+            self.offset += self.predicted_dilation(error, old_delay - self.delay.ticks());
         } else {
             self.offset = target;
         }
@@ -303,6 +296,21 @@ impl TimeSync {
             self.measure_anew(newest);
         }
         self.offset = self.offset.max(newest + least - self.now);
+    }
+
+    /// Above 60 ticks a second, delays waver by more ticks, so thresholds keep their time.
+    fn scaled(&self, ticks: f64) -> f64 {
+        ticks * (self.ticks_per_second / 60.0).max(1.0)
+    }
+
+    /// `slid` is what a change of the input delay has added to the timeline already. Far ahead it
+    /// slows to half speed, which is kinder than taking back what the player has seen.
+    fn predicted_dilation(&self, error: f64, slid: f64) -> f64 {
+        let most = MAX_DILATION * self.elapsed;
+        let slid = slid.clamp(-most, most);
+        let usual = (dilation(error, self.elapsed) + slid).clamp(-most, most) - slid;
+        let extra = ((-error - self.scaled(FAR_AHEAD)) * 0.05).clamp(0.0, 0.5 - MAX_DILATION);
+        usual - extra * self.elapsed
     }
 
     fn steer_relayed(&mut self, newest: f64) {

@@ -25,8 +25,8 @@ use std::thread;
 use failures::Failures;
 use setup::Setup;
 
-/// Those that run unless `SEEDS` names others. The last three lengthen a route between long updates.
-const USUAL_SEEDS: &str = "1..9,169,247,446";
+/// Those that run unless `SEEDS` names others. The single ones strain the rate control and the clocks.
+const USUAL_SEEDS: &str = "1..9,169,247,446,763,1008,1235,1453,1656";
 
 #[test]
 fn random_games_keep_every_promise() {
