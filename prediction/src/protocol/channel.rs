@@ -23,6 +23,8 @@ const EAGER_BYTES: usize = 200;
 /// In ticks. On a long round trip, a timely fragment would expire before it is known to be lost.
 const MAX_TIMELY_WAIT: f64 = 12.0;
 const ACK_REPEATS: u8 = 4;
+/// After this many packets, a steady stream of messages gives way to a large state or a snapshot.
+const MOST_CROWDED_OUT: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Contents {
@@ -439,6 +441,8 @@ pub(crate) struct Channels {
     pub bulk: Channel,
     /// When timely fragments last went along with others.
     accompanied: f64,
+    /// The packets in a row in which `control` has left no room for `bulk`.
+    crowded_out: u8,
 }
 
 impl Channels {
@@ -461,9 +465,20 @@ impl Channels {
             self.bulk.repeat_timely();
         }
         let reserved = sending.map_or(0, |it| self.bulk.timely_bits(it.now));
+        let bulk_is_due = sending.is_some_and(|it| self.bulk.is_due(it.now));
+        let gives_way = bulk_is_due && self.crowded_out >= MOST_CROWDED_OUT;
         self.control
-            .write_fragments(sending, reserved, &mut count, out);
+            .write_fragments(sending.filter(|_| !gives_way), reserved, &mut count, out);
+        let of_control = count;
         self.bulk.write_fragments(sending, 0, &mut count, out);
+        if count > 0 {
+            let is_crowded_out = bulk_is_due && count == of_control;
+            self.crowded_out = if is_crowded_out {
+                self.crowded_out + 1
+            } else {
+                0
+            };
+        }
         if count == 0 { 0 } else { out.len() - start }
     }
 

@@ -44,6 +44,7 @@ pub(super) struct FrameContents {
 pub(super) struct FrameLimits {
     pub packets: usize,
     pub bits: usize,
+    pub fragment_packets: usize,
     pub fragment_bits: usize,
     /// How often to send a short fragment before it is known to be lost.
     pub copies: u8,
@@ -106,18 +107,20 @@ impl FrameBuilder<'_, '_> {
         self.contents
     }
 
-    /// For the next packet. Fragments get half of the packets at most, so that neither they nor states starve.
+    /// For the next packet.
     fn sending(&self) -> Option<Sending> {
         let allowed_bits = self
             .limits
             .fragment_bits
             .saturating_sub(self.contents.fragment_bits);
-        (allowed_bits > 0 && self.contents.packets < self.limits.packets / 2).then(|| Sending {
-            now: self.source.tick.as_f64(),
-            round_trip: self.sent_packets.round_trip().unwrap_or(12.0),
-            copies: self.limits.copies,
-            packet_bits: self.packet.bits,
-            allowed_bits,
+        (allowed_bits > 0 && self.contents.packets < self.limits.fragment_packets).then(|| {
+            Sending {
+                now: self.source.tick.as_f64(),
+                round_trip: self.sent_packets.round_trip().unwrap_or(12.0),
+                copies: self.limits.copies,
+                packet_bits: self.packet.bits,
+                allowed_bits,
+            }
         })
     }
 

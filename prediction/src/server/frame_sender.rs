@@ -116,10 +116,13 @@ impl FrameSender {
             Allowance::Header => 0,
             Allowance::Bytes(bytes) => bytes.saturating_mul(8),
         };
-        // A lost step holds up the whole world, and no state competes with steps.
-        let (share, copies) = match rules.is_deterministic() {
-            true => (bits, u8::MAX),
+        let packets = rules.settings.max_packets_per_tick;
+        let (fragment_packets, share, copies) = match rules.is_deterministic() {
+            // A lost step holds up the whole world, and no state competes with steps.
+            true => (packets, bits, u8::MAX),
+            // Half, so that neither fragments nor states starve.
             false => (
+                packets / 2,
                 bits.div_ceil(2),
                 (LATE_EVENTS.ln() / self.congestion.loss().min(0.9).ln()).ceil() as u8,
             ),
@@ -127,8 +130,9 @@ impl FrameSender {
         let repaid = self.fragment_debt_bits.min(share);
         self.fragment_debt_bits -= repaid;
         FrameLimits {
-            packets: rules.settings.max_packets_per_tick,
+            packets,
             bits,
+            fragment_packets,
             fragment_bits: share - repaid,
             copies,
         }

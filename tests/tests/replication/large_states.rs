@@ -1,5 +1,6 @@
 //! States and worlds that don't fit in a packet.
 
+use prediction::Replication;
 use prediction::transport::{MAX_PACKET_BYTES, Trace};
 
 use crate::game::*;
@@ -179,6 +180,44 @@ fn a_level_that_takes_longer_to_send_than_baselines_last_is_sent_once() {
         assert!(idle < 40, "{idle} bytes a tick");
         assert_packets_fit(&net, client);
         converges(&mut net);
+    }
+}
+
+#[test]
+fn a_stream_of_events_or_steps_starves_no_large_state_or_snapshot() {
+    #[derive(Predicted)]
+    struct Chatter([u64; 8]);
+    #[derive(Input, Default)]
+    struct Whim([u64; 8]);
+    #[predicted]
+    struct Talker;
+    #[identity]
+    impl PredictedIdentity for Talker {
+        type Input = Whim;
+
+        fn server_simulate(&mut self, sim: &mut ServerSim) {
+            let mut random = sim.random();
+            let words = [0; 8].map(|_| random.u64());
+            sim.set_input(sim.id(), Whim(words));
+            sim.emit(Chatter(words));
+        }
+    }
+    for mode in [Replication::State, Replication::Deterministic] {
+        let level = move || {
+            let game = blobs().identity::<Talker>().event::<Chatter>();
+            let game = game.replication(mode).send_rate(15).max_packets_per_tick(2);
+            game.on_start(|world| {
+                world.spawn(Talker);
+                world.spawn(blob(6000, &mut Random::from_seed(1)));
+            })
+        };
+        let mut net = TestNet::new(level, Link::default()).unwrap();
+        let client = net
+            .start_connecting(level(), JoinRequest::default())
+            .unwrap();
+        within(&mut net, 300, |net| {
+            net.client(client).connection() == Connection::Connected
+        });
     }
 }
 
