@@ -63,10 +63,11 @@ impl PhysicsEngine {
         world: &EngineWorld<'_>,
     ) -> Option<LastStep> {
         let mirror = self.find(id).map(|index| &self.mirrors[index]);
-        let Some(mirror) = mirror.filter(|it| !it.is_empty()) else {
-            return has_physics(modules).then_some(LastStep::Absent);
-        };
         let present = self.present_target(id, modules, world);
+        let Some(mirror) = mirror.filter(|it| !it.is_empty()) else {
+            let has_body = modules.first::<PredictedRigidbody>().is_some();
+            return (has_body || !present.colliders.is_empty()).then_some(LastStep::Absent);
+        };
         let relinked = mirror.body.is_some() && mirror.parent_link != present.parent_link;
         // No query finds a body that has no collider, so its past is not worth sending.
         let is_bare = |it: &BodyMirror| self.rapier.bodies[it.handle].colliders().is_empty();

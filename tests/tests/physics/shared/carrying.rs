@@ -90,6 +90,9 @@ fn what_hangs_from_a_hidden_parent_touches_nothing_at_its_bare_offset() {
         assert_near(body(net.client(client), id).position(), v(x, 0.5), 0.01);
     }
 
+    net.settle().unwrap();
+    net.assert_converged();
+
     server(&mut net, |world| world.show_to(holder, player));
     let riders = [40.0, 49.0].map(|x| (x, spawn(&mut net, ball(x, 1.5))));
     net.run_ticks(20).unwrap();
