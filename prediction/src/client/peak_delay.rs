@@ -16,19 +16,19 @@ pub(super) struct PeakDelay {
     far_below: u32,
     /// Whether the last delay was more than the peak could rise to.
     is_behind: bool,
-    pace: Pace,
+    cadence: Cadence,
 }
 
 /// How delays come, in ticks.
 #[derive(Clone, Copy)]
-pub(super) struct Pace {
+pub(super) struct Cadence {
     /// Between two server frames. Each delay stands for that many.
     pub interval: f64,
     /// For how long delays must stay well below the peak to replace it.
     recent: f64,
 }
 
-impl Pace {
+impl Cadence {
     pub fn of(settings: &Settings) -> Self {
         let second = f64::from(settings.tick_rate);
         Self {
@@ -50,10 +50,10 @@ impl PeakDelay {
     /// So few suffice if they are far below it.
     const FAR_BELOW: u32 = 3;
 
-    pub fn new(peak: f64, pace: Pace) -> Self {
+    pub fn new(peak: f64, cadence: Cadence) -> Self {
         Self {
             peak,
-            pace,
+            cadence,
             recent_peak: f64::NEG_INFINITY,
             recent: 0.0,
             added: f64::INFINITY,
@@ -65,21 +65,21 @@ impl PeakDelay {
     pub fn add(&mut self, delay: f64, now: f64) {
         let weight = (now - std::mem::replace(&mut self.added, now))
             .round()
-            .clamp(1.0, Self::MAX_WEIGHT.max(self.pace.interval));
+            .clamp(1.0, Self::MAX_WEIGHT.max(self.cadence.interval));
         let is_far = delay < self.peak - COLLAPSE;
         self.far_below = if is_far { self.far_below + 1 } else { 0 };
         if self.far_below == Self::FAR_BELOW {
-            *self = Self::new(delay, self.pace);
+            *self = Self::new(delay, self.cadence);
             return;
         }
         // One delay alone may be a spike, however many ticks it stands for.
         let rises = if self.is_behind {
-            self.pace.interval
+            self.cadence.interval
         } else {
-            self.pace.interval.min(2.0)
+            self.cadence.interval.min(2.0)
         };
         self.peak = delay.clamp(
-            self.peak - Self::DECAY * self.pace.interval,
+            self.peak - Self::DECAY * self.cadence.interval,
             self.peak + Self::MAX_RISE * rises,
         );
         self.is_behind = delay > self.peak;
@@ -89,8 +89,8 @@ impl PeakDelay {
         }
         self.recent_peak = self.recent_peak.max(delay);
         self.recent += weight;
-        if self.recent >= self.pace.recent {
-            *self = Self::new(self.recent_peak, self.pace);
+        if self.recent >= self.cadence.recent {
+            *self = Self::new(self.recent_peak, self.cadence);
         }
     }
 }

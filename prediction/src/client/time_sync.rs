@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use super::input_delay::CurrentDelay;
-use super::peak_delay::{COLLAPSE, Pace, PeakDelay};
+use super::peak_delay::{COLLAPSE, Cadence, PeakDelay};
 use super::server_speed::ServerSpeed;
 use crate::ids::Tick;
 use crate::protocol::{InputSlack, MAX_INPUT_TICKS};
@@ -57,7 +57,7 @@ pub(super) struct TimeSync {
     /// What long updates have skipped and the clock has yet to make up, and until when it may.
     missed: (f64, f64),
     ticks_per_second: f64,
-    pace: Pace,
+    cadence: Cadence,
     delay: CurrentDelay,
     /// Of the server's tick at an input's arrival over the time of that input.
     inputs: PeakDelay,
@@ -87,10 +87,10 @@ struct FrameDelays {
 }
 
 impl FrameDelays {
-    fn new(delay: f64, pace: Pace) -> Self {
+    fn new(delay: f64, cadence: Cadence) -> Self {
         Self {
-            longest: PeakDelay::new(delay + pace.interval - 1.0, pace),
-            shortest: PeakDelay::new(-delay, pace),
+            longest: PeakDelay::new(delay + cadence.interval - 1.0, cadence),
+            shortest: PeakDelay::new(-delay, cadence),
         }
     }
 }
@@ -102,7 +102,7 @@ impl TimeSync {
         let reach = settings
             .max_prediction_ticks()
             .min(settings.ticks(Duration::from_millis(1500)));
-        let (delay, pace) = (arrival.as_f64() - sent, Pace::of(settings));
+        let (delay, cadence) = (arrival.as_f64() - sent, Cadence::of(settings));
         Self {
             local: now,
             now,
@@ -113,8 +113,8 @@ impl TimeSync {
             ticks_per_second: settings.tick_rate.into(),
             delay: CurrentDelay::new(settings.input_delay),
             most_ahead: (0.6 * reach as f64).clamp(FAR_AHEAD, 0.85 * MAX_INPUT_TICKS as f64),
-            inputs: PeakDelay::new(delay, pace),
-            pace,
+            inputs: PeakDelay::new(delay, cadence),
+            cadence,
 
             // A tick falls due up to a render frame before its input leaves.
             offset: delay + INPUT_MARGIN + 0.5,
@@ -225,7 +225,7 @@ impl TimeSync {
         let [longest, shortest] = [awaited, newest].map(|tick| self.now - tick.as_f64());
         let frames = self
             .frames
-            .get_or_insert(FrameDelays::new(longest, self.pace));
+            .get_or_insert(FrameDelays::new(longest, self.cadence));
         frames.longest.add(longest, self.now);
         frames.shortest.add(-shortest, self.now);
         // A late server frame may be a stall, but an early one is never an accident.
@@ -259,7 +259,7 @@ impl TimeSync {
 
     fn measure_anew(&mut self, newest: f64) {
         self.sampled.fill(None);
-        self.frames = Some(FrameDelays::new(self.now - newest, self.pace));
+        self.frames = Some(FrameDelays::new(self.now - newest, self.cadence));
     }
 
     fn steer_predicted(&mut self, newest: f64) {
@@ -279,8 +279,8 @@ impl TimeSync {
             .as_ref()
             .map_or(0.0, |it| it.longest.peak + level);
         // The fewer there are, the longer the quickest may go unseen.
-        let unseen = ((self.pace.interval - 1.0) / 2.0).min(1.5);
-        let early = ((spread - self.pace.interval) / 2.0).clamp(0.0, 1.5) + unseen;
+        let unseen = ((self.cadence.interval - 1.0) / 2.0).min(1.5);
+        let early = ((spread - self.cadence.interval) / 2.0).clamp(0.0, 1.5) + unseen;
         let [needed, target] = [0.0, early].map(|room| match self.least_lead() {
             0 => in_time,
             _ => in_time.max(level + least + 0.5 + room),

@@ -117,15 +117,15 @@ impl FrameSender {
             Allowance::Bytes(bytes) => bytes.saturating_mul(8),
         };
         let packets = rules.settings.max_packets_per_tick;
-        let (fragment_packets, share, copies) = match rules.is_deterministic() {
-            // A lost step holds up the whole world, and no state competes with steps.
-            true => (packets, bits, u8::MAX),
+        let (fragment_packets, share) = match rules.is_deterministic() {
+            true => (packets, bits),
             // Half, so that neither fragments nor states starve.
-            false => (
-                packets / 2,
-                bits.div_ceil(2),
-                (LATE_EVENTS.ln() / self.congestion.loss().min(0.9).ln()).ceil() as u8,
-            ),
+            false => (packets / 2, bits.div_ceil(2)),
+        };
+        // A lost step holds up the whole world. So do copies that leave no room for the next step.
+        let copies = match rules.is_deterministic() && !self.has_backlog {
+            true => u8::MAX,
+            false => (LATE_EVENTS.ln() / self.congestion.loss().min(0.9).ln()).ceil() as u8,
         };
         let repaid = self.fragment_debt_bits.min(share);
         self.fragment_debt_bits -= repaid;
