@@ -23,6 +23,8 @@ const FIRST_WINDOW_BYTES: f64 = 48_000.0;
 const FIRST_BYTES_PER_SECOND: f64 = 60_000.0;
 const LEAST_WINDOW_BYTES: f64 = 2500.0;
 const LEAST_BYTES_PER_SECOND: f64 = 1000.0;
+/// A lower rate grows as this one would, or it would take seconds to double.
+const LEAST_GROWN_BYTES_PER_SECOND: f64 = 4000.0;
 /// Beyond a round trip's worth, at least so much of what the link has carried may be on its way.
 const WINDOW_SECONDS: f64 = 0.3;
 /// Decisions go by the shortest round trip of this long, which leaves out most jitter.
@@ -230,12 +232,13 @@ impl Congestion {
     /// delivered, so that it can't run far ahead of that.
     fn grow(&mut self, delivery: f64, steps: f64) {
         self.clear_steps += steps;
-        let gain = 1.0 + self.clear_steps * (0.006 + 0.0006 * self.clear_steps);
+        let gain = self.clear_steps * (0.006 + 0.0006 * self.clear_steps);
+        let more = gain * delivery.max(LEAST_GROWN_BYTES_PER_SECOND / self.ticks_per_second);
         let is_recent = self.clear_steps * STEP_SECONDS < FORGET_SECONDS;
         self.rate = self
             .rate
             .filter(|_| is_recent)
-            .map(|rate| rate.max(delivery * gain));
+            .map(|rate| rate.max(delivery + more));
     }
 
     fn set_rate(&mut self, rate: f64) {
