@@ -156,8 +156,12 @@ impl Offsets {
         self.fading.is_empty() && self.held.is_empty()
     }
 
-    pub fn forget(&mut self, id: IdentityId) {
+    pub fn stop_fading(&mut self, id: IdentityId) {
         self.fading.remove(&id);
+    }
+
+    pub fn forget(&mut self, id: IdentityId) {
+        self.stop_fading(id);
         self.held.remove(&id);
     }
 

@@ -91,6 +91,7 @@ impl Presenter {
         };
         let context = &world.context;
         if let Some((verified, time)) = timelines.relayed {
+            let announced = self.announcer.streams.appeared.len();
             self.presence.deferred.release(
                 &mut self.announcer,
                 &world.tables,
@@ -99,6 +100,10 @@ impl Presenter {
                 time,
             );
             self.find_jumps(context, timelines, JumpFinder::follow_relayed);
+            // Nobody saw where these were before the jumps that the view has just passed.
+            for change in &self.announcer.streams.appeared[announced..] {
+                self.announcer.offsets.stop_fading(change.id);
+            }
             self.presence
                 .forget_before(world.head() - 2 * context.rules.settings.max_prediction_ticks());
         }
