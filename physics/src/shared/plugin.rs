@@ -21,6 +21,7 @@ const MAX_SOLVER_ITERATIONS: usize = 64;
 pub struct Physics {
     gravity: Vector,
     solver_iterations: usize,
+    length_unit: f32,
     assets: BTreeMap<String, ColliderAsset>,
 }
 
@@ -29,6 +30,7 @@ impl Default for Physics {
         Self {
             gravity: Vector::ZERO.with_y(-9.81),
             solver_iterations: 4,
+            length_unit: 1.0,
             assets: BTreeMap::new(),
         }
     }
@@ -47,6 +49,12 @@ impl Physics {
         self
     }
 
+    /// How many of the game's units make a metre, such as 100 in a game in pixels. The default is 1.
+    pub fn length_unit(mut self, units_per_metre: f32) -> Self {
+        self.length_unit = units_per_metre;
+        self
+    }
+
     /// Registers a shape under a key of up to 64 bytes, in place of any that had the key.
     pub fn asset(mut self, key: impl Into<String>, asset: ColliderAsset) -> Self {
         self.assets.insert(key.into(), asset);
@@ -59,6 +67,7 @@ impl Plugin for Physics {
         let Self {
             gravity,
             solver_iterations,
+            length_unit,
             ..
         } = self;
         if !gravity.is_finite() {
@@ -86,6 +95,7 @@ impl Plugin for Physics {
         let config = EngineConfig {
             gravity,
             solver_iterations,
+            length_unit,
             assets,
             riders: riders(),
             description,

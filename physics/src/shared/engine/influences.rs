@@ -63,6 +63,7 @@ impl PhysicsEngine {
                 links.extend(self.is_dynamic(mirror).then_some((mirror.id, body.id)));
             }
         }
+        self.add_joint_influences(&mut links);
         links
     }
 }

@@ -8,6 +8,7 @@
 mod contacts;
 mod influences;
 mod initialize;
+mod joints;
 mod late_changes;
 mod mirror;
 mod motion;
@@ -31,6 +32,7 @@ use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
+use joints::JointMirrors;
 use mirror::Mirror;
 use rapier_world::RapierWorld;
 use uncertain_contacts::UncertainContacts;
@@ -44,6 +46,7 @@ const MODULES: [TypeId; 2] = [
 pub(crate) struct EngineConfig {
     pub gravity: Vector,
     pub solver_iterations: usize,
+    pub length_unit: f32,
     pub assets: Assets,
     pub riders: Vec<(TypeId, FindGround)>,
     pub description: Vec<String>,
@@ -76,6 +79,7 @@ pub(crate) struct PhysicsEngine {
     mirrors: Vec<Mirror>,
     /// The index of each rapier body's mirror, by the index of its handle.
     mirror_by_body: Vec<usize>,
+    joints: JointMirrors,
     /// The identities whose colliders keep sets of contacts.
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     listeners: Vec<IdentityId>,
@@ -103,6 +107,7 @@ impl PhysicsEngine {
             config: Arc::new(config),
             mirrors: Vec::new(),
             mirror_by_body: Vec::new(),
+            joints: JointMirrors::default(),
             listeners: Vec::new(),
             relative_identities: Vec::new(),
             pending_sleep: Vec::new(),
@@ -130,6 +135,11 @@ impl PhysicsEngine {
 
     pub fn gravity(&self) -> Vector {
         self.config.gravity
+    }
+
+    /// How many of the game's units make a metre.
+    pub fn length_unit(&self) -> f32 {
+        self.config.length_unit
     }
 
     pub fn assets(&self) -> &Assets {
@@ -163,6 +173,7 @@ impl Engine for PhysicsEngine {
         self.apply_pending_sleep();
         self.rapier.step(world.delta());
         self.read_back(world);
+        self.break_joints(world);
         self.report_influences(world);
         self.signal_contacts(world);
         self.steps += 1;

@@ -37,7 +37,7 @@ pub(crate) struct RapierWorld {
     pub narrow_phase: NarrowPhase,
     broad_phase: BroadPhaseBvh,
     parameters: IntegrationParameters,
-    impulse_joints: ImpulseJointSet,
+    pub impulse_joints: ImpulseJointSet,
     multibody_joints: MultibodyJointSet,
     soft_bodies: SoftBodySet,
     ccd: CCDSolver,

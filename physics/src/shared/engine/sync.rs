@@ -35,6 +35,7 @@ impl PhysicsEngine {
         for (index, status, modules) in bodiless {
             self.write(index, status, modules, world, cause);
         }
+        self.sync_joints(world, cause);
         if cause == SyncCause::Step {
             self.move_kinematic_bodies(&changed, world);
         }
