@@ -65,7 +65,9 @@ impl QueryFilter {
     }
 }
 
-/// Seals the extension traits, so that only `SimWorld` has them.
+/// Seals the extension traits.
 pub trait Sealed {}
 
 impl Sealed for prediction::SimWorld<'_> {}
+impl Sealed for &prediction::View<'_> {}
+impl Sealed for &prediction::PredictionManager {}

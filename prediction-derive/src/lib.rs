@@ -26,6 +26,7 @@ use proc_macro::TokenStream;
 /// | `max_len = n` | The most items of a collection, or bytes of a string. |
 /// | `angle` | Radians, interpolated the short way. |
 /// | `snap` | Not interpolated. |
+/// | `derived` | Computed by the `derive` hook, and never sent or compared. Also for modules. |
 ///
 /// The server's own state is never rounded or clamped.
 #[proc_macro_attribute]
@@ -99,12 +100,18 @@ pub fn derive_input(item: TokenStream) -> TokenStream {
 /// | `#[on]` | `fn name(&mut self, signal: &S, sim: &mut Sim)` | Runs when the identity gets a signal of type `S`. An impl has one handler for each signal. It becomes an inherent method. |
 /// | `#[allow_nondeterminism]` | a method | Turns the check below off for that method. |
 ///
+/// # Derived fields
+///
+/// A state with `#[predicted(derived)]` fields has one more hook, `fn derive(&mut self)`. It computes
+/// them from the state's other fields, and changes nothing else. They are blank when it starts. It
+/// runs after whatever may have changed the state, and on every blend of two states.
+///
 /// # The determinism check
 ///
 /// Code that is predicted must give the same result on every peer and in every replay. So it is
 /// an error to read the wall clock (`Instant::now`), an unseeded random generator (`rand::rng`) or
-/// the environment (`env::var`) in `initialize`, `simulate`, `late_simulate`, `post_simulate`, an
-/// `#[on]` method or an input hook. Use `sim.time()`, `sim.random()` or a resource. View hooks and
+/// the environment (`env::var`) in `initialize`, `simulate`, `late_simulate`, `post_simulate`,
+/// `derive`, an `#[on]` method or an input hook. Use `sim.time()`, `sim.random()` or a resource. View hooks and
 /// `server_simulate` are not checked.
 ///
 /// The check is syntactic: it goes by the names written in the method, and sees neither renamed

@@ -75,6 +75,13 @@ pub enum Error {
     /// Two runs of one tick differ.
     #[error("{0}")]
     Mismatch(Box<Mismatch>),
+    /// A field differs in every tick on a client that has the rounded values. The first value is
+    /// that client's, and the second is what the server would send.
+    #[error(
+        "{0}: it is computed from a value that clients get rounded, so they would replay every tick: mark it \
+         `#[predicted(derived)]` and compute it in `fn derive`, or give it a `precision` that covers the rounding"
+    )]
+    RoundedSource(Box<Mismatch>),
     /// The snapshot from which a client was to follow the server could not be read. The client asks
     /// for another.
     #[error("the server's snapshot is damaged")]

@@ -26,8 +26,8 @@ const LAYERS: &[&[&str]] = &[
 /// rows run hooks; and the codec's trait takes a reader, which measures any value.
 const MUTUALLY_RECURSIVE: &str = "
     codec::data codec::diff codec::limits codec::options codec::reader codec::schema codec::writer
-    world::builtin world::command world::context world::dynamic_modules
-    world::ground world::history
+    world::builtin world::command world::context world::derived world::drawn
+    world::dynamic_modules world::ground world::history
     world::hooks world::input_buffers world::iter world::last_input world::pass world::engine
     world::rewind world::row world::row_codec world::row_ref world::rows world::rules
     world::server_sim world::sim world::sim_world world::tree world::table

@@ -4,12 +4,16 @@ use super::dim;
 
 pub(crate) mod asset;
 pub(crate) mod body;
+mod bounds_list;
 pub(crate) mod cast;
 pub(crate) mod character;
 pub(crate) mod collider;
 mod collider_search;
+mod drawn_scene;
 pub(crate) mod engine;
 pub(crate) mod hit;
+pub(crate) mod hitbox;
+mod parts;
 pub(crate) mod platforms;
 pub(crate) mod plugin;
 pub(crate) mod projectile;

@@ -1,40 +1,63 @@
-//! Queries against the live world.
+//! Queries against the live world, and against what is drawn.
 
 // Filters are taken by value, so that they can be built in place.
 #![allow(clippy::needless_pass_by_value)]
 
-use prediction::__private::Observer;
+use prediction::__private::{Drawn, DrawnFrame, Observer};
 use prediction::SimWorld;
 
 use super::cast::{Cast, QueryShape, Ray};
 use super::collider_search::ColliderSearch;
 use super::dim::rapier::prelude::Aabb;
 use super::dim::{PLUGIN_NAME, Vector};
+use super::drawn_scene::DrawnScene;
 use super::engine::PhysicsEngine;
 use super::hit::{QueryHit, QueryOverlap};
 use super::shape::PosedShape;
 use crate::filter::{ColliderInfo, QueryFilter};
 
-/// Casts and overlap tests. They see each collider where the last step left it, so what a hook
-/// spawns or moves shows after the next step, in replays too.
+/// Casts and overlap tests, against colliders and hitboxes.
+///
+/// Those of `sim.physics()` see each collider where the last step left it, so what a hook spawns or
+/// moves shows after the next step, in replays too. Those of `drawn_physics()` see it where it is drawn.
 ///
 /// Every peer gets results in the same order. A query with a value that is not finite finds nothing
 /// and logs an error, but a distance may be infinite.
 #[derive(Clone, Copy)]
 pub struct PhysicsQueries<'w> {
     engine: &'w PhysicsEngine,
-    observer: Observer<'w>,
+    source: QuerySource<'w>,
+}
+
+#[derive(Clone, Copy)]
+enum QuerySource<'w> {
+    /// With no observer, for a view hook that runs before the render frame is laid out.
+    Simulation(Option<Observer<'w>>),
+    Frame(&'w dyn DrawnFrame),
+}
+
+#[track_caller]
+fn required(engine: Option<&PhysicsEngine>) -> &PhysicsEngine {
+    let Some(engine) = engine else {
+        panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
+    };
+    engine
 }
 
 impl<'w> PhysicsQueries<'w> {
     #[track_caller]
     pub(crate) fn of(world: &SimWorld<'w>) -> Self {
-        let Some(engine) = PhysicsEngine::of(world) else {
-            panic!("a query needs physics: add `.plugin({PLUGIN_NAME}::default())` to the game");
-        };
         Self {
-            engine,
-            observer: Observer::of(world),
+            engine: required(PhysicsEngine::of(world)),
+            source: QuerySource::Simulation(Some(Observer::of(world))),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn of_drawn(drawn: Drawn<'w>) -> Self {
+        Self {
+            engine: required(drawn.engine()),
+            source: (drawn.frame).map_or(QuerySource::Simulation(None), QuerySource::Frame),
         }
     }
 
@@ -123,9 +146,20 @@ impl ColliderSearch for PhysicsQueries<'_> {
         near: impl Fn(&Aabb) -> bool,
         mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     ) {
-        for (posed, info) in self.engine.search(filter, near) {
-            self.observer.saw(info.identity);
+        let observer = match self.source {
+            QuerySource::Simulation(observer) => observer,
+            QuerySource::Frame(frame) => {
+                return DrawnScene::search(frame, self.engine.assets(), filter, near, visit);
+            }
+        };
+        let saw = |id| {
+            observer.inspect(|it| it.saw(id));
+            true
+        };
+        for (posed, info) in self.engine.search(filter, &near) {
+            saw(info.identity);
             visit(&posed, info);
         }
+        self.engine.hitboxes.search(filter, near, saw, visit);
     }
 }

@@ -24,6 +24,7 @@ pub(super) fn model(model: &mut DataModel<'_>, input: &DeriveInput, errors: &mut
     };
     for variant in &mut model.variants {
         variant.fields.retain_mut(|field| {
+            derived(holder, field, errors);
             options(role, field, errors);
             let valid = module(holder, is_enum, field, errors) & field_type(field, errors);
             if !valid {
@@ -121,6 +122,31 @@ fn field_type(field: &Field<'_>, errors: &mut Errors) -> bool {
         .into_iter()
         .for_each(|refusal| errors.push(refusal));
     valid
+}
+
+fn derived(role: DataRole, field: &mut Field<'_>, errors: &mut Errors) {
+    let is_mark = |option: &mut FieldOption| matches!(option.setting, OptionValue::Derived);
+    let marks: Vec<_> = field.options.extract_if(.., is_mark).collect();
+    let Some((first, repeats)) = marks.split_first() else {
+        return;
+    };
+    if role != DataRole::State {
+        return errors.push(at_name(
+            first,
+            "`derived` is for the fields of a `#[predicted]` state, whose `derive` hook computes them: remove it",
+        ));
+    }
+    field.derived = true;
+    for option in repeats {
+        errors.push(at_name(option, "`derived` is repeated: keep one"));
+    }
+    for option in field.options.drain(..) {
+        let name = &option.name;
+        let message = format!(
+            "a derived field is neither sent nor blended: put `{name}` on the fields that it is computed from"
+        );
+        errors.push(at_name(&option, message));
+    }
 }
 
 fn options(role: DataRole, field: &mut Field<'_>, errors: &mut Errors) {

@@ -44,6 +44,13 @@ pub(super) struct Variant<'a> {
     pub rejected: Vec<Member>,
 }
 
+impl<'a> Variant<'a> {
+    /// All but the derived ones.
+    pub fn sent_fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields.iter().filter(|field| !field.derived)
+    }
+}
+
 pub(super) struct Field<'a> {
     /// Unique within the type.
     pub number: usize,
@@ -53,6 +60,8 @@ pub(super) struct Field<'a> {
     pub options: Vec<FieldOption>,
     /// For the physics crate's transforms: the field with the velocity that they are forecast from.
     pub moved_by: Option<Ident>,
+    /// Computed by the `derive` hook, so never sent or compared.
+    pub derived: bool,
 }
 
 impl Field<'_> {
@@ -76,6 +85,8 @@ pub(super) enum OptionValue {
     Angle,
     Snap,
     Edge,
+    /// `check` moves it to [`Field::derived`].
+    Derived,
 }
 
 /// The value of a literal number.

@@ -8,7 +8,7 @@ use super::model::{DataModel, DataRole, Field, FieldOption, OptionValue, Variant
 use crate::support::Errors;
 
 const OPTIONS: &str =
-    "`range`, `precision`, `half`, `max_len`, `angle`, `snap` and, on inputs, `edge`";
+    "`range`, `precision`, `half`, `max_len`, `angle`, `snap`, `derived` and, on inputs, `edge`";
 
 pub(super) fn model<'a>(
     role: DataRole,
@@ -26,6 +26,7 @@ pub(super) fn model<'a>(
                 module: module_attribute(&field.attrs, errors),
                 options: options(&field.attrs, errors),
                 moved_by: field.attrs.iter().find_map(moved_by),
+                derived: false,
             })
             .collect(),
         rejected: Vec::new(),
@@ -137,6 +138,7 @@ fn option(input: ParseStream<'_>) -> syn::Result<FieldOption> {
         "angle" => flag(OptionValue::Angle)?,
         "snap" => flag(OptionValue::Snap)?,
         "edge" => flag(OptionValue::Edge)?,
+        "derived" => flag(OptionValue::Derived)?,
         "module" => {
             return Err(syn::Error::new(
                 name.span(),

@@ -9,10 +9,12 @@ use syn::{
     Visibility, parse_quote,
 };
 
-use super::model::{HOOKS, Handler, Hook, HookRole, ImplHeader, ImplKind, ImplModel};
+use super::model::{
+    DeriveHook, HOOKS, Handler, Hook, HookRole, ImplHeader, ImplKind, ImplModel, ON_DERIVED,
+};
 use super::signature::{ExpectedSignature, beside_context, context, parameters};
 use super::syntax::{ON, OPT_OUT, attributes, closest_name, referent, take, text};
-use super::{associated_types, forbidden_calls};
+use super::{associated_types, derived, forbidden_calls};
 use crate::support::Errors;
 
 pub(super) fn items(mut header: ImplHeader, errors: &mut Errors) -> ImplModel {
@@ -26,10 +28,13 @@ pub(super) fn items(mut header: ImplHeader, errors: &mut Errors) -> ImplModel {
             handlers: Vec::new(),
             flags: Vec::new(),
             declares_policy: false,
+            derive: DeriveHook::Absent,
         },
         was_inherent: header.was_inherent,
         input: None,
         input_reported: false,
+        has_memory: false,
+        may_be_derived: false,
         dropped_types: Vec::new(),
         errors,
     };
@@ -48,6 +53,9 @@ struct Checker<'e> {
     input: Option<Type>,
     /// An input where none can be is one mistake, however many items show it.
     input_reported: bool,
+    /// Whether any method can change the state in the simulation.
+    has_memory: bool,
+    may_be_derived: bool,
     dropped_types: Vec<(Ident, Type)>,
     errors: &'e mut Errors,
 }
@@ -138,13 +146,24 @@ impl Checker<'_> {
     fn method(&mut self, mut method: ImplItemFn) {
         let on = self.marker(&mut method.attrs, ON);
         let opted_out = self.marker(&mut method.attrs, OPT_OUT).is_some();
-        let hook = Hook::named(&method.sig.ident);
+        if method.sig.ident == ON_DERIVED {
+            self.may_be_derived = true;
+            return self.model.block.items.push(ImplItem::Fn(method));
+        }
+        // Games had handlers called `derive` before that was a hook.
+        let hook =
+            Hook::named(&method.sig.ident).filter(|it| on.is_none() || it.role != HookRole::Derive);
         let role = match (hook, &on) {
             (Some(hook), _) => hook.role,
             (None, Some(_)) => HookRole::Simulation,
             (None, None) => return self.unknown_method(method),
         };
-        if matches!(role, HookRole::Simulation | HookRole::Input) && !opted_out {
+        self.has_memory |= matches!(role, HookRole::Simulation | HookRole::Server);
+        if matches!(
+            role,
+            HookRole::Simulation | HookRole::Input | HookRole::Derive
+        ) && !opted_out
+        {
             forbidden_calls::nondeterminism(&method, role, self.errors);
         }
         if matches!(role, HookRole::Simulation | HookRole::Server) && !self.model.dynamic {
@@ -221,7 +240,14 @@ impl Checker<'_> {
             );
             return self.errors.at(&signature.ident, message);
         }
-        if !expected.check(&format!("`{}`", hook.name), signature, self.errors) {
+        let valid = expected.check(&format!("`{}`", hook.name), signature, self.errors);
+        if hook.role == HookRole::Derive {
+            self.model.derive = match valid {
+                true => derived::take_hook(&mut method),
+                false => DeriveHook::Rejected,
+            };
+        }
+        if !valid {
             return;
         }
 
@@ -300,6 +326,9 @@ impl Checker<'_> {
             "init" | "start" | "awake" | "late_awake" => Some("initialize"),
             name => closest_name(name, hooks.clone()),
         };
+        if near == Some("derive") && matches!(self.model.derive, DeriveHook::Absent) {
+            self.model.derive = DeriveHook::Rejected;
+        }
         let plain = self.plain_impl();
         let message = if let Some(near) = near {
             format!("`{name}` is not a hook: did you mean `{near}`? A helper belongs in {plain}")
@@ -347,6 +376,9 @@ impl Checker<'_> {
         }
         if !model.handlers.is_empty() {
             model.flags.push("SIGNAL");
+        }
+        if self.has_memory && !self.may_be_derived {
+            model.flags.push("MEMORY");
         }
         model
     }

@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{AttrStyle, Attribute, Generics, Ident, Meta, parse_quote};
 
+use super::derived;
 use super::model::{Handler, ImplKind, ImplModel};
 use crate::support::{impl_attributes, mentions, runtime_path};
 
@@ -16,7 +17,13 @@ pub(super) fn all(model: &ImplModel) -> TokenStream {
     }
     let lints: Vec<Attribute> = block.attrs.iter().filter_map(lint_level).collect();
     let hoisted = hoisted(model, &lints);
-    let glue = glue(model, &runtime);
+    // Those of a generic impl can only be evaluated with its `HOOKS`.
+    let mut standalone = derived::assertions(model, &runtime);
+    let generic = match model.block.generics.params.is_empty() {
+        true => Vec::new(),
+        false => std::mem::take(&mut standalone),
+    };
+    let glue = glue(model, &runtime, &generic);
     let dynamic = model.dynamic.then(|| dynamic(model, &runtime));
     let distinct = distinct_signals(model);
     quote! {
@@ -27,6 +34,7 @@ pub(super) fn all(model: &ImplModel) -> TokenStream {
             #glue
             #dynamic
             #distinct
+            #(const _: () = #standalone;)*
         };
     }
 }
@@ -72,7 +80,7 @@ fn hoisted(model: &ImplModel, lints: &[Attribute]) -> Option<TokenStream> {
     })
 }
 
-fn glue(model: &ImplModel, runtime: &TokenStream) -> TokenStream {
+fn glue(model: &ImplModel, runtime: &TokenStream, assertions: &[TokenStream]) -> TokenStream {
     let (generics, _, bounds) = model.block.generics.split_for_impl();
     let ty = &model.block.self_ty;
     let (glue, policy) = match model.kind {
@@ -113,8 +121,10 @@ fn glue(model: &ImplModel, runtime: &TokenStream) -> TokenStream {
     quote! {
         #attributes
         impl #generics #runtime::__private::#glue for #ty #bounds {
-            const HOOKS: #runtime::__private::Hooks =
-                #runtime::__private::Hooks::NONE #(.with(#runtime::__private::Hooks::#flags))*;
+            const HOOKS: #runtime::__private::Hooks = {
+                #(#assertions;)*
+                #runtime::__private::Hooks::NONE #(.with(#runtime::__private::Hooks::#flags))*
+            };
             #policy
 
             #[inline]

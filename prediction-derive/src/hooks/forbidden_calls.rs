@@ -28,6 +28,9 @@ pub(super) fn nondeterminism(method: &ImplItemFn, role: HookRole, errors: &mut E
             HookRole::Input => {
                 &format!("work from the input alone, or move this to `simulate` and {instead}")
             }
+            HookRole::Derive => {
+                &format!("work from the state alone, or move this to `simulate` and {instead}")
+            }
             _ => instead,
         };
         let message = format!(

@@ -7,6 +7,7 @@
 mod associated_types;
 mod cfg;
 mod check;
+mod derived;
 mod expand;
 mod forbidden_calls;
 mod model;

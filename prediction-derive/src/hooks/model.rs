@@ -46,6 +46,8 @@ pub(super) enum HookRole {
     Interpolate,
     /// Changes an input, on every peer.
     Input,
+    /// Computes the derived fields.
+    Derive,
 }
 
 pub(super) struct Hook {
@@ -65,6 +67,7 @@ pub(super) const HOOKS: &[Hook] = &[
     hook("late_simulate", HookRole::Simulation, Some("LATE_SIMULATE")),
     hook("post_simulate", HookRole::Simulation, Some("POST_SIMULATE")),
     hook("server_simulate", HookRole::Server, Some("SERVER_SIMULATE")),
+    hook("derive", HookRole::Derive, Some("DERIVE")),
     hook("on_appeared", HookRole::ViewLifecycle, Some("ON_APPEARED")),
     hook("on_disposed", HookRole::ViewLifecycle, Some("ON_DISPOSED")),
     hook("update_view", HookRole::UpdateView, Some("UPDATE_VIEW")),
@@ -72,6 +75,9 @@ pub(super) const HOOKS: &[Hook] = &[
     hook("sanitize_input", HookRole::Input, None),
     hook("modify_extrapolated_input", HookRole::Input, None),
 ];
+
+/// The hidden method of a module of ours that may be derived although it has simulation hooks.
+pub(super) const ON_DERIVED: &str = "__on_derived";
 
 impl Hook {
     pub(super) fn named(name: &Ident) -> Option<&'static Self> {
@@ -107,6 +113,14 @@ impl Handler {
     }
 }
 
+pub(super) enum DeriveHook {
+    Absent,
+    /// Malformed or misspelt, which is reported.
+    Rejected,
+    /// Its name, and the fields that it plainly writes to.
+    Present(Ident, Vec<Ident>),
+}
+
 pub(super) struct ImplModel {
     pub kind: ImplKind,
     pub dynamic: bool,
@@ -117,4 +131,5 @@ pub(super) struct ImplModel {
     pub handlers: Vec<Handler>,
     pub flags: Vec<&'static str>,
     pub declares_policy: bool,
+    pub derive: DeriveHook,
 }

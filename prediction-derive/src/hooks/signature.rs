@@ -73,6 +73,7 @@ impl ExpectedSignature {
                 let next = Parameter::new("next", Some(Shared), "Self");
                 (Some(Shared), vec![next, Parameter::new("t", None, "f32")])
             }
+            HookRole::Derive => (Some(Mutable), Vec::new()),
             HookRole::Input => (None, input(Mutable).into_iter().collect()),
         };
         Self {

@@ -7,7 +7,10 @@ use crate::codec::Predicted;
 use crate::error::{AccessError, Error};
 use crate::ids::IdentityId;
 use crate::view::{Scene, Streams, ViewChange, Viewed};
-use crate::world::{Event, PredictedIdentity, PredictedModule};
+use crate::world::{
+    Drawn, DrawnFrame, DrawnIdentity, Event, ModulesRef, PredictedIdentity, PredictedModule,
+    QueryCaches,
+};
 
 impl PredictionManager {
     fn scene(&self) -> Option<Scene<'_>> {
@@ -15,6 +18,15 @@ impl PredictionManager {
         self.local
             .presenter
             .scene(&self.local.world.context, timelines)
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __drawn(&self) -> Drawn<'_> {
+        Drawn {
+            context: &self.local.world.context,
+            frame: Some(self),
+        }
     }
 
     /// The identities of a type as they are to be drawn now.
@@ -124,5 +136,24 @@ impl PredictionManager {
         }
         let values = events.iter().map(|event| event.value.as_ref() as &dyn Any);
         values.filter_map(<dyn Any>::downcast_ref)
+    }
+}
+
+#[doc(hidden)]
+impl DrawnFrame for PredictionManager {
+    fn each_drawn(&self, modules: &[TypeId], visit: &mut dyn FnMut(DrawnIdentity<'_>)) {
+        if let Some(scene) = self.scene() {
+            scene.each_drawn(modules, visit);
+        }
+    }
+
+    fn with_drawn(&self, id: IdentityId, visit: &mut dyn FnMut(ModulesRef<'_>)) {
+        if let Some(scene) = self.scene() {
+            scene.with_drawn(id, visit);
+        }
+    }
+
+    fn query_caches(&self) -> &QueryCaches {
+        self.local.presenter.query_caches()
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of a game, on virtual time.
 
 mod converge;
+mod rounding_check;
 mod sync_test;
 mod test_net;
 

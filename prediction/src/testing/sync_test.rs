@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use super::rounding_check::{RoundingCheck, as_sent};
 use crate::codec::Input;
 use crate::error::Error;
 use crate::game::Game;
@@ -34,6 +35,7 @@ pub struct SyncTest {
     depth: usize,
     players: usize,
     seed: u64,
+    rounding: Option<RoundingCheck>,
     scripts: Vec<Script>,
 }
 
@@ -45,6 +47,7 @@ impl SyncTest {
             depth: 8,
             players: 1,
             seed: 0,
+            rounding: None,
             scripts: Vec::new(),
         }
     }
@@ -64,6 +67,13 @@ impl SyncTest {
     /// The seed of the random numbers that [`inputs`](Self::inputs) gets.
     pub fn seed(mut self, seed: u64) -> Self {
         self.seed = seed;
+        self
+    }
+
+    /// Also runs each tick from the rounded values that a client gets, and fails with
+    /// [`Error::RoundedSource`] on a field that then comes out wrong ten ticks in a row. Off by default.
+    pub fn check_rounding(mut self, check: bool) -> Self {
+        self.rounding = check.then(RoundingCheck::default);
         self
     }
 
@@ -118,13 +128,22 @@ impl SyncTest {
                 records.pop_front();
             }
             let end = snapshot(&world);
-            records.push_back(Record {
+            let record = Record {
                 tick,
                 start,
                 spawned,
                 engines,
                 end,
-            });
+            };
+            // In deterministic mode nothing is rounded.
+            if let Some(check) = self
+                .rounding
+                .as_mut()
+                .filter(|_| !world.rules().is_deterministic())
+            {
+                replay_rounded(&mut world, &record, check)?;
+            }
+            records.push_back(record);
             records
                 .iter()
                 .try_for_each(|record| replay(&mut world, record))?;
@@ -141,14 +160,29 @@ fn snapshot(world: &World) -> Vec<Table> {
     tables
 }
 
-fn replay(world: &mut World, record: &Record) -> Result<(), Error> {
-    copy_tables(&mut world.tables, &record.start);
+fn run_again(world: &mut World, record: &Record, start: &[Table]) {
+    copy_tables(&mut world.tables, start);
     world.context.tick = record.tick;
     world.context.spawned.clone_from(&record.spawned);
     world.context.engines = fork_engines(&record.engines);
     world.context.replaying = true;
     world.simulate();
     world.context.replaying = false;
+}
+
+fn replay_rounded(
+    world: &mut World,
+    record: &Record,
+    check: &mut RoundingCheck,
+) -> Result<(), Error> {
+    let [start, end] = [&record.start, &record.end].map(|it| as_sent(world.rules(), it));
+    world.mark_engines_stale();
+    run_again(world, record, &start);
+    check.compare(world.rules(), record.tick, &world.tables, &end)
+}
+
+fn replay(world: &mut World, record: &Record) -> Result<(), Error> {
+    run_again(world, record, &record.start);
     let found = first_mismatch(world.rules(), record.tick, &record.end, &world.tables);
     found.map_or(Ok(()), |found| Err(Error::Mismatch(Box::new(found))))
 }

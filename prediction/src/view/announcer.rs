@@ -7,7 +7,8 @@ use super::streams::Streams;
 use super::viewed::ViewChange;
 use crate::ids::{IdentityId, Kind, ModuleId, PlayerId};
 use crate::world::{
-    AnyRow, Context, Despawns, Hooks, Meta, ModuleList, PresenceHook, Reason, Resources, View,
+    AnyRow, Context, Despawns, Drawn, Hooks, Meta, ModuleList, PresenceHook, Reason, Resources,
+    View,
 };
 
 /// The dynamic modules that have been announced. The last tick can't tell, since server frames
@@ -31,14 +32,18 @@ pub(super) struct HookContext {
 }
 
 impl HookContext {
-    pub fn view(
-        &mut self,
-        id: IdentityId,
-        meta: &Meta,
+    pub fn view<'a>(
+        &'a mut self,
+        context: &'a Context,
+        (id, meta): (IdentityId, &Meta),
         module: Option<ModuleId>,
         reason: Reason,
-    ) -> View<'_> {
+    ) -> View<'a> {
         View {
+            drawn: Drawn {
+                context,
+                frame: None,
+            },
             resources: &mut self.resources,
             id,
             owner: meta.owner,
@@ -77,11 +82,16 @@ impl Announcer {
             self.note_modules(id, row.modules());
         }
         let hook = PresenceHook::Appeared;
-        row.notify(hook, &mut self.hooks.view(id, meta, None, reason));
+        row.notify(
+            hook,
+            &mut self.hooks.view(context, (id, meta), None, reason),
+        );
         for (module_id, module) in row.modules().iter() {
             module.notify(
                 hook,
-                &mut self.hooks.view(id, meta, Some(module_id), reason),
+                &mut self
+                    .hooks
+                    .view(context, (id, meta), Some(module_id), reason),
             );
         }
         self.streams.add_change(hook, change(context, id, reason));
@@ -105,12 +115,17 @@ impl Announcer {
             self.modules.remove(&id).unwrap_or_default(),
         );
         let last = despawns.and_then(|it| it.identity(id)).unwrap_or(row);
-        last.notify(hook, &mut self.hooks.view(id, meta, None, reason));
+        last.notify(
+            hook,
+            &mut self.hooks.view(context, (id, meta), None, reason),
+        );
         for (module_id, module) in modules.iter() {
             let newest = [last, row]
                 .iter()
                 .find_map(|it| it.modules().get(module_id));
-            let view = &mut self.hooks.view(id, meta, Some(module_id), reason);
+            let view = &mut self
+                .hooks
+                .view(context, (id, meta), Some(module_id), reason);
             newest.unwrap_or(module).notify(hook, view);
         }
         self.streams.add_change(hook, change(context, id, reason));

@@ -3,6 +3,7 @@
 mod anchor;
 mod announcer;
 mod deferred;
+mod drawn_frame;
 mod jump_finder;
 mod jumps;
 mod offsets;

@@ -211,16 +211,22 @@ impl PresenceTracker {
                 self.note_removal(change.context, id, Some(module_id));
             }
             let last = last_state.or_else(|| old.row().modules().get(module_id));
-            let view = &mut announcer
-                .hooks
-                .view(id, new.meta(), Some(module_id), reason);
+            let view = &mut announcer.hooks.view(
+                change.context,
+                (id, new.meta()),
+                Some(module_id),
+                reason,
+            );
             last.unwrap_or(module).notify(PresenceHook::Disposed, view);
         }
         for (module_id, module) in after.iter().filter(|it| before.get(it.0).is_none()) {
             let reason = self.reason_for_entering(change, id, Some(module_id));
-            let view = &mut announcer
-                .hooks
-                .view(id, new.meta(), Some(module_id), reason);
+            let view = &mut announcer.hooks.view(
+                change.context,
+                (id, new.meta()),
+                Some(module_id),
+                reason,
+            );
             module.notify(PresenceHook::Appeared, view);
         }
         announcer.note_modules(id, after);

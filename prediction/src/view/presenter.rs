@@ -13,7 +13,7 @@ use crate::ids::{IdentityId, Kind, PlayerId, Tick};
 use crate::stats::Stats;
 use crate::world::builtin::Pose;
 use crate::world::{
-    Context, History, Reason, Resources, RowRef, Rules, Table, VerifiedStates, World,
+    Context, History, QueryCaches, Reason, Resources, RowRef, Rules, Table, VerifiedStates, World,
 };
 
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub(crate) struct Presenter {
     presence: PresenceTracker,
     jumps: JumpFinder,
     replaced: ReplacedTables,
+    query_caches: QueryCaches,
     /// The relayed time of the last render frame.
     relayed_time: f64,
     /// Whether the game has had the chance to read the streams.
@@ -50,6 +51,10 @@ impl Presenter {
 
     pub fn resources_mut(&mut self) -> &mut Resources {
         &mut self.announcer.hooks.resources
+    }
+
+    pub fn query_caches(&self) -> &QueryCaches {
+        &self.query_caches
     }
 
     /// The streams, to add to.
@@ -86,6 +91,7 @@ impl Presenter {
     /// Releases what the relayed view has reached and, if this peer draws, runs `update_view`.
     pub fn end_frame(&mut self, world: &World, timelines: Option<Timelines<'_>>) {
         self.delivered = true;
+        self.query_caches = QueryCaches::default();
         let Some(timelines) = timelines.filter(|_| !self.closed) else {
             return;
         };
@@ -116,6 +122,7 @@ impl Presenter {
                 deferred: &self.presence.deferred,
                 offsets: &self.announcer.offsets,
                 announced: &self.announcer.modules,
+                query_caches: &self.query_caches,
                 player,
             };
             run_update_view(scene, &mut self.announcer.hooks);
@@ -133,6 +140,7 @@ impl Presenter {
             deferred: &self.presence.deferred,
             offsets: &self.announcer.offsets,
             announced: &self.announcer.modules,
+            query_caches: &self.query_caches,
             player: self.player(),
         })
     }
@@ -223,6 +231,7 @@ impl Presenter {
     }
 
     pub fn hold(&mut self, id: IdentityId, pose: Option<Pose>) {
+        self.query_caches = QueryCaches::default();
         let held = &mut self.announcer.offsets.held;
         match pose {
             Some(pose) => held.insert(id, pose),
@@ -249,6 +258,7 @@ impl Presenter {
                 announcer.disposed(context, announced_row, Reason::Disconnected, None);
             }
         }
+        self.query_caches = QueryCaches::default();
         self.closed = true;
     }
 }

@@ -11,8 +11,8 @@ use super::viewed::Viewed;
 use crate::ids::{IdentityId, Kind, ModuleId, PlayerId};
 use crate::world::builtin::{Pose, PredictedTransform};
 use crate::world::{
-    AnyModule, AnyRow, Context, MAX_POSE_DEPTH, PredictedIdentity, PredictedModule, RowRef, Search,
-    posed, slice,
+    AnyModule, AnyRow, Context, MAX_POSE_DEPTH, PredictedIdentity, PredictedModule, QueryCaches,
+    RowRef, Search, posed, shown, slice,
 };
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ pub(crate) struct Scene<'a> {
     pub(super) deferred: &'a Deferred,
     pub(super) offsets: &'a Offsets,
     pub(super) announced: &'a Announced,
+    pub(super) query_caches: &'a QueryCaches,
     pub player: Option<PlayerId>,
 }
 
@@ -76,7 +77,7 @@ impl<'a> Scene<'a> {
         self.pose_within(self.sample_of(id)?, MAX_POSE_DEPTH)
     }
 
-    fn pose_within(self, sample: Sample<'_>, depth: usize) -> Option<Pose> {
+    pub(super) fn pose_within(self, sample: Sample<'_>, depth: usize) -> Option<Pose> {
         sample.to.row().transform()?;
         let adjusted = self.adjusted_within(sample, depth.checked_sub(1)?);
         Some(adjusted.unwrap_or_else(|| sample.pose()))
@@ -157,7 +158,7 @@ impl<'a> Scene<'a> {
             Some(from) => from.typed::<T>().state.interpolate(to, sample.t),
             None => to.duplicate(),
         };
-        self.viewed(sample, posed(state, self.adjusted(sample)))
+        self.viewed(sample, shown(state, self.adjusted(sample)))
     }
 
     pub fn identities<T: PredictedIdentity>(self, kind: Kind) -> impl Iterator<Item = Viewed<T>> {
@@ -187,7 +188,7 @@ impl<'a> Scene<'a> {
                 return Some(self.identity(timelines.since(previous, row_ref)));
             }
             Some(Viewed {
-                state: from.state.interpolate(&to.state, t),
+                state: shown(from.state.interpolate(&to.state, t), None),
                 id: *id,
                 owner: meta.owner,
                 player,
@@ -210,9 +211,35 @@ impl<'a> Scene<'a> {
         all.map(move |(id, module)| (id, listed.get(id).unwrap_or(module)))
     }
 
+    /// Passes on an identity as it is drawn, with the dynamic modules that are in view.
+    pub(super) fn with_drawn_row(
+        self,
+        sample: Sample<'a>,
+        pose: Option<Pose>,
+        use_row: &mut dyn FnMut(&dyn AnyRow),
+    ) {
+        let ends = [sample.from.unwrap_or(sample.to), sample.to].map(RowRef::row);
+        ends[1].with_blend(
+            ends[0],
+            sample.t,
+            pose,
+            &mut self.dynamic_modules(sample),
+            use_row,
+        );
+    }
+
     /// Every module of a type in one identity, static ones first.
     pub fn modules<M: PredictedModule>(self, sample: Sample<'a>) -> Vec<Viewed<M>> {
         let mut viewed = Vec::new();
+        // A derived module follows from the blend of what holds it.
+        if self.context.rules.derives(sample.to.id().kind()) {
+            let pose = self.adjusted(sample);
+            self.with_drawn_row(sample, pose, &mut |row| {
+                let found = all::<M>(row).into_iter();
+                viewed.extend(found.map(|it| self.viewed(sample, it.duplicate())));
+            });
+            return viewed;
+        }
         let mut add = |from: Option<Vec<&M>>, to: Vec<&M>, pose| {
             for (place, to) in to.into_iter().enumerate() {
                 let state = match from.as_ref().and_then(|from| from.get(place)) {

@@ -20,7 +20,8 @@ pub(super) fn run_update_view(scene: Scene<'_>, hooks: &mut HookContext) {
             None => Some(sample.to.row()),
         };
         let (from, to) = (sample.from.map(RowRef::row), sample.to.row());
-        let view = &mut hooks.view(id, meta, None, Reason::Frame);
+        let view = &mut hooks.view(scene.context, (id, meta), None, Reason::Frame);
+        view.drawn.frame = Some(&scene);
         to.update(
             from.map(|row| (row, sample.t)),
             scene.adjusted(sample),
@@ -30,7 +31,8 @@ pub(super) fn run_update_view(scene: Scene<'_>, hooks: &mut HookContext) {
         for (module_id, listed) in scene.dynamic_modules(sample) {
             let [from, to, verified] =
                 [from, Some(to), verified].map(|row| row?.modules().get(module_id));
-            let view = &mut hooks.view(id, meta, Some(module_id), Reason::Frame);
+            let view = &mut hooks.view(scene.context, (id, meta), Some(module_id), Reason::Frame);
+            view.drawn.frame = Some(&scene);
             to.unwrap_or(listed)
                 .update(from.map(|it| (it, sample.t)), verified, view);
         }

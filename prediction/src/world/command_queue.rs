@@ -114,6 +114,12 @@ impl CommandQueue {
                 row.assign(saved.as_ref());
             }
         }
+        journal.to_derive.dedup();
+        for id in journal.to_derive.drain(..) {
+            row_mut(world.tables, id)
+                .into_iter()
+                .for_each(|row| row.derive());
+        }
         self.0.extend(journal.commands.drain(..).rev());
     }
 }

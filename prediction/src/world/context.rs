@@ -24,6 +24,8 @@ pub(crate) struct Journal {
     pub commands: Vec<Command>,
     /// Rows to put back when the hook returns, since writes to them are dropped.
     pub undo: Vec<(IdentityId, Box<dyn AnyRow>)>,
+    /// Identities to derive anew when the hook returns, since it may have changed them.
+    pub to_derive: Vec<IdentityId>,
     /// Identities with disposed modules to clear away.
     pub with_disposed_modules: Vec<IdentityId>,
     /// The newest tick in which the prediction read each relayed identity. A type's first id
@@ -32,6 +34,13 @@ pub(crate) struct Journal {
     /// The first mistake since the last update.
     pub error: Option<Error>,
     counts: HashMap<(Option<IdentityId>, Counted, bool), u32>,
+}
+
+impl Journal {
+    /// Whether a hook has left anything that must be done before the next one runs.
+    pub fn has_work(&self) -> bool {
+        !(self.commands.is_empty() && self.undo.is_empty() && self.to_derive.is_empty())
+    }
 }
 
 /// What an identity numbers within a tick. Each has its own count, so none shifts another.
@@ -211,13 +220,17 @@ impl Context {
         reads.for_each(|at| *at = tick.min(*at));
     }
 
-    /// Notes a read, and arranges that a write to a frozen identity is undone.
+    /// Notes a read, and arranges that a write to a frozen identity is undone, and that any other
+    /// reaches the derived fields.
     #[inline]
     pub fn note_write(&self, id: IdentityId, meta: &Meta, row: &dyn AnyRow, pending: &Cell<bool>) {
         if self.is_frozen(id, meta) {
             self.note_read(id, meta);
             let copy = row.boxed();
             self.journal().undo.push((id, copy));
+            pending.set(true);
+        } else if self.rules.derives(id.kind()) {
+            self.journal().to_derive.push(id);
             pending.set(true);
         }
     }

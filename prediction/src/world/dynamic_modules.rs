@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 
 use smallvec::SmallVec;
 
+use super::derived::derive_module;
 use super::hooks::{DynamicModule, Hooks};
 use super::module_slots::{ModuleSlots, Slot};
 use super::pass::Runner;
@@ -27,6 +28,9 @@ pub(crate) trait AnyModule: Any + Search + Send + Sync {
     fn name(&self) -> &'static str;
     fn boxed(&self) -> Box<dyn AnyModule>;
     fn assign(&mut self, other: &dyn AnyModule);
+    fn derive_fields(&mut self);
+    /// What is shown `t` of the way to `next`.
+    fn blended(&self, next: &dyn AnyModule, t: f32) -> Box<dyn AnyModule>;
     fn agrees_with(&self, sent: &dyn AnyModule) -> bool;
     fn same_as(&self, other: &dyn AnyModule) -> bool;
     fn adopt_from(&mut self, sent: &dyn AnyModule);
@@ -56,6 +60,12 @@ fn typed<M: 'static>(module: &dyn AnyModule) -> &M {
         .expect("modules with one id have one type")
 }
 
+fn blend<M: DynamicModule>(from: &M, to: &M, t: f32) -> M {
+    let mut blended = from.interpolate(to, t);
+    derive_module(&mut blended);
+    blended
+}
+
 impl<M: DynamicModule> AnyModule for M {
     fn name(&self) -> &'static str {
         M::NAME
@@ -69,6 +79,14 @@ impl<M: DynamicModule> AnyModule for M {
         self.copy_from(typed(other));
     }
 
+    fn derive_fields(&mut self) {
+        derive_module(self);
+    }
+
+    fn blended(&self, next: &dyn AnyModule, t: f32) -> Box<dyn AnyModule> {
+        Box::new(blend(self, typed(next), t))
+    }
+
     fn agrees_with(&self, sent: &dyn AnyModule) -> bool {
         self.agrees(typed(sent), EXACT)
     }
@@ -79,6 +97,7 @@ impl<M: DynamicModule> AnyModule for M {
 
     fn adopt_from(&mut self, sent: &dyn AnyModule) {
         self.adopt(typed(sent), EXACT);
+        derive_module(self);
     }
 
     fn correct_by(
@@ -88,6 +107,7 @@ impl<M: DynamicModule> AnyModule for M {
         step: Correction,
     ) {
         self.correct(typed(predicted), typed(verified), step, EXACT);
+        derive_module(self);
     }
 
     fn diff_with(&self, other: &dyn AnyModule, out: &mut Differ) {
@@ -113,11 +133,15 @@ impl<M: DynamicModule> AnyModule for M {
         match base {
             Some(base) => decode_flagged(self, Baselines::single(typed(base)), EXACT, reader),
             None => decode_flagged(self, Baselines::single(&M::blank()), EXACT, reader),
-        }
+        }?;
+        derive_module(self);
+        Ok(())
     }
 
     fn run(&mut self, id: ModuleId, runner: &mut Runner<'_>, statics: &mut dyn Search) {
+        derive_module(self);
         runner.module(self, statics, Some(id));
+        derive_module(self);
     }
 
     fn notify(&self, hook: PresenceHook, view: &mut View<'_>) {
@@ -131,7 +155,7 @@ impl<M: DynamicModule> AnyModule for M {
         view: &mut View<'_>,
     ) {
         if M::TREE_HOOKS.has(Hooks::UPDATE_VIEW) {
-            let blended = previous.map(|(from, t)| typed::<M>(from).interpolate(self, t));
+            let blended = previous.map(|(from, t)| blend(typed(from), self, t));
             update_module(blended.as_ref().unwrap_or(self), verified.map(typed), view);
         }
     }
@@ -189,6 +213,27 @@ impl ModuleList {
 
     pub fn get(&self, id: ModuleId) -> Option<&dyn AnyModule> {
         self.slots()[self.position(id)?].module.as_deref()
+    }
+
+    pub fn derive(&mut self) {
+        self.iter_mut().for_each(|(_, it)| it.derive_fields());
+    }
+
+    /// The `listed` modules, each blended between two lists as far as those have it.
+    pub fn blended<'a>(
+        listed: impl Iterator<Item = (ModuleId, &'a dyn AnyModule)>,
+        ends: [&Self; 2],
+        t: f32,
+    ) -> Self {
+        let (mut list, [mut from, mut to]) = (Self::default(), ends.map(Self::finder));
+        for (id, listed) in listed {
+            let to = to(id).map_or(listed, |it| it.1);
+            list.push(
+                id,
+                from(id).map_or_else(|| to.boxed(), |it| it.1.blended(to, t)),
+            );
+        }
+        list
     }
 
     /// Finds modules that are asked for mostly in this list's order, each with its index.

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::engine::{Engine, EngineWorld};
+use super::rules::Rules;
 use super::stamps::WriteMark;
 use super::table::Table;
 
@@ -54,14 +55,31 @@ impl EngineSync {
     }
 
     pub fn step(&self, context: &mut Context, tables: &mut [Table]) -> WriteMark {
+        let start = WriteMark::now();
         each_engine(context, tables, |engine, world| engine.step(world));
-        WriteMark::now()
+        let end = WriteMark::now();
+        if start != end {
+            derive_written_since(start, &context.rules, tables);
+        }
+        end
     }
 
     pub fn finish_tick(&self, context: &mut Context, tables: &mut [Table], step_end: WriteMark) {
         each_engine(context, tables, |engine, world| {
             engine.finish_tick(world, step_end);
         });
+    }
+}
+
+/// It writes after the step has ended, so an engine takes it for a late change.
+fn derive_written_since(mark: WriteMark, rules: &Rules, tables: &mut [Table]) {
+    let deriving = rules.kinds().zip(tables).filter(|it| rules.derives(it.0));
+    for (_, table) in deriving {
+        for index in 0..table.roster.len() {
+            if mark.precedes(table.stamp(index)) {
+                table.row_mut(index).derive();
+            }
+        }
     }
 }
 

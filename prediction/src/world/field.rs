@@ -28,6 +28,29 @@ pub trait ExactKey {
 
 impl<T: ?Sized> ExactKey for T {}
 
+/// The default for a constant that the macros give to states with derived fields.
+pub trait NoDerivedFields {
+    const __PREDICTED_DERIVED: &'static [&'static str] = &[];
+}
+
+impl<T: ?Sized> NoDerivedFields for T {}
+
+/// `contains`, for constants.
+#[must_use]
+pub const fn is_listed(name: &str, list: &[&str]) -> bool {
+    const fn equal(a: &[u8], b: &[u8]) -> bool {
+        match (a, b) {
+            ([x, a @ ..], [y, b @ ..]) => *x == *y && equal(a, b),
+            _ => a.is_empty() && b.is_empty(),
+        }
+    }
+    let mut index = 0;
+    while index < list.len() && !equal(name.as_bytes(), list[index].as_bytes()) {
+        index += 1;
+    }
+    index < list.len()
+}
+
 /// `BlockCopy::<T>::copy` copies a `Copy` type as a block, which is faster than field by field. For any
 /// other type it resolves to [`NotCopy::copy`]. It says whether it has copied.
 pub struct BlockCopy<T>(PhantomData<T>);

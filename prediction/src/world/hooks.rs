@@ -19,7 +19,8 @@ pub trait Signal: Send + Sync + 'static {}
 
 /// Reusable state and logic. Implement it under [`#[module]`](crate::module).
 ///
-/// Every hook is optional.
+/// Every hook is optional. A state with [derived fields](crate::module#derived-fields) also has
+/// `fn derive(&mut self)`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a module",
     label = "not a module",
@@ -42,6 +43,16 @@ pub trait PredictedModule: State + ModuleGlue {
 
     /// Runs at the start of every tick, on the server alone.
     fn server_simulate(&mut self, sim: &mut ServerSim<'_>) {}
+
+    /// The `derive` hook.
+    #[doc(hidden)]
+    #[inline]
+    fn __derive(&mut self) {}
+
+    /// Tells a module that it has just been computed as a derived field.
+    #[doc(hidden)]
+    #[inline]
+    fn __on_derived(&mut self) {}
 
     /// Runs once when the module comes into view. [`View::reason`] says why.
     fn on_appeared(&self, view: &mut View<'_>) {}
@@ -116,6 +127,11 @@ pub trait PredictedIdentity: State + IdentityGlue {
     /// Runs at the start of every tick, on the server alone.
     fn server_simulate(&mut self, sim: &mut ServerSim<'_>) {}
 
+    /// The `derive` hook.
+    #[doc(hidden)]
+    #[inline]
+    fn __derive(&mut self) {}
+
     /// Runs once when the identity comes into view. [`View::reason`] says why.
     fn on_appeared(&self, view: &mut View<'_>) {}
 
@@ -150,6 +166,9 @@ impl Hooks {
     pub const UPDATE_VIEW: Self = Self(1 << 7);
     /// Any `#[on]` method.
     pub const SIGNAL: Self = Self(1 << 8);
+    pub const DERIVE: Self = Self(1 << 9);
+    /// Any hook that changes the state in the simulation, which keeps a module from being derived.
+    pub const MEMORY: Self = Self(1 << 10);
 
     #[must_use]
     pub const fn with(self, other: Self) -> Self {

@@ -67,9 +67,9 @@ refusals! {
     DrawsRandom;
 
     #[diagnostic::on_unimplemented(
-        message = "a view hook can't query physics or the past",
+        message = "a view hook can't query the simulation or its past",
         label = "needs a `Sim`",
-        note = "make the query in `simulate`, and store the result in the state or `emit` it"
+        note = "query what is drawn with `view.drawn_physics()`, or make the query in `simulate` and store the result in the state"
     )]
     QueriesPhysics;
 }

@@ -8,7 +8,9 @@ mod causes;
 mod command;
 mod command_queue;
 mod context;
+mod derived;
 mod despawns;
+mod drawn;
 mod dynamic_modules;
 mod engine;
 mod engine_sync;
@@ -55,6 +57,7 @@ pub(crate) use command::Request;
 pub use command::{Despawned, Spawn};
 pub(crate) use context::Context;
 pub(crate) use despawns::Despawns;
+pub(crate) use drawn::{Drawn, DrawnFrame, DrawnIdentity, QueryCaches};
 pub(crate) use dynamic_modules::{AnyModule, ModuleList};
 pub use engine::Plugin;
 pub(crate) use engine::{Engine, ModulesRef};
@@ -88,21 +91,25 @@ pub(crate) use tree::{Search, State, Visit, VisitMut};
 pub(crate) use unsendable::report_unsendable;
 pub(crate) use verified::{VerifiedStates, VerifiedTick};
 pub use view_context::{Reason, View};
-pub(crate) use view_hooks::{PresenceHook, posed};
+pub(crate) use view_hooks::{PresenceHook, posed, shown};
 
 pub(crate) mod exports {
     pub use super::builtin::{Accurate, Measure, MovedTransform, Velocities};
+    pub use super::drawn::{Drawn, DrawnFrame, DrawnIdentity, QueryCaches};
     pub use super::engine::{
         Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Observer, Portable,
         SimStatus, engine, fail, resets_of, setting_error,
     };
     pub use super::field::{
-        BlockCopy, ExactKey, NotCopy, PlainField, StaticModuleField, rejected_field,
+        BlockCopy, ExactKey, NoDerivedFields, NotCopy, PlainField, StaticModuleField, is_listed,
+        rejected_field,
     };
     pub use super::ground::Ground;
     pub use super::hooks::{Hooks, IdentityGlue, ModuleGlue};
     pub use super::misuse::HandledSignal;
-    pub use super::rewind::{ColliderRollback, PoseHistory, PoseInterval, TargetMotion};
+    pub use super::rewind::{
+        ColliderRollback, PoseHistory, PoseInterval, SeenTargets, TargetMotion,
+    };
     pub use super::stamps::{Stamp, WriteMark};
     pub use super::tree::{ModuleField, Search, State, Visit, VisitMut, VisitSplit};
 }

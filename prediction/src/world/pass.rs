@@ -10,6 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::command::Despawned;
 use super::context::Context;
+use super::derived::derive_identity;
 use super::dynamic_modules::ModuleList;
 use super::hooks::{Hooks, IdentityGlue, ModuleGlue, PredictedIdentity, PredictedModule};
 use super::row::{Row, Statics};
@@ -99,6 +100,8 @@ pub(crate) struct Pass<'a> {
     pub in_modules: bool,
     /// Of the first row.
     pub progress: Progress,
+    /// Whether it pauses after every hook, and not only after one that leaves work behind.
+    pub stepwise: bool,
 }
 
 /// Runs a hook on the identities from `at` up to `end`, until one leaves commands behind.
@@ -135,6 +138,7 @@ pub(super) fn run_until_paused(
                 hook,
                 rows: run,
                 in_modules,
+                stepwise: false,
                 progress: if resumed {
                     at.progress
                 } else {
@@ -164,6 +168,9 @@ pub(super) fn run_rows<T: PredictedIdentity>(
     let all_run = !spawned && (context.client.is_none() || roster.all_predicted());
     let resumed = pass.progress.has_begun();
 
+    if Row::<T>::HOOKS.has(Hooks::DERIVE) || context.rules.modules_have(Hooks::DERIVE) {
+        return run_deriving(rows, pass);
+    }
     if all_run && !resumed && matches!(pass.hook, Hook::Simulate) {
         return match pass.in_modules {
             true => simulate_all::<T, true>(rows, pass),
@@ -182,12 +189,44 @@ pub(super) fn run_rows<T: PredictedIdentity>(
     None
 }
 
+/// Pauses after every hook, so that the next one finds the derived fields up to date.
+#[inline(never)]
+fn run_deriving<T: PredictedIdentity>(
+    rows: &mut [Row<T>],
+    mut pass: Pass<'_>,
+) -> Option<(usize, Progress)> {
+    let (hook, mut start) = (pass.hook, pass.progress);
+    pass.stepwise = true;
+    for index in pass.rows.clone() {
+        if hook.admits(pass.context, &pass.tables[pass.kind.index()], index) {
+            while let Some(progress) = run_row::<T, true>(rows, index, &mut pass, hook, start) {
+                derive_identity(&mut rows[index].state);
+                let has_work = pass.context.journal().has_work();
+                // Between dynamic modules, each derives itself alone, or many would cost their square.
+                if has_work || progress.part == 0 {
+                    rows[index].modules.derive();
+                }
+                if has_work {
+                    return Some((index, progress));
+                }
+                start = progress;
+            }
+            if start.part > 0 {
+                rows[index].modules.derive();
+            }
+        }
+        start = Progress::default();
+    }
+    None
+}
+
 /// The hot loop: its constants let the compiler drop all that a game's hooks don't use.
 #[inline(always)]
 fn simulate_all<T: PredictedIdentity, const IN_MODULES: bool>(
     rows: &mut [Row<T>],
     mut pass: Pass<'_>,
 ) -> Option<(usize, Progress)> {
+    pass.stepwise = false;
     for index in pass.rows.start..pass.rows.end.min(rows.len()) {
         let (hook, start) = (Hook::Simulate, Progress::default());
         if let Some(progress) = run_row::<T, IN_MODULES>(rows, index, &mut pass, hook, start) {
@@ -246,7 +285,7 @@ fn with_runner<T: PredictedIdentity, R>(
     let (before, rest) = rows.split_at_mut(index);
     let (row, after) = rest.split_first_mut().expect("the row exists");
     let mut others = Others { before, after };
-    let pending = Cell::new(false);
+    let pending = Cell::new(pass.stepwise);
     let mut runner = Runner {
         world: SimWorld {
             context: pass.context,

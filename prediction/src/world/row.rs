@@ -3,17 +3,19 @@
 use std::any::{Any, TypeId};
 
 use super::builtin::{Pose, PredictedTransform};
-use super::dynamic_modules::ModuleList;
+use super::derived::derive_identity;
+use super::dynamic_modules::{AnyModule, ModuleList};
 use super::hooks::{Hooks, IdentityGlue, PredictedIdentity};
 use super::last_input::LastInput;
 use super::rules::Rules;
 use super::tree::{Finder, FinderMut, Search, State};
 use super::view_context::View;
-use super::view_hooks::{PresenceHook, notify_identity, update_identity};
+use super::view_hooks::{PresenceHook, notify_identity, shown, update_identity};
 use crate::codec::{
     Baselines, BitReader, BitWriter, Correction, DecodeError, Differ, Options, decode_flagged,
     encode_flagged,
 };
+use crate::ids::ModuleId;
 
 const EXACT: &Options = &Options::NONE;
 
@@ -80,6 +82,7 @@ impl<T: PredictedIdentity> Row<T> {
     #[inline]
     pub fn adopt(&mut self, sent: &Self) {
         self.state.adopt(&sent.state, EXACT);
+        derive_identity(&mut self.state);
         self.copy_input(sent);
         self.modules.adopt(&sent.modules);
     }
@@ -138,9 +141,12 @@ impl<T: PredictedIdentity> Row<T> {
         let states = base.map(|row| &row.state);
         let input = Self::HAS_INPUT && layout.input != InputPart::Absent;
         if !input && !layout.modules {
-            return self.state.decode(states, EXACT, reader);
+            self.state.decode(states, EXACT, reader)?;
+            derive_identity(&mut self.state);
+            return Ok(());
         }
         decode_flagged(&mut self.state, states, EXACT, reader)?;
+        derive_identity(&mut self.state);
         if input && layout.input == InputPart::Whole {
             self.input.decode(&LastInput::new(), reader)?;
         } else if input {
@@ -155,9 +161,12 @@ impl<T: PredictedIdentity> Row<T> {
     #[inline(always)]
     pub fn forecast(&mut self, base: Baselines<'_, Self>, lossless: bool) {
         if lossless {
-            return self.copy_from(base.newest);
+            self.state.copy_from(&base.newest.state);
+        } else {
+            self.state.forecast(base.map(|row| &row.state), EXACT);
         }
-        self.state.forecast(base.map(|row| &row.state), EXACT);
+        // A copy too, since a blank baseline has not been derived.
+        derive_identity(&mut self.state);
         self.copy_input(base.newest);
         self.modules.copy_from(&base.newest.modules);
     }
@@ -173,6 +182,19 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     fn modules_mut(&mut self) -> &mut ModuleList;
     fn boxed(&self) -> Box<dyn AnyRow>;
     fn assign(&mut self, other: &dyn AnyRow);
+    /// Computes the derived fields of its state and its dynamic modules.
+    fn derive(&mut self);
+    /// Passes on the row that is shown `t` of the way from `from` to this one: at `pose`, if there
+    /// is one, and with the `listed` dynamic modules.
+    fn with_blend(
+        &self,
+        from: &dyn AnyRow,
+        t: f32,
+        pose: Option<Pose>,
+        listed: &mut dyn Iterator<Item = (ModuleId, &dyn AnyModule)>,
+        use_row: &mut dyn FnMut(&dyn AnyRow),
+    );
+    fn copy_input_from(&mut self, other: &dyn AnyRow);
     /// Ends the last input and its repeats.
     fn reset_input(&mut self);
     /// Compares everything but the input, by bits.
@@ -252,6 +274,31 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
         self.copy_from(typed(other));
     }
 
+    fn derive(&mut self) {
+        derive_identity(&mut self.state);
+        self.modules.derive();
+    }
+
+    fn with_blend(
+        &self,
+        from: &dyn AnyRow,
+        t: f32,
+        pose: Option<Pose>,
+        listed: &mut dyn Iterator<Item = (ModuleId, &dyn AnyModule)>,
+        use_row: &mut dyn FnMut(&dyn AnyRow),
+    ) {
+        let from = typed::<T>(from);
+        use_row(&Self {
+            state: shown(from.state.interpolate(&self.state, t), pose),
+            input: LastInput::new(),
+            modules: ModuleList::blended(listed, [&from.modules, &self.modules], t),
+        });
+    }
+
+    fn copy_input_from(&mut self, other: &dyn AnyRow) {
+        self.copy_input(typed(other));
+    }
+
     fn reset_input(&mut self) {
         self.input = LastInput::new();
     }
@@ -275,6 +322,7 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
         let (predicted, verified) = (typed::<T>(predicted), typed::<T>(verified));
         self.state
             .correct(&predicted.state, &verified.state, step, EXACT);
+        derive_identity(&mut self.state);
         self.copy_input(verified);
         self.modules
             .correct(&predicted.modules, &verified.modules, step);

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::context::Context;
+use super::derived::derive_identity;
 use super::hooks::PredictedIdentity;
 use super::input_queue::{AnyInputs, Inputs};
 use super::pass::{Pass, Progress, run_rows};
@@ -92,7 +93,11 @@ impl<T: PredictedIdentity> Rows for Vec<Row<T>> {
     }
 
     fn push(&mut self, state: Option<Box<dyn Any>>) {
-        let typed = |state: Box<dyn Any>| *state.downcast().expect("an id names its type");
+        let typed = |state: Box<dyn Any>| {
+            let mut state = *state.downcast().expect("an id names its type");
+            derive_identity::<T>(&mut state);
+            state
+        };
         Vec::push(self, Row::new(state.map_or_else(T::blank, typed)));
     }
 

@@ -252,6 +252,12 @@ impl Rules {
                 .any(|it| it.tree.iter().any(|held| held.type_id == wanted))
     }
 
+    /// Whether an identity of this kind can have derived fields, in its dynamic modules too.
+    #[inline]
+    pub fn derives(&self, kind: Kind) -> bool {
+        self.identity(kind).hooks.has(Hooks::DERIVE) || self.modules_have(Hooks::DERIVE)
+    }
+
     /// Whether any dynamic module type has one of these hooks.
     pub fn modules_have(&self, hooks: Hooks) -> bool {
         self.modules.iter().any(|module| module.hooks.has(hooks))

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::command::{Call, Command};
 use super::context::Counted;
+use super::derived::derive_module;
 use super::dynamic_modules::{MAX_MODULES, ModuleList};
 use super::hooks::{DynamicModule, PredictedIdentity, PredictedModule};
 use super::iter::{IdentityMut, IdentityRef};
@@ -157,7 +158,7 @@ impl<'w> Sim<'w> {
 
     /// Adds a module to this identity, after the others. Look-ups find it at once, its
     /// `initialize` runs when the current hook returns, and it first simulates in the next tick.
-    pub fn add_module<M: DynamicModule>(&mut self, module: M) -> ModuleId {
+    pub fn add_module<M: DynamicModule>(&mut self, mut module: M) -> ModuleId {
         let context = self.world.context;
         let Some(kind) = self.module_kind::<M>() else {
             context.fail(Error::unregistered::<M>("dynamic_module"));
@@ -171,6 +172,7 @@ impl<'w> Sim<'w> {
             context.fail(Error::limit(what, problem));
             return id;
         }
+        derive_module(&mut module);
         self.modules.push(id, Box::new(module));
         self.push(Command::call(Call::InitializeModule(id), self.id()));
         id

@@ -25,6 +25,14 @@ pub trait State: Data {
     /// Passes each field together with all the others:
     /// `visitor.field(&mut self.a, &mut [&mut self.b as &mut dyn Search, &mut self.c])`.
     fn visit_split<V: VisitSplit>(&mut self, visitor: &mut V);
+
+    /// Blanks the derived fields.
+    #[inline]
+    fn __clear_derived(&mut self) {}
+
+    /// Like `visit_mut`, for the derived modules alone.
+    #[inline]
+    fn __visit_derived<'a, V: VisitMut<'a>>(&'a mut self, _visitor: &mut V) {}
 }
 
 pub trait Visit<'a>: Sized {

@@ -1,5 +1,6 @@
 //! The context of a view hook.
 
+use super::drawn::Drawn;
 use super::resources::Resources;
 use crate::ids::{IdentityId, ModuleId, PlayerId};
 
@@ -26,6 +27,7 @@ pub enum Reason {
 /// What a view hook can reach. It can change view resources, and nothing of the simulation.
 pub struct View<'w> {
     pub(crate) resources: &'w mut Resources,
+    pub(crate) drawn: Drawn<'w>,
     pub(crate) id: IdentityId,
     pub(crate) owner: Option<PlayerId>,
     pub(crate) player: Option<PlayerId>,
@@ -34,7 +36,13 @@ pub struct View<'w> {
     pub(crate) delta: f32,
 }
 
-impl View<'_> {
+impl<'w> View<'w> {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __drawn(&self) -> Drawn<'w> {
+        self.drawn
+    }
+
     /// The identity that the hook belongs to.
     #[must_use]
     pub fn id(&self) -> IdentityId {

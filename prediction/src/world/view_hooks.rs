@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::builtin::{Pose, PredictedTransform};
+use super::derived::derive_identity;
 use super::hooks::{Hooks, PredictedIdentity, PredictedModule};
 use super::row::Row;
 use super::tree::{ModuleField, State, Visit};
@@ -103,10 +104,22 @@ pub(crate) fn update_identity<T: PredictedIdentity>(
 ) {
     if Row::<T>::HOOKS.has(Hooks::UPDATE_VIEW) {
         let blended = previous.map(|(from, t)| from.interpolate(state, t));
-        let shown = &posed(blended.unwrap_or_else(|| state.duplicate()), pose);
+        let shown = &shown(blended.unwrap_or_else(|| state.duplicate()), pose);
         update_fields(shown, verified, view);
         shown.update_view(verified, view);
     }
+}
+
+/// A blended state as it is drawn: [`posed`], and with its fields derived from that.
+#[inline]
+pub(crate) fn shown<T: PredictedIdentity>(blended: T, pose: Option<Pose>) -> T {
+    let mut state = posed(blended, pose);
+    if !Row::<T>::HOOKS.has(Hooks::DERIVE) {
+        return state;
+    }
+    derive_identity(&mut state);
+    // The transform may itself be derived.
+    posed(state, pose)
 }
 
 /// A state with its transform, if any, at the pose to draw, if that is not the blended one.

@@ -7,6 +7,7 @@ mod bodies;
 mod bullets;
 mod cubes;
 mod growth;
+mod heroes;
 mod idle;
 mod lagcomp;
 mod memory;
@@ -43,6 +44,7 @@ pub fn figures() -> impl Iterator<Item = &'static Figure> {
         world::FIGURES,
         arena::FIGURES,
         cubes::FIGURES,
+        heroes::FIGURES,
         lagcomp::FIGURES,
     ]
     .into_iter()

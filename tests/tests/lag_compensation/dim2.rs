@@ -1,12 +1,14 @@
 //! The 2D names. `dim3.rs` has the same ones.
 
-use prediction::SimWorld;
 use prediction::math::Vec2;
+use prediction::{PredictionManager, SimWorld, View};
 use prediction_physics::prelude::*;
 pub use prediction_physics::{
     ColliderAsset2D as Asset, Physics2d as Physics, PredictedCharacter2D as Character,
-    PredictedCollider2D as Collider, PredictedRigidbody2D as Body, QueryHit2D as Hit,
-    QueryShape2D as Shape, Ray2D as Ray, TriggerEnter2D as Enter,
+    PredictedCollider2D as Collider, PredictedHitbox2D as Hitbox,
+    PredictedProjectile2D as Projectile, PredictedRigidbody2D as Body, PredictedShape2D as ShapeOf,
+    ProjectileHit2D as Impact, QueryHit2D as Hit, QueryShape2D as Shape, Ray2D as Ray,
+    TriggerEnter2D as Enter,
 };
 
 use crate::dim2 as dim;
@@ -34,4 +36,12 @@ pub fn live<'w>(world: &SimWorld<'w>) -> PhysicsQueries2D<'w> {
 
 pub fn past<'w>(world: &SimWorld<'w>) -> LagCompensation2D<'w> {
     world.lag_compensation_2d()
+}
+
+pub fn drawn(manager: &PredictionManager) -> PhysicsQueries2D<'_> {
+    manager.drawn_physics_2d()
+}
+
+pub fn drawn_in<'w>(view: &View<'w>) -> PhysicsQueries2D<'w> {
+    view.drawn_physics_2d()
 }

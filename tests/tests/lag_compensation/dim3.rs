@@ -1,12 +1,13 @@
 //! The 3D names. `dim2.rs` has the same ones.
 
-use prediction::SimWorld;
 use prediction::math::{Vec2, Vec3};
+use prediction::{PredictionManager, SimWorld, View};
 use prediction_physics::prelude::*;
 pub use prediction_physics::{
     ColliderAsset as Asset, Physics3d as Physics, PredictedCharacter as Character,
-    PredictedCollider as Collider, PredictedRigidbody as Body, QueryHit as Hit,
-    QueryShape as Shape, Ray, TriggerEnter as Enter,
+    PredictedCollider as Collider, PredictedHitbox as Hitbox, PredictedProjectile as Projectile,
+    PredictedRigidbody as Body, PredictedShape as ShapeOf, ProjectileHit as Impact,
+    QueryHit as Hit, QueryShape as Shape, Ray, TriggerEnter as Enter,
 };
 
 use crate::dim3 as dim;
@@ -38,4 +39,12 @@ pub fn live<'w>(world: &SimWorld<'w>) -> PhysicsQueries<'w> {
 
 pub fn past<'w>(world: &SimWorld<'w>) -> LagCompensation<'w> {
     world.lag_compensation()
+}
+
+pub fn drawn(manager: &PredictionManager) -> PhysicsQueries<'_> {
+    manager.drawn_physics()
+}
+
+pub fn drawn_in<'w>(view: &View<'w>) -> PhysicsQueries<'w> {
+    view.drawn_physics()
 }

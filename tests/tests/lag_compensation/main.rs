@@ -1,4 +1,4 @@
-//! Lag compensation. Every test in `shared/` runs once in 3D and once in 2D.
+//! Lag compensation, hitboxes and queries against the view. Every test in `shared/` runs once in 3D and once in 2D.
 
 #![allow(clippy::duplicate_mod)]
 
@@ -13,5 +13,7 @@ fn the_same_holds_in_deterministic_mode() {
         "each_server_frame_carries",
         "without_forwarding",
         "a_misprediction_of_a_shooters_view",
+        // And nothing can be hidden.
+        "what_is_hidden_is_not_found",
     ]);
 }

@@ -5,6 +5,7 @@ mod appearance;
 mod bulk_changes;
 mod churn;
 mod churn_game;
+mod derived;
 mod dynamic_modules;
 mod events;
 mod game;
@@ -12,6 +13,7 @@ mod ids_and_random;
 mod match_start_and_end;
 mod messages;
 mod mispredictions;
+mod rounding_check;
 mod signals;
 mod spawning;
 mod static_modules;
@@ -26,6 +28,7 @@ fn the_same_holds_in_deterministic_mode() {
         // No state is sent, and nothing can be hidden.
         "stats_count_bytes_by_identity_type",
         "every_appearance_and_disappearance_has_its_reason",
+        "rounding_check::it_names",
         // A client simulates everything, and each tick twice.
         "a_client_drops_writes_and_signals_to_a_relayed_identity",
         "each_pass_covers_types_then_ids",

@@ -30,6 +30,7 @@ budgets! {
     movers_allocations,
     movers_heap_mb,
     movers_deterministic_heap,
+    heroes_bytes,
     idle_bytes,
     arena_bytes,
     arena_bytes_20hz,

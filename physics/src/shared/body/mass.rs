@@ -30,7 +30,7 @@ impl Default for MassDistribution {
 impl MassDistribution {
     /// Spreads the mass evenly through the solid colliders.
     pub fn of<'a>(colliders: impl Iterator<Item = &'a ColliderSettings>, assets: &Assets) -> Self {
-        let solids = colliders.filter(|it| it.is_present() && !it.sensor);
+        let solids = colliders.filter(|it| it.is_present() && !it.sensor && !it.derived);
         let parts = solids.filter_map(|it| {
             let mass = it.geometry.to_shape(assets)?.mass_properties(1.0);
             is_positive(mass.mass()).then(|| mass.transform_by(&it.offset()))

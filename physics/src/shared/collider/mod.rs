@@ -2,8 +2,10 @@
 
 mod last_step;
 mod settings;
+mod shape;
 
-use prediction::math::Vec3;
+use prediction::__private::{Data, Options};
+use prediction::math::{Quat, Vec3};
 use prediction::{IdentityId, Pose, Predicted, predicted};
 
 use super::dim::{self, Rotation, Vector};
@@ -13,6 +15,7 @@ use crate::flags::ContactEvents;
 use crate::validate::{validate, validate_not_negative};
 pub(crate) use last_step::{LastStep, Placement};
 pub(crate) use settings::ColliderSettings;
+pub use shape::PredictedShape;
 
 /// Identifies a contact by the other collider, and whether it is a trigger overlap.
 #[derive(Predicted, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,6 +56,7 @@ impl PredictedCollider {
             sensor: false,
             disabled: false,
             events: ContactEvents::ALL,
+            derived: false,
         });
         Self {
             settings,
@@ -161,6 +165,15 @@ impl PredictedCollider {
         self
     }
 
+    /// Its shape and size, as for drawing it.
+    #[must_use]
+    pub fn shape(&self) -> PredictedShape<'_> {
+        match &self.settings.geometry {
+            Geometry::Primitive(it) => PredictedShape::of(*it),
+            Geometry::Asset(key) => PredictedShape::Asset(key),
+        }
+    }
+
     /// Its position within its identity's space.
     #[must_use]
     pub fn offset(&self) -> Vector {
@@ -231,21 +244,15 @@ impl PredictedCollider {
 
     /// See [`with_offset`](Self::with_offset).
     pub fn set_offset(&mut self, offset: Vector) {
-        if validate(offset.is_finite(), "offset", offset, "finite") {
-            self.settings.edit().offset.position = dim::to_vec3(offset, Vec3::ZERO);
+        if let Some(position) = checked_offset(offset) {
+            self.settings.edit().offset.position = position;
         }
     }
 
     /// See [`with_rotation`](Self::with_rotation).
     pub fn set_rotation(&mut self, rotation: Rotation) {
-        let quat = dim::to_quat(rotation);
-        if validate(
-            quat.length_squared().is_normal(),
-            "rotation",
-            rotation,
-            "finite and not zero",
-        ) {
-            self.settings.edit().offset.rotation = quat.normalize();
+        if let Some(rotation) = checked_rotation(rotation) {
+            self.settings.edit().offset.rotation = rotation;
         }
     }
 
@@ -292,4 +299,33 @@ impl PredictedCollider {
     pub fn set_enabled(&mut self, enabled: bool) {
         self.settings.edit().disabled = !enabled;
     }
+
+    /// Its offset glides, and all else changes at once.
+    pub(crate) fn blended(&self, next: &Self, t: f32) -> Self {
+        let mut blended = self.blend(next, t, &Options::NONE);
+        let (from, to) = (&self.settings.offset, &next.settings.offset);
+        if from != to {
+            blended.settings.edit().offset = from.blend(to, t, &Options::NONE);
+        }
+        blended
+    }
+
+    /// It is built anew all the time, so it can keep no contacts.
+    pub(crate) fn mark_derived(&mut self) {
+        let settings = self.settings.edit();
+        (settings.derived, settings.events) = (true, ContactEvents::NONE);
+    }
+}
+
+#[inline]
+pub(crate) fn checked_offset(offset: Vector) -> Option<Vec3> {
+    validate(offset.is_finite(), "offset", offset, "finite")
+        .then(|| dim::to_vec3(offset, Vec3::ZERO))
+}
+
+#[inline]
+pub(crate) fn checked_rotation(rotation: Rotation) -> Option<Quat> {
+    let quat = dim::to_quat(rotation);
+    let valid = quat.length_squared().is_normal();
+    validate(valid, "rotation", rotation, "finite and not zero").then(|| quat.normalize())
 }

@@ -1,9 +1,10 @@
 //! A collider's shape, material and filters.
 
-use prediction::{Pose, Predicted};
+use prediction::{IdentityId, Pose, Predicted};
 
 use super::super::dim::{self, Isometry};
 use super::super::shape::{self, Geometry};
+use crate::filter::ColliderInfo;
 use crate::flags::ContactEvents;
 use crate::validate::is_not_negative;
 
@@ -20,11 +21,22 @@ pub(crate) struct ColliderSettings {
     pub sensor: bool,
     pub disabled: bool,
     pub events: ContactEvents,
+    /// Nothing that is sent may be kept in a derived collider, or computed from it.
+    pub derived: bool,
 }
 
 impl ColliderSettings {
     pub fn offset(&self) -> Isometry {
         dim::to_isometry(self.offset)
+    }
+
+    pub fn info(&self, identity: IdentityId) -> ColliderInfo {
+        ColliderInfo {
+            identity,
+            tag: self.tag,
+            layers: self.layers,
+            sensor: self.sensor,
+        }
     }
 
     /// Whether it belongs in the world.

@@ -1,4 +1,4 @@
-//! The `initialize` hooks of bodies and colliders. They need the engine, which is built on both.
+//! The hooks of bodies and colliders. `initialize` needs the engine, which is built on both.
 
 use prediction::{PredictedModule, Sim, module};
 
@@ -28,5 +28,13 @@ impl PredictedModule for PredictedCollider {
         // A clone has the past of its original.
         self.contacts.0.clear();
         self.last_step = None;
+    }
+
+    fn interpolate(&self, next: &Self, t: f32) -> Self {
+        self.blended(next, t)
+    }
+
+    fn __on_derived(&mut self) {
+        self.mark_derived();
     }
 }

@@ -118,15 +118,17 @@ pub(super) fn forget_last_step(id: IdentityId, world: &mut EngineWorld<'_>) {
 
 /// Says whether the identity still has a module to keep it in.
 fn store(past: LastStep, mut modules: ModulesMut<'_>) -> bool {
-    let past = Some(Box::new(past));
+    let mut past = Some(Box::new(past));
     if let Some(body) = modules.first_mut::<PredictedRigidbody>() {
         body.last_step = past;
-    } else if let Some(collider) = modules.first_mut::<PredictedCollider>() {
-        collider.last_step = past;
-    } else {
-        return false;
+        return true;
     }
-    true
+    modules.each_mut(|it: &mut PredictedCollider| {
+        if !it.settings.derived && past.is_some() {
+            it.last_step = past.take();
+        }
+    });
+    past.is_none()
 }
 
 /// A client knows a pose no better than the coarsest transform that it is made from. A finer one

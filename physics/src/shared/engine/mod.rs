@@ -6,6 +6,7 @@
 //! one left.
 
 mod contacts;
+mod hitboxes;
 mod influences;
 mod initialize;
 mod joints;
@@ -32,6 +33,7 @@ use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
+use hitboxes::LiveHitboxes;
 use joints::JointMirrors;
 use mirror::Mirror;
 use rapier_world::RapierWorld;
@@ -95,6 +97,8 @@ pub(crate) struct PhysicsEngine {
     /// What acted on what in the last step, if the server tracks that.
     #[cfg_attr(feature = "deterministic", serde(skip))]
     last_influences: Vec<(IdentityId, IdentityId)>,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    pub hitboxes: LiveHitboxes,
     steps: u64,
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     changed: Vec<IdentityId>,
@@ -114,6 +118,7 @@ impl PhysicsEngine {
             wakes_neighbours: false,
             uncertain_contacts: UncertainContacts::default(),
             last_influences: Vec::new(),
+            hitboxes: LiveHitboxes::default(),
             steps: 0,
             changed: Vec::new(),
         }
@@ -165,6 +170,7 @@ impl Engine for PhysicsEngine {
             SyncCause::Server
         };
         self.sync(world, cause);
+        self.hitboxes.record(world);
     }
 
     fn step(&mut self, world: &mut EngineWorld<'_>) {
@@ -177,12 +183,15 @@ impl Engine for PhysicsEngine {
         self.report_influences(world);
         self.signal_contacts(world);
         self.steps += 1;
+        self.hitboxes.record(world);
+        self.hitboxes.note_reads(world);
     }
 
     fn finish_tick(&mut self, world: &mut EngineWorld<'_>, step_end: WriteMark) {
         if !self.record_late_changes(world, step_end) {
             self.sync(world, SyncCause::TickEnd);
         }
+        self.hitboxes.record(world);
     }
 
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool {

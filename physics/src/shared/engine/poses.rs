@@ -8,7 +8,9 @@ use super::PhysicsEngine;
 impl PhysicsEngine {
     /// An identity's pose in the world, as the last step left it.
     pub fn pose_of(&self, id: IdentityId) -> Option<Pose> {
-        let mirror = Some(&self.mirrors[self.find(id)?]).filter(|it| !it.is_empty())?;
+        let Some(mirror) = self.mirror(id).filter(|it| !it.is_empty()) else {
+            return self.hitboxes.pose_of(id);
+        };
         Some(match mirror.parent_body() {
             Some(body) => self.mirrors.get(self.mirror_index(body))?.pose * mirror.pose,
             None => mirror.pose,

@@ -33,7 +33,7 @@ impl Target<'_> {
 }
 
 /// Whether a client can't tell where an identity is, since something that carries it is hidden.
-fn hangs_from_unknown(mut id: IdentityId, world: &EngineWorld<'_>) -> bool {
+pub(super) fn hangs_from_unknown(mut id: IdentityId, world: &EngineWorld<'_>) -> bool {
     for _ in 0..MAX_DEPTH {
         let Some((_, modules)) = world.get(id) else {
             return true;

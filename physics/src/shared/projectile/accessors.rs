@@ -1,5 +1,7 @@
 //! The builders, getters and setters of a projectile's settings.
 
+use prediction::PlayerId;
+
 use super::PredictedProjectile;
 use super::settings::{MAX_EXCLUDED, is_fraction};
 use crate::filter::QueryFilter;
@@ -36,6 +38,26 @@ impl PredictedProjectile {
             (settings.ignored_layers, settings.sensors) = (!filter.layers, filter.sensors);
             settings.excluded = filter.excluded.into_vec();
         }
+    }
+
+    /// Makes it fly among the targets as a player sees them, usually `sim.owner()` of the gun. Those
+    /// with a [`ColliderRollback`](crate::ColliderRollback) that are relayed to that player are rewound,
+    /// within the caps of lag compensation. The default is `None`: all are where they are now.
+    #[must_use]
+    pub fn with_lag_compensation(mut self, shooter: impl Into<Option<PlayerId>>) -> Self {
+        self.set_lag_compensation(shooter);
+        self
+    }
+
+    /// The player whose view of the targets it flies in.
+    #[must_use]
+    pub fn lag_compensation(&self) -> Option<PlayerId> {
+        self.settings.shooter
+    }
+
+    /// See [`with_lag_compensation`](Self::with_lag_compensation).
+    pub fn set_lag_compensation(&mut self, shooter: impl Into<Option<PlayerId>>) {
+        self.settings.edit().shooter = shooter.into();
     }
 
     /// Sets its radius, by default 0.05 m. It must be above zero.

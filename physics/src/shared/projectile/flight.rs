@@ -1,6 +1,6 @@
 //! One tick of a projectile's flight: chords of its parabola, from hit to hit.
 
-use prediction::{IdentityId, Sim};
+use prediction::{IdentityId, Pose, Sim};
 
 use super::super::dim::rapier::parry::query::{Ray, RayCast};
 use super::super::dim::rapier::prelude::{Aabb, Ball};
@@ -8,11 +8,12 @@ use super::super::dim::{self, Isometry, Vector};
 use super::super::engine::PhysicsEngine;
 use super::super::hit::QueryHit;
 use super::super::platforms::{body_of, displacement, next_pose};
+use super::super::rewind::RelayedTargets;
 use super::super::shape::PosedShape;
 use super::super::sweep::ShapeSweep;
 use super::settings::ProjectileSettings;
 use super::signal::ProjectileHit;
-use crate::filter::QueryFilter;
+use crate::filter::{ColliderInfo, QueryFilter};
 
 /// After this many hits in a tick, it stays where it is until the next.
 const MAX_HITS: usize = 8;
@@ -39,6 +40,7 @@ pub(super) struct Flight<'a, 'w> {
     settings: &'a ProjectileSettings,
     filter: &'a QueryFilter,
     engine: &'a PhysicsEngine,
+    rewound: Option<&'a RelayedTargets<'w>>,
     sim: &'a Sim<'w>,
 }
 
@@ -55,6 +57,7 @@ impl<'a, 'w> Flight<'a, 'w> {
         settings: &'a ProjectileSettings,
         filter: &'a QueryFilter,
         engine: &'a PhysicsEngine,
+        rewound: Option<&'a RelayedTargets<'w>>,
         sim: &'a Sim<'w>,
     ) -> Self {
         let gravity = engine.gravity() * settings.gravity_scale;
@@ -67,6 +70,7 @@ impl<'a, 'w> Flight<'a, 'w> {
             settings,
             filter,
             engine,
+            rewound,
             sim,
         }
     }
@@ -89,6 +93,7 @@ impl<'a, 'w> Flight<'a, 'w> {
                 HitOutcome::Rests => {
                     self.position += surface * self.seconds_left;
                     self.velocity = Vector::ZERO;
+                    self.catch_up_with(hit.identity);
                     return Some(hit.identity);
                 }
                 HitOutcome::Slides if hit.normal.dot(self.gravity) < 0.0 => {
@@ -162,10 +167,10 @@ impl<'a, 'w> Flight<'a, 'w> {
         let (ball, tick) = (Ball::new(self.settings.radius), self.sim.delta());
         let margin = Vector::splat(ball.radius + MAX_TARGET_SPEED * tick);
         let path = Ray::new(self.position, velocity * self.seconds_left);
-        let near = self.engine.search(self.filter, |bounds| {
+        let near = |bounds: &Aabb| {
             Aabb::new(bounds.mins - margin, bounds.maxs + margin).intersects_local_ray(&path, 1.0)
-        });
-        let hits = near.filter_map(|(mut target, info)| {
+        };
+        let hit_on = |mut target: PosedShape<'_>, info: &ColliderInfo| {
             let target_velocity = self.velocity_of(info.identity, None);
             target.pose.translation += target_velocity * (tick - self.seconds_left);
             let speed = Some((velocity - target_velocity).length()).filter(|it| it.is_normal())?;
@@ -182,20 +187,65 @@ impl<'a, 'w> Flight<'a, 'w> {
             let seconds = (hit.distance / speed).min(self.seconds_left);
             hit.point += target_velocity * seconds;
             Some((seconds, hit))
+        };
+        let mut first = None::<(f32, QueryHit)>;
+        self.each_target(near, |target, info| {
+            let hits = first.into_iter().chain(hit_on(*target, info));
+            first = hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.order(&b.1)));
         });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.order(&b.1)))
+        first
+    }
+
+    /// The colliders and hitboxes that it may hit, as at the start of the tick.
+    fn each_target(
+        &self,
+        near: impl Fn(&Aabb) -> bool,
+        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
+    ) {
+        let (engine, filter) = (self.engine, self.filter);
+        let is_live = |id| self.rewound.is_none_or(|it| !it.replaces(id));
+        for (target, info) in engine.search(filter, &near) {
+            if is_live(info.identity) {
+                visit(&target, info);
+            }
+        }
+        engine.hitboxes.search(filter, &near, is_live, &mut visit);
+        if let Some(rewound) = self.rewound {
+            rewound.search(engine.assets(), filter, near, visit);
+        }
+    }
+
+    /// Takes it from where it came to rest on a rewound target to that spot of the live one.
+    fn catch_up_with(&mut self, id: IdentityId) {
+        if let Some([_, seen]) = self.rewound.and_then(|it| it.motion_of(id))
+            && let Some(live) = self.engine.pose_of(id)
+        {
+            self.position += displacement(self.position, seen, live);
+            self.position += self.live_velocity_of(id, Some(self.position)) * self.sim.delta();
+        }
     }
 
     /// How fast an identity, or its part at a point, moves in the coming step.
     fn velocity_of(&self, id: IdentityId, point: Option<Vector>) -> Vector {
+        match self.rewound.and_then(|it| it.motion_of(id)) {
+            Some([from, to]) => self.velocity_between(from, to, point),
+            None => self.live_velocity_of(id, point),
+        }
+    }
+
+    fn live_velocity_of(&self, id: IdentityId, point: Option<Vector>) -> Vector {
         let parent_body = body_of(id, self.sim);
         if let Some((_, body)) = parent_body.filter(|it| !it.1.is_kinematic()) {
             return point.map_or(body.velocity(), |it| body.velocity_at(it));
         }
         let id = parent_body.map_or(id, |it| it.0);
-        let Some((from, to)) = self.engine.pose_of(id).zip(next_pose(id, self.sim)) else {
-            return Vector::ZERO;
-        };
+        let motion = self.engine.pose_of(id).zip(next_pose(id, self.sim));
+        motion.map_or(Vector::ZERO, |(from, to)| {
+            self.velocity_between(from, to, point)
+        })
+    }
+
+    fn velocity_between(&self, from: Pose, to: Pose, point: Option<Vector>) -> Vector {
         let point = point.unwrap_or(dim::from_vec3(from.position));
         let velocity = displacement(point, from, to) / self.sim.delta();
         if velocity.length() <= MAX_TARGET_SPEED {

@@ -18,6 +18,7 @@ use super::dim::{self, Vector, ZERO_ANGULAR};
 use super::engine::PhysicsEngine;
 use super::platforms::displacement;
 use super::query::PhysicsQueries;
+use super::rewind::RelayedTargets;
 use crate::field_wrappers::Interned;
 use crate::validate::validate;
 use flight::Flight;
@@ -68,7 +69,9 @@ impl PredictedModule for PredictedProjectile {
         }
         let filter = self.filter().exclude(sim.id());
         let (position, velocity) = (self.position(), self.velocity());
-        let mut flight = Flight::new(position, velocity, &self.settings, &filter, engine, sim);
+        let rewound = (self.settings.shooter).and_then(|it| RelayedTargets::of(it, sim));
+        let (settings, rewound) = (&self.settings, rewound.as_ref());
+        let mut flight = Flight::new(position, velocity, settings, &filter, engine, rewound, sim);
         let support = flight.run();
         let (position, velocity) = (flight.position, flight.velocity);
         self.support = support;

@@ -1,6 +1,6 @@
 //! The settings of a projectile, which seldom change.
 
-use prediction::{IdentityId, Predicted};
+use prediction::{IdentityId, PlayerId, Predicted};
 
 use crate::validate::{is_not_negative, is_positive};
 
@@ -18,6 +18,8 @@ pub(super) struct ProjectileSettings {
     pub sensors: bool,
     #[predicted(max_len = MAX_EXCLUDED)]
     pub excluded: Vec<IdentityId>,
+    /// Whose view of the targets it flies in.
+    pub shooter: Option<PlayerId>,
 }
 
 impl Default for ProjectileSettings {
@@ -30,6 +32,7 @@ impl Default for ProjectileSettings {
             ignored_layers: 0,
             sensors: false,
             excluded: Vec::new(),
+            shooter: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 // Filters are taken by value, so that they can be built in place.
 #![allow(clippy::needless_pass_by_value)]
 
+mod relayed_targets;
 mod scene;
 mod swept_tree;
 
@@ -14,6 +15,7 @@ use super::dim::{PLUGIN_NAME, Vector};
 use super::engine::PhysicsEngine;
 use super::hit::{QueryHit, QueryOverlap};
 use crate::filter::QueryFilter;
+pub(crate) use relayed_targets::RelayedTargets;
 pub use scene::RewoundScene;
 
 /// Casts and overlap tests against what a player was looking at.

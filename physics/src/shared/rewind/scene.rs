@@ -1,6 +1,6 @@
 //! The targets of a past moment, among the rest of the live world.
 
-use prediction::__private::{PoseHistory, PoseInterval};
+use prediction::__private::{PoseHistory, SeenTargets};
 use prediction::{IdentityId, Pose, ViewTick};
 
 use super::super::cast::{Cast, QueryShape, Ray};
@@ -19,7 +19,7 @@ use crate::filter::{ColliderInfo, QueryFilter};
 pub struct RewoundScene<'w> {
     engine: &'w PhysicsEngine,
     history: PoseHistory<'w>,
-    intervals: [Option<PoseInterval<'w>>; 4],
+    seen: SeenTargets<'w>,
 }
 
 impl<'w> RewoundScene<'w> {
@@ -31,7 +31,7 @@ impl<'w> RewoundScene<'w> {
         Some(Self {
             engine,
             history,
-            intervals: history.intervals(seen)?,
+            seen: history.seen(seen)?,
         })
     }
 
@@ -39,8 +39,7 @@ impl<'w> RewoundScene<'w> {
     /// [`ColliderRollback`](crate::ColliderRollback).
     #[must_use]
     pub fn pose_of(&self, id: IdentityId) -> Option<Pose> {
-        let mut intervals = self.intervals.iter().flatten();
-        intervals.find_map(|interval| interval.seen(interval.find(id)?))
+        self.seen.pose_of(id).map(|it| it.0)
     }
 
     /// The first collider along a ray.
@@ -111,15 +110,17 @@ impl ColliderSearch for RewoundScene<'_> {
     ) {
         // The past comes first: a hit there shortens the search past the same targets in the live
         // tree.
-        for interval in self.intervals.iter().flatten() {
-            SweptTree::of(interval, self.engine.assets())
-                .search(interval, filter, &near, &mut visit);
+        for interval in self.seen.intervals() {
+            let assets = self.engine.assets();
+            SweptTree::search((&self.seen, interval), assets, filter, &near, &mut visit);
         }
+        // An identity that has just lost its `ColliderRollback` must not be in two places.
+        let is_live = |id| !self.history.is_target(id) && self.pose_of(id).is_none();
         for (posed, info) in self.engine.search(filter, &near) {
-            // An identity that has just lost its `ColliderRollback` must not be in two places.
-            if !self.history.is_target(info.identity) && self.pose_of(info.identity).is_none() {
+            if is_live(info.identity) {
                 visit(&posed, info);
             }
         }
+        self.engine.hitboxes.search(filter, near, is_live, visit);
     }
 }

@@ -1,7 +1,7 @@
 //! A search tree over all the places that the targets pass between two ticks. It holds for any
 //! fraction and any viewer, so every query in that span shares it.
 
-use prediction::__private::{PoseInterval, TargetMotion};
+use prediction::__private::{PoseInterval, SeenTargets, TargetMotion};
 
 use super::super::asset::Assets;
 use super::super::collider::{ColliderSettings, PredictedCollider};
@@ -9,11 +9,10 @@ use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::super::dim::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
 use super::super::dim::rapier::prelude::{Aabb, Shape, SharedShape};
 use super::super::dim::{self, Isometry, Vector};
+use super::super::parts::{CACHE_SLOT, PartSearch, bounds_around, is_animated, reach};
 use super::super::shape::{Geometry, PosedShape, Primitive, is_valid_pose};
 use crate::filter::{ColliderInfo, QueryFilter};
 
-/// Which of an interval's caches is this dimension's.
-const CACHE_INDEX: usize = 3 - Vector::AXES.len();
 /// Covers the rounding of a blended pose, as a fraction of its coordinates.
 const ROUNDING_MARGIN: f32 = 8.0 * f32::EPSILON;
 
@@ -32,19 +31,23 @@ impl LeafShape {
     }
 }
 
-/// One collider of a target.
 struct Leaf {
     /// The target's index in the interval.
     target: usize,
+    /// None for all the parts of an animated target, which are blended once a query comes near.
+    collider: Option<RigidCollider>,
+}
+
+/// A collider that keeps its place on its target.
+struct RigidCollider {
     shape: LeafShape,
     offset: Isometry,
     info: ColliderInfo,
 }
 
-impl Leaf {
+impl RigidCollider {
     /// Nothing for a collider that the live world would leave out.
     fn new(
-        target: usize,
         motion: &TargetMotion<'_>,
         settings: &ColliderSettings,
         assets: &Assets,
@@ -53,18 +56,12 @@ impl Leaf {
             return None;
         }
         Some(Self {
-            target,
             shape: match &settings.geometry {
                 Geometry::Primitive(it) => LeafShape::Primitive(*it),
                 Geometry::Asset(key) => LeafShape::Asset(assets.get(key)?.clone()),
             },
             offset: settings.offset(),
-            info: ColliderInfo {
-                identity: motion.id,
-                tag: settings.tag,
-                layers: settings.layers,
-                sensor: settings.sensor,
-            },
+            info: settings.info(motion.id),
         })
     }
 
@@ -103,27 +100,42 @@ pub(super) struct SweptTree {
 
 impl SweptTree {
     /// The first query of an interval builds it.
-    pub fn of<'w>(interval: &PoseInterval<'w>, assets: &Assets) -> &'w Self {
-        interval.cached(CACHE_INDEX, || Self::build(interval, assets))
+    fn of<'w>(interval: &PoseInterval<'w>, assets: &Assets) -> &'w Self {
+        interval
+            .caches()
+            .get(CACHE_SLOT, || Self::build(interval, assets))
     }
 
     fn build(interval: &PoseInterval<'_>, assets: &Assets) -> Self {
         let mut leaves = Vec::with_capacity(interval.count());
         let mut bounds = Vec::with_capacity(interval.count());
         let mut radius = 0.0f32;
-        for target in 0..interval.count() {
-            let motion = interval.target(target);
-            motion.modules.each(|collider: &PredictedCollider| {
-                if let Some(leaf) = Leaf::new(target, &motion, &collider.settings, assets)
-                    && let Some(around) = leaf.bounds(&motion)
+        for (target, motion) in
+            (0..interval.count()).filter_map(|it| Some((it, interval.target(it)?)))
+        {
+            let mut add = |collider, around: Aabb| {
+                let origin = dim::from_vec3(motion.to.position);
+                let reach = (around.mins - origin)
+                    .abs()
+                    .max((around.maxs - origin).abs());
+                radius = radius.max(reach.length());
+                leaves.push(Leaf { target, collider });
+                bounds.push(around);
+            };
+            if is_animated(motion.states) {
+                let reach = reach(&motion.states, true, assets);
+                if let [Some(from), Some(to)] =
+                    [motion.from, motion.to].map(|it| bounds_around(it, reach))
                 {
-                    let origin = dim::from_vec3(motion.to.position);
-                    let reach = (around.mins - origin)
-                        .abs()
-                        .max((around.maxs - origin).abs());
-                    radius = radius.max(reach.length());
-                    leaves.push(leaf);
-                    bounds.push(around);
+                    add(None, from.merged(&to));
+                }
+                continue;
+            }
+            motion.states[0].each(|collider: &PredictedCollider| {
+                if let Some(rigid) = RigidCollider::new(&motion, &collider.settings, assets)
+                    && let Some(around) = rigid.bounds(&motion)
+                {
+                    add(Some(rigid), around);
                 }
             });
         }
@@ -135,24 +147,38 @@ impl SweptTree {
         }
     }
 
-    /// Visits the colliders that the interval's viewer saw in it, where they saw them.
+    /// Visits the colliders and hitboxes that the viewer saw in an interval, where they saw them.
     pub fn search(
-        &self,
-        interval: &PoseInterval<'_>,
+        (seen, interval): (&SeenTargets<'_>, &PoseInterval<'_>),
+        assets: &Assets,
         filter: &QueryFilter,
         near: impl Fn(&Aabb) -> bool,
-        mut visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
+        visit: impl FnMut(&PosedShape<'_>, &ColliderInfo),
     ) {
+        let (tree, near) = (Self::of(interval, assets), &near);
+        let mut parts = PartSearch {
+            filter,
+            near,
+            visit,
+        };
         // The tree serves every viewer, so it has riders where their own timeline has them.
-        let margin = interval.displacement(self.radius);
-        for index in self.bvh.leaves(|node| near(&node.aabb().loosened(margin))) {
-            let leaf = &self.leaves[index as usize];
-            if filter.accepts(&leaf.info)
-                && let Some(seen) = interval.seen(leaf.target)
+        let margin = seen.displacement(interval, tree.radius);
+        for index in tree.bvh.leaves(|node| near(&node.aabb().loosened(margin))) {
+            let Leaf { target, collider } = &tree.leaves[index as usize];
+            if let Some(rigid) = collider {
+                if filter.accepts(&rigid.info)
+                    && let Some(pose) = seen.pose(interval, *target)
+                {
+                    let pose = dim::to_isometry(pose) * rigid.offset;
+                    let visit =
+                        |shape: &dyn Shape| (parts.visit)(&PosedShape { shape, pose }, &rigid.info);
+                    rigid.shape.with_shape(visit);
+                }
+            } else if let Some(TargetMotion { id, .. }) = interval.target(*target)
+                && !filter.excluded.contains(&id)
+                && let Some(pose) = seen.pose(interval, *target)
             {
-                let pose = dim::to_isometry(seen) * leaf.offset;
-                leaf.shape
-                    .with_shape(|shape| visit(&PosedShape { shape, pose }, &leaf.info));
+                interval.with_seen_modules(*target, |it| parts.in_modules(id, pose, it, assets));
             }
         }
     }

@@ -1,14 +1,17 @@
 //! Checks of options that need a type or a constant's value, and so run in the compiler.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Ident;
+use syn::spanned::Spanned;
 
 use super::context::Context;
 use super::{map_keys, options};
 use crate::data::check::{BAD_PRECISION, EMPTY_RANGE};
 use crate::data::model::{FieldOption, Number, OptionValue};
 use crate::support::mentions;
+
+const DERIVED_MEMORY: &str = "this module changes its own state in simulation hooks, which deriving would wipe: remove `derived`";
 
 /// The assertions that stand alone as items, which even `cargo check` evaluates.
 pub(super) fn standalone(cx: &Context<'_>) -> TokenStream {
@@ -49,6 +52,13 @@ fn all(cx: &Context<'_>) -> Vec<TokenStream> {
     for field in cx.model.fields() {
         let ops = cx.ops(field);
         assertions.extend(map_keys::assertions(cx, field.ty));
+        if field.derived && field.module.is_some() {
+            let span = Span::call_site().located_at(field.ty.span());
+            let panic = quote_spanned!(span=> ::core::panic!(#DERIVED_MEMORY));
+            assertions.push(quote! {
+                match #ops::TREE_HOOKS.has(#rt::Hooks::MEMORY) { false => {} true => #panic }
+            });
+        }
         for option in &field.options {
             let mut require = |condition: TokenStream, message: &str| {
                 let panic = quote_spanned!(option.name.span()=> ::core::panic!(#message));
@@ -106,6 +116,6 @@ fn needed_type(option: &FieldOption) -> Option<(TokenStream, String)> {
             quote!(LENGTH),
             format!("`max_len` is for strings, lists, maps and sets: {NESTED}"),
         ),
-        OptionValue::Snap | OptionValue::Edge => return None,
+        OptionValue::Snap | OptionValue::Edge | OptionValue::Derived => return None,
     })
 }

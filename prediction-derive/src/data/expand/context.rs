@@ -92,6 +92,20 @@ impl Context<'_> {
         quote!(let () = #matched;)
     }
 
+    /// Like `for_fields`, without the derived ones.
+    pub fn for_sent_fields(
+        &self,
+        others: &[TokenStream],
+        statement: impl Fn(BoundField<'_>) -> TokenStream,
+        mixed: TokenStream,
+    ) -> TokenStream {
+        let if_sent = |bound: BoundField<'_>| match bound.field.derived {
+            true => quote!(),
+            false => statement(bound),
+        };
+        self.for_fields(others, if_sent, mixed)
+    }
+
     pub fn bind<'f>(&self, field: &'f Field<'f>) -> BoundField<'f> {
         BoundField {
             field,

@@ -38,7 +38,7 @@ pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
 
 fn matches_forecast(cx: &Context<'_>, variant: &Variant<'_>, base: &TokenStream) -> TokenStream {
     let own = pattern(variant, A);
-    let fields = variant.fields.iter().map(|field| {
+    let fields = variant.sent_fields().map(|field| {
         let BoundField {
             ops, options, a, ..
         } = cx.bind(field);
@@ -112,7 +112,7 @@ fn with_motion(cx: &Context<'_>, variant: &Variant<'_>) -> Option<[TokenStream; 
 }
 
 fn all_fields<'a, 'f>(variant: &'a Variant<'f>) -> Vec<&'a Field<'f>> {
-    variant.fields.iter().collect()
+    variant.sent_fields().collect()
 }
 
 /// Runs `body` with `__part` as the baselines of a field, which the newest baseline has.
@@ -208,7 +208,7 @@ fn forecast_fields(cx: &Context<'_>, variant: &Variant<'_>, fields: &[&Field<'_>
 fn variants(cx: &Context<'_>) -> TokenStream {
     let (rt, count) = (&cx.rt, cx.model.variants.len());
     let arms = cx.model.variants.iter().enumerate().map(|(index, variant)| {
-        let (path, has_fields) = (path(variant), !variant.fields.is_empty());
+        let (path, has_fields) = (path(variant), variant.sent_fields().next().is_some());
         quote!(#path { .. } => #rt::Variants { count: #count, old: #index, old_has_fields: #has_fields },)
     });
     quote!(let __variants = match __base.newest { #(#arms)* };)
@@ -231,7 +231,7 @@ fn as_variant(cx: &Context<'_>, variant: &Variant<'_>, body: TokenStream) -> Tok
 fn encode_enum(cx: &Context<'_>) -> TokenStream {
     let arm = |index, variant: &Variant<'_>| {
         let delta = encode_fields(cx, variant, &all_fields(variant), quote!(begin_variant));
-        let full = variant.fields.iter().map(|field| {
+        let full = variant.sent_fields().map(|field| {
             let BoundField {
                 ops, options, a, ..
             } = cx.bind(field);
@@ -260,7 +260,7 @@ fn decode_enum(cx: &Context<'_>) -> TokenStream {
         .enumerate()
         .map(|(index, variant)| {
             let delta = decode_fields(cx, variant, &all_fields(variant), None);
-            let full = variant.fields.iter().map(|field| {
+            let full = variant.sent_fields().map(|field| {
                 let BoundField {
                     ops, options, a, ..
                 } = cx.bind(field);

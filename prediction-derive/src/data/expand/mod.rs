@@ -6,6 +6,7 @@
 mod assertions;
 mod bounds;
 mod context;
+mod derived;
 mod encoding;
 mod map_keys;
 mod options;
@@ -40,7 +41,9 @@ pub(super) fn model(model: &DataModel<'_>) -> TokenStream {
     data.extend(encoding::methods(&cx));
     let mut output = implement(quote!(#rt::Data), data);
     if model.is_state {
-        output.extend(implement(quote!(#rt::State), state::items(&cx)));
+        let mut items = state::items(&cx);
+        items.extend(derived::methods(&cx));
+        output.extend(implement(quote!(#rt::State), items));
     }
     if model.role != DataRole::State {
         output.extend(implement(quote!(#runtime::Predicted), TokenStream::new()));
@@ -65,6 +68,7 @@ pub(super) fn model(model: &DataModel<'_>) -> TokenStream {
 
     let mut constants = options::constants(rt, model);
     constants.extend(map_keys::marker(&cx));
+    constants.extend(derived::names(&cx));
     if !constants.is_empty() {
         output.extend(quote!(impl #parameters #name #arguments #bounds { #constants }));
     }

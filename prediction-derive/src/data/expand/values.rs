@@ -65,7 +65,7 @@ fn copying(cx: &Context<'_>) -> TokenStream {
         |BoundField { ops, a, b, .. }| quote!(#ops::copy_from(#a, #b);),
         replace.clone(),
     );
-    let adopt = cx.for_fields(
+    let adopt = cx.for_sent_fields(
         &other,
         |BoundField {
              ops, options, a, b, ..
@@ -101,7 +101,7 @@ fn comparing(cx: &Context<'_>) -> TokenStream {
     let rt = &cx.rt;
     let all = |test: fn(BoundField<'_>) -> TokenStream| {
         let arm = |_, variant: &Variant<'_>| {
-            let tests = variant.fields.iter().map(|field| test(cx.bind(field)));
+            let tests = variant.sent_fields().map(|field| test(cx.bind(field)));
             quote!(true #(& #tests)*)
         };
         cx.match_all(&[quote!(__other)], arm, quote!(false))
@@ -127,14 +127,18 @@ fn blending(cx: &Context<'_>) -> TokenStream {
         let BoundField {
             ops, options, a, b, ..
         } = cx.bind(field);
-        quote!(#ops::blend(#a, #b, __t, &#options.within(__o)))
+        // The runtime derives it anew from the blend.
+        match field.derived {
+            true => quote!(#ops::duplicate(#b)),
+            false => quote!(#ops::blend(#a, #b, __t, &#options.within(__o))),
+        }
     };
     let blend = cx.match_all(
         &[quote!(__next)],
         |_, variant| cx.construct(variant, blend_field),
         quote!(#rt::blend_discrete(__own, __next, __t)),
     );
-    let correct = cx.for_fields(
+    let correct = cx.for_sent_fields(
         &[quote!(__predicted), quote!(__verified)],
         |BoundField {
              ops,
@@ -168,7 +172,7 @@ fn diff(cx: &Context<'_>) -> TokenStream {
         }
     });
     let arm = |_, variant: &Variant<'_>| {
-        let statements = variant.fields.iter().map(|field| {
+        let statements = variant.sent_fields().map(|field| {
             let (
                 BoundField {
                     ops, options, a, b, ..
@@ -196,7 +200,7 @@ fn describe(cx: &Context<'_>) -> TokenStream {
         .iter()
         .enumerate()
         .map(|(index, variant)| {
-            let fields = variant.fields.iter().map(|field| {
+            let fields = variant.sent_fields().map(|field| {
                 let (BoundField { ops, options, .. }, name) = (cx.bind(field), field_name(field));
                 quote!(#ops::describe(#name, &#options.within(__o), __out);)
             });
@@ -217,9 +221,10 @@ fn describe(cx: &Context<'_>) -> TokenStream {
 
 fn limits(cx: &Context<'_>) -> TokenStream {
     let rt = &cx.rt;
-    let all_ops = cx.model.fields().map(|field| cx.ops(field));
+    let sent = cx.model.variants.iter().flat_map(Variant::sent_fields);
+    let all_ops = sent.map(|field| cx.ops(field));
     let arm = |_, variant: &Variant<'_>| {
-        let statements = variant.fields.iter().map(|field| {
+        let statements = variant.sent_fields().map(|field| {
             let (
                 BoundField {
                     ops, options, a, ..

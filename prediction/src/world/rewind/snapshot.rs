@@ -30,7 +30,7 @@ impl PoseTracks {
             for target in &poses.targets {
                 out.bit(true);
                 out.bits(target.id.0, 64);
-                encode_full(&(target.meta, target.place), out);
+                encode_full(&(target.meta, target.place, target.empty_ticks), out);
                 let base = previous.find(target.id).map(|it| it.row.as_ref());
                 target.row.write(base, layout(rules), out);
             }
@@ -65,7 +65,7 @@ impl PoseTracks {
                 let ordered = targets.last().is_none_or(|last| last.id < id);
                 let blank = blanks.get(id.kind().index()).filter(|_| ordered);
                 let mut row = blank.ok_or(DecodeError::Invalid)?.rows().row(0).boxed();
-                let (meta, place) = decode_full(reader)?;
+                let (meta, place, empty_ticks) = decode_full(reader)?;
                 let base = track.ticks.back().and_then(|poses| poses.find(id));
                 row.read(base.map(|it| it.row.as_ref()), layout(rules), rules, reader)?;
                 targets.push(Target {
@@ -74,6 +74,7 @@ impl PoseTracks {
                     place,
                     row,
                     relayed_since: None,
+                    empty_ticks,
                 });
             }
             let mut poses = TickPoses::default();

@@ -1,20 +1,15 @@
 //! Where the hittable identities were at each recent tick.
 
-use std::any::{Any, TypeId};
 use std::collections::VecDeque;
-use std::sync::OnceLock;
 
 use prediction_derive::{module, predicted};
 
-use super::platforms::{Platform, record_platforms};
+use super::platforms::Platform;
 use super::target_pose::TargetPose;
-use crate::ids::{IdentityId, Kind, Tick};
-use crate::world::{
-    AnyRow, Context, Meta, Mode, PredictedModule, PredictionPolicy, RowRef, Rules, Table,
-    VerifiedStates, first,
-};
+use crate::ids::{IdentityId, Tick};
+use crate::world::{AnyRow, Meta, PredictedModule, PredictionPolicy, QueryCaches, RowRef};
 
-/// Makes an identity's colliders hittable where a shooter saw them. It needs nothing else.
+/// Makes an identity's colliders and hitboxes hittable where a shooter saw them. It needs nothing else.
 ///
 /// It is `dynamic`, so it may also be added for a while.
 #[predicted]
@@ -35,7 +30,6 @@ impl ColliderRollback {
 
 pub(super) struct Target {
     pub id: IdentityId,
-    /// That of its [`root_parent`].
     pub meta: Meta,
     pub place: TargetPose,
     /// For its colliders as they were then.
@@ -43,28 +37,64 @@ pub(super) struct Target {
     /// Since when a client no longer simulates it. Its player's shots need a guess at its predicted
     /// place until their relayed time gets there.
     pub relayed_since: Option<Tick>,
+    /// Set if it can't be hit, and is kept only as a carrier: for how many ticks it has had no
+    /// passenger.
+    pub empty_ticks: Option<u32>,
 }
 
-/// What a target is made from. If `keep` is set, a tick that has the target keeps its own.
+/// What a target is made from.
 pub(super) struct TargetSource<'a> {
-    id: IdentityId,
-    meta: Meta,
-    place: TargetPose,
-    row: &'a dyn AnyRow,
-    keep: bool,
-    relayed_since: Option<Tick>,
+    pub id: IdentityId,
+    pub meta: Meta,
+    pub place: TargetPose,
+    pub row: &'a dyn AnyRow,
+    /// A later row, and how far to blend toward it.
+    pub toward: Option<(&'a dyn AnyRow, f32)>,
+    /// Whether a tick that has the target keeps its own.
+    pub keep: bool,
+    pub relayed_since: Option<Tick>,
+    pub empty_ticks: Option<u32>,
 }
 
 impl<'a> TargetSource<'a> {
-    fn of(row_ref: RowRef<'a>, root_parent: RowRef<'_>, place: TargetPose, keep: bool) -> Self {
+    pub fn of(row_ref: RowRef<'a>, place: TargetPose, empty_ticks: Option<u32>) -> Self {
         Self {
             id: row_ref.id(),
-            meta: *root_parent.meta(),
+            meta: *row_ref.meta(),
             place,
             row: row_ref.row(),
-            keep,
+            toward: None,
+            keep: false,
             relayed_since: None,
+            empty_ticks,
         }
+    }
+
+    fn write_to(&self, target: &mut Target) {
+        (target.meta, target.place) = (self.meta, self.place);
+        (target.relayed_since, target.empty_ticks) = (self.relayed_since, self.empty_ticks);
+        match self.toward {
+            Some((next, t)) => {
+                let listed = &mut self.row.modules().iter();
+                next.with_blend(self.row, t, None, listed, &mut |it| target.row.assign(it));
+            }
+            None => target.row.assign(self.row),
+        }
+    }
+
+    fn to_target(&self) -> Target {
+        let mut target = Target {
+            id: self.id,
+            meta: self.meta,
+            place: self.place,
+            row: self.row.boxed(),
+            relayed_since: self.relayed_since,
+            empty_ticks: self.empty_ticks,
+        };
+        if self.toward.is_some() {
+            self.write_to(&mut target);
+        }
+        target
     }
 }
 
@@ -75,14 +105,17 @@ impl Target {
             meta: self.meta,
             place: self.place,
             row: self.row.as_ref(),
+            toward: None,
             keep: false,
             relayed_since: self.relayed_since,
+            empty_ticks: self.empty_ticks,
         }
     }
-}
 
-/// Where an engine keeps its search tree for a pair of ticks. One for each dimension.
-pub(super) type Caches = [OnceLock<Box<dyn Any + Send + Sync>>; 2];
+    pub fn is_hittable(&self) -> bool {
+        self.empty_ticks.is_none()
+    }
+}
 
 /// The targets of one tick, sorted by id.
 #[derive(Default)]
@@ -94,11 +127,13 @@ pub(super) struct TickPoses {
     pub has_policies: bool,
     /// Whether any target is on a ground.
     pub has_riders: bool,
+    /// Whether any may be on another timeline than its carriers.
+    pub has_passengers: bool,
     /// For the intervals that lead up to this tick, and away from it.
-    pub arriving: Caches,
-    pub leaving: Caches,
+    pub arriving: QueryCaches,
+    pub leaving: QueryCaches,
     /// For the interval from this tick to the next that the server sends.
-    pub until_next_send: Caches,
+    pub until_next_send: QueryCaches,
 }
 
 impl TickPoses {
@@ -111,34 +146,17 @@ impl TickPoses {
     pub fn fill<'a>(&mut self, sources: impl Iterator<Item = TargetSource<'a>>) {
         // Once a target comes or goes, the later ones are set aside, so that each moves only once.
         let (mut count, mut later) = (0, VecDeque::new());
-        for TargetSource {
-            id,
-            meta,
-            place,
-            row,
-            keep,
-            relayed_since,
-        } in sources
-        {
+        for source in sources {
+            let id = source.id;
             if self.targets.get(count).is_some_and(|it| it.id != id) {
                 later.extend(self.targets.drain(count..));
             }
             while later.pop_front_if(|it| it.id < id).is_some() {}
             self.targets.extend(later.pop_front_if(|it| it.id == id));
             match self.targets.get_mut(count) {
-                Some(_) if keep => {}
-                Some(target) => {
-                    (target.meta, target.place) = (meta, place);
-                    target.relayed_since = relayed_since;
-                    target.row.assign(row);
-                }
-                None => self.targets.push(Target {
-                    id,
-                    meta,
-                    place,
-                    row: row.boxed(),
-                    relayed_since,
-                }),
+                Some(_) if source.keep => {}
+                Some(target) => source.write_to(target),
+                None => self.targets.push(source.to_target()),
             }
             count += 1;
         }
@@ -148,6 +166,7 @@ impl TickPoses {
             .iter()
             .any(|it| it.meta.policy != PredictionPolicy::FullPrediction);
         self.has_riders = self.targets.iter().any(|it| it.place.footing.is_some());
+        self.has_passengers = self.targets.iter().any(|it| it.place.seat.is_some());
         (self.arriving, self.leaving, self.until_next_send) = Default::default();
     }
 }
@@ -161,12 +180,12 @@ pub(super) struct PoseTrack {
 }
 
 impl PoseTrack {
-    fn next(&self) -> Tick {
+    pub fn next(&self) -> Tick {
         self.oldest + self.ticks.len() as u64
     }
 
     /// The poses of a tick, to rewrite. A tick that is not adjacent starts the track anew.
-    fn poses(&mut self, tick: Tick) -> &mut TickPoses {
+    pub fn poses(&mut self, tick: Tick) -> &mut TickPoses {
         if tick < self.oldest || tick > self.next() {
             self.ticks.clear();
             self.oldest = tick;
@@ -176,15 +195,15 @@ impl PoseTrack {
         }
         let index = tick.since(self.oldest) as usize;
         if let Some(before) = index.checked_sub(1) {
-            self.ticks[before].leaving = Caches::default();
+            self.ticks[before].leaving = QueryCaches::default();
         }
         if let Some(after) = self.ticks.get_mut(index + 1) {
-            after.arriving = Caches::default();
+            after.arriving = QueryCaches::default();
         }
         &mut self.ticks[index]
     }
 
-    fn forget_before(&mut self, tick: Tick) {
+    pub fn forget_before(&mut self, tick: Tick) {
         while self.oldest < tick && self.ticks.len() > 1 {
             self.spare = self.ticks.pop_front();
             self.oldest = self.oldest + 1;
@@ -218,123 +237,4 @@ impl PoseTracks {
         };
         to.targets.iter().any(jumps)
     }
-}
-
-pub(crate) fn is_hittable(rules: &Rules, kind: Kind) -> bool {
-    rules.identity(kind).has_transform && rules.may_hold(kind, TypeId::of::<ColliderRollback>())
-}
-
-fn hittable<'a>(rules: &Rules, tables: &'a [Table]) -> impl Iterator<Item = RowRef<'a>> {
-    let marker = TypeId::of::<ColliderRollback>();
-    let kinds = rules.kinds().filter(move |kind| is_hittable(rules, *kind));
-    kinds.flat_map(move |kind: Kind| {
-        let (table, always) = (
-            &tables[kind.index()],
-            rules.identity(kind).static_module(marker),
-        );
-        let row_refs = (0..table.roster.len()).map(move |index| RowRef { table, index });
-        row_refs.filter(move |it| always.is_some() || first::<ColliderRollback>(it.row()).is_some())
-    })
-}
-
-/// Whose timeline a target is on. A passenger is drawn on its vehicle, whatever its own policy.
-fn root_parent<'a>(tables: &'a [Table], row_ref: RowRef<'a>) -> RowRef<'a> {
-    row_ref.carriers(tables).last().unwrap_or(row_ref)
-}
-
-/// Records the tables as the state after `tick`.
-pub(crate) fn record_poses(context: &mut Context, tables: &[Table], tick: Tick) {
-    if !context.rules.rewinds {
-        return;
-    }
-    let mut track = std::mem::take(&mut context.pose_tracks.simulated);
-    let mut poses = std::mem::take(track.poses(tick));
-    let index = tick.since(track.oldest) as usize;
-    let sent = context
-        .rules
-        .settings
-        .verified_ticks()
-        .at_or_before(tick - 1);
-    track.ticks[sent.since(track.oldest) as usize].until_next_send = Caches::default();
-    let previous = index.checked_sub(1).map(|index| &track.ticks[index]);
-    let (rules, reach) = (&*context.rules, context.rules.settings.rewind_ticks());
-    let roots = hittable(rules, tables).map(|it| root_parent(tables, it));
-    let platforms = previous.map_or(&[][..], |it| &it.platforms);
-    record_platforms(&mut poses.platforms, platforms, (rules, tables), roots);
-    poses.fill(hittable(rules, tables).filter_map(|row_ref| {
-        let root = root_parent(tables, row_ref);
-        let (id, meta) = (root.id(), root.meta());
-        let place = || TargetPose::of(rules, tables, row_ref, root);
-        let source = |keep| TargetSource::of(row_ref, root, place(), keep);
-        if context.mode(id, meta) != Mode::Relayed {
-            return Some(source(context.is_frozen(id, meta)));
-        }
-        let since = previous?.find(row_ref.id())?.relayed_since.unwrap_or(tick);
-        (tick.since(since) <= reach).then(|| TargetSource {
-            relayed_since: Some(since),
-            ..source(false)
-        })
-    }));
-    track.ticks[index] = poses;
-    context.pose_tracks.simulated = track;
-}
-
-/// Records the relayed targets of the ticks that the relayed view, at `shown`, has yet to pass.
-pub(crate) fn record_relayed_poses(context: &mut Context, verified: &VerifiedStates, shown: Tick) {
-    let wanted = context.rules.rewinds && !context.rules.is_deterministic();
-    let Some(newest) = verified.newest().filter(|_| wanted) else {
-        return;
-    };
-    let mut track = std::mem::take(&mut context.pose_tracks.relayed);
-    let first = if track.ticks.is_empty() {
-        shown
-    } else {
-        shown.min(track.next())
-    };
-    let first = first.max(newest - context.rules.settings.rewind_ticks());
-    for tick in (first.0..=newest.0).map(Tick) {
-        track.poses(tick).fill(relayed_at(context, verified, tick));
-    }
-    context.pose_tracks.relayed = track;
-}
-
-/// Forgets what no query in `tick` or later can reach.
-pub(crate) fn forget_poses_before(context: &mut Context, tick: Tick) {
-    let oldest = tick - context.rules.settings.rewind_ticks();
-    context.pose_tracks.simulated.forget_before(oldest);
-    context.pose_tracks.relayed.forget_before(oldest);
-    context.view_delays.forget_before(tick);
-}
-
-fn relayed_at<'a>(
-    context: &'a Context,
-    verified: &'a VerifiedStates,
-    tick: Tick,
-) -> impl Iterator<Item = TargetSource<'a>> {
-    // Outside what it covers, a tick has the roster of the one before: good enough for a list of ids.
-    let nearest = verified.newest_first().find(|it| it.tick <= tick);
-    let listed = nearest
-        .into_iter()
-        .flat_map(|it| hittable(&context.rules, &it.tables));
-    listed.filter_map(move |listed| {
-        let pose = |(at, row_ref)| {
-            let tables = &verified.at(at)?.tables;
-            Some(TargetPose::of(
-                &context.rules,
-                tables,
-                row_ref,
-                root_parent(tables, row_ref),
-            ))
-        };
-        let [before, after] = verified.around(listed.id(), tick.as_f64());
-        let (start, row_ref) = before?;
-        let mut blended = pose((start, row_ref))?;
-        if let Some((end, next)) = after {
-            let t = tick.since(start) as f32 / end.since(start) as f32;
-            blended = blended.toward(&pose((end, next))?, t);
-        }
-        let root = root_parent(&verified.at(start)?.tables, row_ref);
-        (context.mode(root.id(), root.meta()) == Mode::Relayed)
-            .then(|| TargetSource::of(row_ref, root, blended, false))
-    })
 }

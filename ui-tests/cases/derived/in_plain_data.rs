@@ -1,0 +1,9 @@
+use prediction::prelude::*;
+
+#[derive(Predicted)]
+struct Stance {
+    #[predicted(derived)] // error
+    head: f32,
+}
+
+fn main() {}
