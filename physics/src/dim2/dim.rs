@@ -2,8 +2,8 @@
 
 use prediction::math::{BVec2, Quat, Vec2, Vec3};
 use prediction::{Pose, Predicted};
-use rapier::parry::shape::SharedShape;
-use rapier::prelude::{LockedAxes, MassProperties};
+use rapier::parry::shape::{Segment, Shape, SharedShape};
+use rapier::prelude::{LockedAxes, MassProperties, RigidBody};
 pub(crate) use rapier2d as rapier;
 
 use crate::flags::AxisLocks;
@@ -17,6 +17,8 @@ pub(crate) type Angular = f32;
 pub(crate) type Rotation = f32;
 /// A pose as rapier has it.
 pub(crate) type Isometry = rapier::math::Pose;
+/// One part of a mesh.
+pub(crate) type Face = Segment;
 
 pub(crate) const ZERO_ANGULAR: Angular = 0.0;
 pub(crate) const UNIT_INERTIA: Angular = 1.0;
@@ -113,6 +115,9 @@ pub(crate) fn apply_angular_locks(angular: Angular, locks: AxisLocks) -> Angular
     }
 }
 
+/// There are no gyroscopic forces in a plane.
+pub(crate) fn configure_spin(_rigid: &mut RigidBody, _locks: LockedAxes) {}
+
 pub(crate) const AXES: [(AxisLocks, LockedAxes); 3] = [
     (AxisLocks::TRANSLATION_X, LockedAxes::TRANSLATION_LOCKED_X),
     (AxisLocks::TRANSLATION_Y, LockedAxes::TRANSLATION_LOCKED_Y),
@@ -154,6 +159,28 @@ impl Inertia {
             0.0
         }
     }
+}
+
+#[inline]
+pub(crate) fn corners(face: &Face) -> [Vector; 2] {
+    [face.a, face.b]
+}
+
+/// Nothing unless the shape is a mesh, which a 2D height field is too.
+#[inline]
+pub(crate) fn face_at(shape: &dyn Shape, index: u32) -> Option<Face> {
+    Some(shape.as_polyline()?.segment(index))
+}
+
+/// None unless the shape is a convex hull.
+pub(crate) fn hull_normals(shape: &dyn Shape) -> impl Iterator<Item = Vector> {
+    let normals = shape.as_convex_polygon().map(|it| it.normals());
+    normals.into_iter().flatten().copied()
+}
+
+/// The axes of the plane that is seen along a direction. In 2D that is a line.
+pub(crate) fn axes_across(direction: Vector) -> [Vector; 2] {
+    [direction.perp(), Vector::ZERO]
 }
 
 pub(crate) fn convex_hull(points: &[Vector]) -> Option<SharedShape> {

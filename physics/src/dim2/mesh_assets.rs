@@ -41,7 +41,15 @@ impl ColliderAsset {
                 {
                     return Err("needs finite heights and a size above zero".into());
                 }
-                Ok(SharedShape::heightfield(heights.to_vec(), size))
+                // parry's own height field leaves cracks between its cells, and has worse contacts.
+                let cells = (heights.len() - 1) as f32;
+                let corners = heights
+                    .iter()
+                    .enumerate()
+                    .map(|(index, height)| Vec2::new(index as f32 / cells - 0.5, *height) * size);
+                let corners: Vec<_> = corners.collect();
+                check_points(&corners, 2)?;
+                Ok(SharedShape::polyline(corners, None))
             },
         )
     }

@@ -2,9 +2,9 @@
 
 use prediction::math::{BVec3, Quat, Vec3};
 use prediction::{Pose, Predicted};
-use rapier::parry::shape::SharedShape;
+use rapier::parry::shape::{Shape, SharedShape, Triangle};
 use rapier::parry::transformation::try_convex_hull;
-use rapier::prelude::{LockedAxes, MassProperties};
+use rapier::prelude::{LockedAxes, MassProperties, RigidBody};
 pub(crate) use rapier3d as rapier;
 
 use crate::flags::AxisLocks;
@@ -17,6 +17,8 @@ pub(crate) type Angular = Vec3;
 pub(crate) type Rotation = Quat;
 /// A pose as rapier has it.
 pub(crate) type Isometry = rapier::math::Pose;
+/// One part of a mesh or a height field.
+pub(crate) type Face = Triangle;
 
 pub(crate) const ZERO_ANGULAR: Angular = Vec3::ZERO;
 pub(crate) const UNIT_INERTIA: Angular = Vec3::ONE;
@@ -111,6 +113,11 @@ pub(crate) fn apply_angular_locks(angular: Angular, locks: AxisLocks) -> Angular
     )
 }
 
+/// rapier's gyroscopic forces ignore locks, and would tip the body over.
+pub(crate) fn configure_spin(rigid: &mut RigidBody, locks: LockedAxes) {
+    rigid.enable_gyroscopic_forces(!locks.intersects(LockedAxes::ROTATION_LOCKED));
+}
+
 pub(crate) const AXES: [(AxisLocks, LockedAxes); 6] = [
     (AxisLocks::TRANSLATION_X, LockedAxes::TRANSLATION_LOCKED_X),
     (AxisLocks::TRANSLATION_Y, LockedAxes::TRANSLATION_LOCKED_Y),
@@ -163,6 +170,31 @@ impl Inertia {
         let local = (axes.inverse() * impulse) / self.moments;
         axes * Vec3::select(self.moments.cmpgt(Vec3::ZERO), local, Vec3::ZERO)
     }
+}
+
+#[inline]
+pub(crate) fn corners(face: &Face) -> [Vector; 3] {
+    [face.a, face.b, face.c]
+}
+
+/// Nothing unless the shape is a mesh or a height field.
+#[inline]
+pub(crate) fn face_at(shape: &dyn Shape, index: u32) -> Option<Face> {
+    match shape.as_trimesh() {
+        Some(mesh) => Some(mesh.triangle(index)),
+        None => shape.as_heightfield()?.triangle_at_id(index),
+    }
+}
+
+/// None unless the shape is a convex hull.
+pub(crate) fn hull_normals(shape: &dyn Shape) -> impl Iterator<Item = Vector> {
+    let faces = shape.as_convex_polyhedron().map(|it| it.faces());
+    faces.into_iter().flatten().map(|it| it.normal)
+}
+
+/// The axes of the plane that is seen along a direction.
+pub(crate) fn axes_across(direction: Vector) -> [Vector; 2] {
+    direction.any_orthonormal_pair().into()
 }
 
 pub(crate) fn convex_hull(points: &[Vector]) -> Option<SharedShape> {

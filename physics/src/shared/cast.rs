@@ -9,10 +9,13 @@ use super::dim::rapier::prelude::Aabb;
 use super::dim::{self, Rotation, Vector};
 use super::hit::QueryHit;
 use super::proximity::is_within;
-use super::shape::{PosedShape, Primitive, is_valid_pose};
+use super::shape::{PosedShape, Primitive, ROUNDING, is_valid_pose};
 use super::sweep::ShapeSweep;
 use crate::filter::ColliderInfo;
 use crate::validate::validate;
+
+/// The longest cast whose rounding errors are allowed for in a search by bounds.
+const MAX_EXACT_DISTANCE: f32 = 1e4;
 
 /// Where a cast starts, and which way it goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,7 +130,7 @@ impl RoundedShape<'_> {
 pub(crate) struct Cast<'a> {
     ray: Ray,
     rounded: Option<RoundedShape<'a>>,
-    /// Half of the size of the shape's bounds.
+    /// Half of the size of the shape's bounds, and a little for rounding errors.
     reach: Vector,
     pub max_distance: f32,
 }
@@ -142,10 +145,12 @@ impl<'a> Cast<'a> {
                 max_distance,
                 "zero or more",
             );
+        let half = rounded.map_or(Vector::ZERO, |it| it.bounds().half_extents());
+        let farthest = ray.origin.abs().max_element() + max_distance.min(MAX_EXACT_DISTANCE);
         (valid && ray.direction != Vector::ZERO).then(|| Self {
             ray,
             rounded,
-            reach: rounded.map_or(Vector::ZERO, |it| it.bounds().half_extents()),
+            reach: half + farthest * ROUNDING,
             max_distance: max_distance.min(f32::MAX),
         })
     }
@@ -170,13 +175,12 @@ impl<'a> Cast<'a> {
             distance: 0.0,
         };
         let Some(rounded) = &self.rounded else {
-            let (PosedShape { shape, pose }, ray) = (target, self.parry_ray());
-            let hit = shape.cast_ray_and_get_normal(pose, &ray, self.max_distance, true)?;
-            let distance = hit.time_of_impact;
+            let Ray { origin, direction } = self.ray;
+            let (distance, normal) = target.cast_ray(origin, direction, self.max_distance)?;
             return Some(if distance > 0.0 {
                 QueryHit {
                     point: self.ray.point_at(distance),
-                    normal: hit.normal,
+                    normal,
                     distance,
                     ..inside
                 }

@@ -7,15 +7,15 @@
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::dim::rapier::parry::query::details::cast_shapes_composite_shape_shape;
 use super::dim::rapier::parry::query::{
-    ClosestPoints, Contact, DefaultQueryDispatcher, NonlinearRigidMotion, QueryDispatcher, Ray,
-    RayCast, ShapeCastHit, ShapeCastOptions, ShapeCastStatus, ShapeDistance, ShapeIntersection,
-    Unsupported,
+    ClosestPoints, Contact, DefaultQueryDispatcher, NonlinearRigidMotion, QueryDispatcher,
+    ShapeCastHit, ShapeCastOptions, ShapeCastStatus, ShapeDistance, ShapeIntersection, Unsupported,
 };
-use super::dim::rapier::prelude::{Aabb, HeightField, Shape};
+use super::dim::rapier::prelude::{HeightField, Shape};
 use super::dim::{Isometry, Vector};
 use super::hit::QueryHit;
 use super::proximity;
 use super::shape::PosedShape;
+use super::shape::parts::each_face_along;
 use crate::filter::ColliderInfo;
 
 /// Shapes this near to the gap count as a hit, in metres.
@@ -30,10 +30,6 @@ const NORMAL_SAMPLE_METRES: f32 = 1.0;
 /// only this fraction of the way.
 const FAR_FRACTION: f32 = 0.995;
 const FAR_METRES: f32 = 0.1;
-/// A path over a height field is searched in sections of this length, or in `MAX_SECTIONS` longer
-/// ones.
-const SECTION_METRES: f32 = 1.0;
-const MAX_SECTIONS: f32 = 1024.0;
 
 /// A shape that moves in a straight line.
 pub(crate) struct ShapeSweep<'a> {
@@ -122,7 +118,6 @@ fn conservative_advance(
     }
 }
 
-/// Casts at the cells under each section of the path in turn, until one is hit within its section.
 fn cast_at_height_field(
     start: &Isometry,
     velocity: Vector,
@@ -130,34 +125,19 @@ fn cast_at_height_field(
     own: &dyn Shape,
     mut options: ShapeCastOptions,
 ) -> Option<ShapeCastHit> {
-    let speed = Some(velocity.length()).filter(|it| *it > 0.0)?;
     let bounds = own
         .compute_aabb(start)
         .loosened(options.target_distance + HIT_TOLERANCE_METRES);
-    let (field, half) = (terrain.local_aabb(), bounds.half_extents());
-    let zone = Aabb::new(field.mins - half, field.maxs + half);
-    let ray = Ray::new(bounds.center(), velocity);
-    let enter = zone.cast_local_ray(&ray, options.max_time_of_impact, true)?;
-    let span = (options.max_time_of_impact - enter).min(zone.extents().length() / speed);
-    let sections = (span * speed / SECTION_METRES)
-        .ceil()
-        .clamp(1.0, MAX_SECTIONS);
     let mut first = None;
-    for section in 0..sections as u16 {
-        let [from, to] = [section, section + 1].map(|it| enter + span * f32::from(it) / sections);
-        let (a, b) = (ray.point_at(from), ray.point_at(to));
-        let swept = Aabb::new(a.min(b) - half, a.max(b) + half);
-        terrain.map_elements_in_local_aabb(&swept, &mut |_, part| {
-            if let Ok(Some(hit)) = conservative_advance(start, velocity, part, own, options)
-                && (first.is_none() || hit.time_of_impact < options.max_time_of_impact)
-            {
-                (first, options.max_time_of_impact) = (Some(hit), hit.time_of_impact);
-            }
-        });
-        if options.max_time_of_impact <= to {
-            break;
+    let max_time = options.max_time_of_impact;
+    each_face_along(terrain, &bounds, velocity, max_time, |face| {
+        if let Ok(Some(hit)) = conservative_advance(start, velocity, face, own, options)
+            && (first.is_none() || hit.time_of_impact < options.max_time_of_impact)
+        {
+            (first, options.max_time_of_impact) = (Some(hit), hit.time_of_impact);
         }
-    }
+        options.max_time_of_impact
+    });
     first
 }
 

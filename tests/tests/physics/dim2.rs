@@ -56,3 +56,65 @@ pub fn about_z(radians: f32) -> f32 {
 pub fn deck(reach: f32) -> ColliderAsset {
     ColliderAsset::mesh(&[v(-reach, 0.0), v(reach, 0.0)], &[[0, 1]])
 }
+
+/// In 2D, without z.
+pub fn xyz(x: f32, y: f32, _z: f32) -> Vector {
+    Vector::new(x, y)
+}
+
+/// A turn by no angle in particular.
+pub fn askew() -> f32 {
+    40.1
+}
+
+/// The spin of a ball that rolls on level ground.
+pub fn rolling(velocity: Vector, radius: f32) -> f32 {
+    about_z(-velocity.x / radius)
+}
+
+/// The same ground made in every way: `cells` segments of a size, centred on zero, with a height
+/// for each x.
+pub fn grounds(
+    cells: u32,
+    size: f32,
+    height: impl Fn(f32) -> f32,
+) -> Vec<(&'static str, ColliderAsset)> {
+    let width = cells as f32 * size;
+    let along = (0..=cells).map(|it| it as f32 * size - width / 2.0);
+    let corners: Vec<_> = along.map(|x| v(x, height(x))).collect();
+    let forward: Vec<_> = (0..cells).map(|it| [it, it + 1]).collect();
+    let flip_every = |nth: usize| {
+        let mut faces = forward.clone();
+        faces.iter_mut().step_by(nth).for_each(|it| it.reverse());
+        ColliderAsset::mesh(&corners, &faces)
+    };
+    let loose = forward
+        .as_flattened()
+        .iter()
+        .map(|it| corners[*it as usize]);
+    let apart = (0..cells).map(|it| [2 * it, 2 * it + 1]);
+    let unwelded = ColliderAsset::mesh(&Vec::from_iter(loose), &Vec::from_iter(apart));
+    let heights: Vec<_> = corners.iter().map(|it| it.y).collect();
+    vec![
+        ("mesh", ColliderAsset::mesh(&corners, &forward)),
+        ("reversed", flip_every(1)),
+        ("mixed", flip_every(3)),
+        ("unwelded", unwelded),
+        (
+            "field",
+            ColliderAsset::height_field(&heights, v(width, 1.0)),
+        ),
+    ]
+}
+
+fn cube_corners(reach: f32) -> [Vector; 4] {
+    [v(-1.0, -1.0), v(1.0, -1.0), v(1.0, 1.0), v(-1.0, 1.0)].map(|it| it * reach)
+}
+
+pub fn cube_hull(reach: f32) -> ColliderAsset {
+    ColliderAsset::convex_hull(&cube_corners(reach))
+}
+
+pub fn cube_mesh(reach: f32) -> ColliderAsset {
+    ColliderAsset::mesh(&cube_corners(reach), &[[0, 1], [1, 2], [2, 3], [3, 0]])
+}

@@ -7,6 +7,7 @@ mod dim2;
 mod dim3;
 mod forces_2d;
 mod forces_3d;
+mod locks_3d;
 mod traffic;
 
 #[test]

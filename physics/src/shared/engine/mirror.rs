@@ -357,6 +357,7 @@ fn configure(rigid: &mut RigidBody, settings: &BodySettings, kinematic: bool, so
         (false, false) => LockedAxes::all(),
     };
     rigid.set_locked_axes(locks, false);
+    dim::configure_spin(rigid, locks);
     rigid.set_additional_mass_properties(settings.mass_properties(), false);
     rigid.set_linear_damping(settings.linear_damping);
     rigid.set_angular_damping(settings.angular_damping);

@@ -236,6 +236,10 @@ pub fn net() -> TestNet {
     TestNet::new(game, link()).unwrap()
 }
 
+pub fn net_with(physics: Physics) -> TestNet {
+    TestNet::new(move || game_with(physics.clone()), link()).unwrap()
+}
+
 pub fn wall(x: f32, y: f32, collider: PredictedCollider) -> Wall {
     let transform = PredictedTransform::at(Vec3::new(x, y, 0.0));
     Wall {

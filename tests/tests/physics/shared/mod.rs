@@ -16,4 +16,5 @@ mod scripted_game;
 mod settings;
 mod signals;
 mod sleep;
+mod terrain_rays;
 mod tick_order;

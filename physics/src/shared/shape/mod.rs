@@ -1,11 +1,15 @@
 //! Shapes as state, and their parry forms.
 
+pub(crate) mod parts;
+mod ray;
+
 use prediction::Predicted;
 
 use super::asset::{Assets, MAX_KEY};
 use super::dim::rapier::prelude::{Aabb, Ball, Capsule, Cuboid, Shape, SharedShape};
 use super::dim::{Isometry, Vector};
 use crate::validate::{is_not_negative, is_positive, validate};
+pub(crate) use ray::ROUNDING;
 
 /// The radius of the edges of a query's box, in metres.
 const BEVEL_METRES: f32 = 1e-3;
