@@ -21,8 +21,6 @@ use crate::flags::ContactEvents;
 /// The most colliders that one collider keeps track of. Further contacts are reported once there is
 /// room.
 const MAX_CONTACTS: usize = 4096;
-/// Contact points up to this far apart are reported. It is rapier's own margin.
-const CONTACT_METRES: f32 = 0.02;
 
 type ContactSet = SmallVec<[ContactId; 8]>;
 
@@ -280,7 +278,7 @@ impl PhysicsEngine {
         };
         details.relative_velocity = velocity(other) - velocity(mirror);
         let pairs = self.rapier.narrow_phase.contact_pairs_with(own);
-        let mut deepest = f32::MAX;
+        let (margin, mut deepest) = (self.rapier.parameters().prediction_distance(), None);
         for pair in pairs.filter(|it| self.contact_id(other_of(it, own), false) == contact) {
             let first = pair.collider1 == own;
             let toward_own = if first { -1.0 } else { 1.0 };
@@ -296,28 +294,33 @@ impl PhysicsEngine {
                 pair.collider2
             }]
             .position();
-            for manifold in pair.manifolds() {
+            // On a mesh, only the merged manifolds that the solver was given have impulses.
+            for manifold in pair.solver_manifolds() {
                 let part = if on_first {
                     manifold.subshape_pos1()
                 } else {
                     manifold.subshape_pos2()
                 };
                 let pose = part.map_or(*pose, |part| *pose * *part);
-                for point in manifold
-                    .points
-                    .iter()
-                    .filter(|it| it.dist <= CONTACT_METRES || it.data.impulse > 0.0)
-                {
-                    details.points.push(pose.transform_point(if on_first {
-                        point.local_p1
-                    } else {
-                        point.local_p2
-                    }));
-                    if point.dist < deepest {
-                        (deepest, details.normal) = (point.dist, manifold.data.normal * toward_own);
+                // A ghost contact at a seam keeps its points, but is not solved.
+                let is_solved = !manifold.data.solver_contacts.is_empty();
+                for point in &manifold.points {
+                    let local = if on_first { point.local_p1 } else { point.local_p2 };
+                    let position = pose.transform_point(local);
+                    if is_solved && (point.dist <= margin || point.data.impulse > 0.0) {
+                        details.points.push(position);
+                    }
+                    let rank = (!is_solved, point.dist);
+                    if deepest.is_none_or(|(best, _)| rank < best) {
+                        deepest = Some((rank, position));
+                        details.normal = manifold.data.normal * toward_own;
                     }
                 }
             }
+        }
+        // A contact lasts while the two are closing in, even if they are farther apart than the margin.
+        if details.points.is_empty() {
+            details.points.extend(deepest.map(|it| it.1));
         }
         details
     }

@@ -362,7 +362,6 @@ fn configure(rigid: &mut RigidBody, settings: &BodySettings, kinematic: bool, so
     rigid.set_linear_damping(settings.linear_damping);
     rigid.set_angular_damping(settings.angular_damping);
     rigid.set_gravity_scale(settings.gravity_scale, false);
-    rigid.enable_ccd(settings.ccd);
     let defaults = if settings.can_sleep {
         RigidBodyActivation::active()
     } else {

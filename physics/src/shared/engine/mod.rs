@@ -5,8 +5,10 @@
 //! a rollback, which is just another set of differences. Between steps, queries see what the last
 //! one left.
 
+mod ccd;
 mod contacts;
 mod hitboxes;
+mod ghost_contacts;
 mod influences;
 mod initialize;
 mod joints;
@@ -15,6 +17,7 @@ mod mirror;
 mod motion;
 mod poses;
 mod rapier_world;
+mod seams;
 mod search;
 mod sync;
 mod target;
@@ -34,6 +37,7 @@ use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
 use hitboxes::LiveHitboxes;
+use ccd::CcdScratch;
 use joints::JointMirrors;
 use mirror::Mirror;
 use rapier_world::RapierWorld;
@@ -99,6 +103,7 @@ pub(crate) struct PhysicsEngine {
     last_influences: Vec<(IdentityId, IdentityId)>,
     #[cfg_attr(feature = "deterministic", serde(skip))]
     pub hitboxes: LiveHitboxes,
+    ccd: CcdScratch,
     steps: u64,
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     changed: Vec<IdentityId>,
@@ -119,6 +124,7 @@ impl PhysicsEngine {
             uncertain_contacts: UncertainContacts::default(),
             last_influences: Vec::new(),
             hitboxes: LiveHitboxes::default(),
+            ccd: CcdScratch::default(),
             steps: 0,
             changed: Vec::new(),
         }
@@ -176,8 +182,10 @@ impl Engine for PhysicsEngine {
     fn step(&mut self, world: &mut EngineWorld<'_>) {
         self.restore_sleep_after_correction();
         self.sync(world, SyncCause::Step);
+        self.rapier.find_seams();
         self.apply_pending_sleep();
         self.rapier.step(world.delta());
+        self.sweep_fast_bodies(world.delta());
         self.read_back(world);
         self.break_joints(world);
         self.report_influences(world);
@@ -232,7 +240,8 @@ impl prediction::__private::Portable for PhysicsEngine {
 
     fn load(&self, saved: &[u8]) -> Option<Box<dyn Engine>> {
         let config = Arc::clone(&self.config);
-        let loaded: Self = postcard::from_bytes(saved).ok()?;
+        let mut loaded: Self = postcard::from_bytes(saved).ok()?;
+        loaded.rapier.install_dispatcher();
         Some(Box::new(Self { config, ..loaded }))
     }
 }

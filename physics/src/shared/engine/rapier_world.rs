@@ -3,10 +3,12 @@
 use super::super::dim::rapier::parry::query::DefaultQueryDispatcher;
 use super::super::dim::rapier::prelude::{
     Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet, ImpulseJointSet,
-    IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsPipeline,
+    ContactModificationContext, PhysicsHooks, IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsPipeline,
     RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet,
 };
 use super::super::dim::{Isometry, Vector};
+use super::super::sweep::SweepDispatcher;
+use super::seams::Seams;
 use crate::filter::ColliderInfo;
 
 /// A sleep threshold so high that rapier takes any body to be at rest.
@@ -21,6 +23,30 @@ struct ScratchPipeline(PhysicsPipeline);
 impl Clone for ScratchPipeline {
     fn clone(&self) -> Self {
         Self::default()
+    }
+}
+
+/// What decides whether a solid collider on a body moves fast.
+#[derive(Clone, Copy)]
+#[cfg_attr(
+    feature = "deterministic",
+    derive(serde::Serialize, serde::Deserialize)
+)]
+pub(super) struct ColliderSize {
+    /// Half of its least width. A mesh has none.
+    pub thickness: f32,
+    /// From its own origin to its farthest point.
+    pub radius: f32,
+}
+
+struct ContactHooks<'a> {
+    seams: &'a Seams,
+    parameters: &'a IntegrationParameters,
+}
+
+impl PhysicsHooks for ContactHooks<'_> {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
+        self.seams.drop_ghost(context, self.parameters);
     }
 }
 
@@ -47,6 +73,9 @@ pub(crate) struct RapierWorld {
     collider_infos: Vec<ColliderInfo>,
     /// Likewise. Where queries see each collider that has no body.
     static_poses: Vec<Isometry>,
+    /// Likewise. Only those of colliders on bodies are measured.
+    sizes: Vec<ColliderSize>,
+    seams: Seams,
     forced_asleep: Vec<RigidBodyHandle>,
 }
 
@@ -57,16 +86,32 @@ impl RapierWorld {
             ..Self::default()
         };
         rapier.parameters.num_solver_iterations = solver_iterations;
+        // The engine has its own continuous collision detection.
+        rapier.parameters.max_ccd_substeps = 0;
+        rapier.install_dispatcher();
         // rapier builds its islands anew in its first step, and would leave sleeping bodies without
         // contacts.
         rapier.step(rapier.parameters.dt);
         rapier
     }
 
+    /// The dispatcher is not serialised.
+    pub fn install_dispatcher(&mut self) {
+        self.narrow_phase.set_query_dispatcher(SweepDispatcher);
+    }
+
+    pub fn parameters(&self) -> &IntegrationParameters {
+        &self.parameters
+    }
+
     /// With zero seconds, rapier only takes in changes and finds contacts. It may then hold on to
     /// its search tree, so a real step must follow before any query or copy.
     pub fn step(&mut self, seconds: f32) {
         self.parameters.dt = seconds;
+        let hooks = ContactHooks {
+            seams: &self.seams,
+            parameters: &self.parameters,
+        };
         self.pipeline.0.step(
             self.gravity,
             &self.parameters,
@@ -79,7 +124,7 @@ impl RapierWorld {
             &mut self.multibody_joints,
             &mut self.soft_bodies,
             &mut self.ccd,
-            &(),
+            &hooks,
             &(),
         );
         while let Some(handle) = self.forced_asleep.pop_if(|_| seconds > 0.0) {
@@ -91,6 +136,26 @@ impl RapierWorld {
                     RigidBodyActivation::default_normalized_linear_threshold();
             }
         }
+    }
+
+    /// Call it once before each real step.
+    pub fn find_seams(&mut self) {
+        let near = self.broad_phase.as_query_pipeline(
+            &DefaultQueryDispatcher,
+            &self.bodies,
+            &self.colliders,
+            Default::default(),
+        );
+        let found = self.seams.find(&self.colliders, near.bvh, self.parameters.length_unit);
+        for handle in found {
+            self.seams.add(handle, &mut self.colliders[handle], self.parameters.length_unit);
+        }
+    }
+
+    /// Whether contacts between two bodies count.
+    pub fn can_collide(&self, first: RigidBodyHandle, second: RigidBodyHandle) -> bool {
+        let mut joints = self.impulse_joints.joints_between(first, second);
+        first != second && joints.all(|(_, it)| it.data.contacts_enabled)
     }
 
     /// Makes a body ready to sleep, as it will before the next step moves it, unless it touches one
@@ -112,6 +177,13 @@ impl RapierWorld {
         info: ColliderInfo,
     ) -> ColliderHandle {
         let pose = *collider.position();
+        let size = body.map(|_| {
+            let sphere = collider.shape().compute_local_bounding_sphere();
+            ColliderSize {
+                thickness: collider.shape().ccd_thickness(),
+                radius: sphere.center.length() + sphere.radius,
+            }
+        });
         let handle = match body {
             Some(body) => self
                 .colliders
@@ -123,11 +195,18 @@ impl RapierWorld {
         self.collider_infos.resize(len, info);
         self.static_poses.resize(len, pose);
         (self.collider_infos[index], self.static_poses[index]) = (info, pose);
+        if let Some(size) = size {
+            self.sizes.resize(len, size);
+            self.sizes[index] = size;
+        }
         handle
     }
 
     /// Also wakes the collider's body.
     pub fn remove_collider(&mut self, handle: ColliderHandle) {
+        if let Some(collider) = self.colliders.get(handle) {
+            self.seams.remove(handle, collider);
+        }
         self.colliders.remove(
             handle,
             &mut self.islands,
@@ -199,6 +278,7 @@ impl RapierWorld {
     fn place_collider(&mut self, handle: ColliderHandle, pose: Isometry) {
         let collider = &mut self.colliders[handle];
         collider.set_position(pose);
+        self.seams.note_placed(handle, collider);
         let bounds = collider.compute_broad_phase_aabb(&self.parameters, &self.bodies);
         if bounds.mins.is_finite() && bounds.maxs.is_finite() {
             self.broad_phase.set_aabb(&self.parameters, handle, bounds);
@@ -208,6 +288,12 @@ impl RapierWorld {
     #[inline]
     pub fn info(&self, collider: ColliderHandle) -> &ColliderInfo {
         &self.collider_infos[collider.into_raw_parts().0 as usize]
+    }
+
+    /// The collider must be on a body.
+    #[inline]
+    pub(super) fn size(&self, collider: ColliderHandle) -> ColliderSize {
+        self.sizes[collider.into_raw_parts().0 as usize]
     }
 
     /// The colliders whose bounds and all enclosing nodes' bounds pass `near`.
