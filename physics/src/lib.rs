@@ -8,6 +8,8 @@
 //! | The plugin | `Physics3d` or `Physics2d`, given to [`Game::plugin`](prediction::Game::plugin) |
 //! | Bodies and their shapes | `PredictedRigidbody`, `PredictedCollider` |
 //! | Contacts | the signals `CollisionEnter` and `TriggerEnter` |
+//! | Chains, doors and ropes | `PredictedJoint` |
+//! | Cars | `PredictedVehicle`, `VehicleWheel` |
 //! | Walking, and shots that fly | `PredictedCharacter`, `PredictedProjectile` |
 //! | Rays, casts and overlaps | `sim.physics()`, with a `QueryFilter` |
 //! | Hitting what the shooter saw | `ColliderRollback`, and `sim.lag_compensation()` |

@@ -2,6 +2,7 @@
 
 mod dim;
 mod drawn_queries;
+mod joints;
 mod mesh_assets;
 #[path = "../shared/mod.rs"]
 mod shared;
@@ -20,6 +21,9 @@ pub(crate) mod exports {
     };
     pub use super::shared::hit::{QueryHit as QueryHit2D, QueryOverlap as QueryOverlap2D};
     pub use super::shared::hitbox::PredictedHitbox as PredictedHitbox2D;
+    pub use super::shared::joint::{
+        JointBroken as JointBroken2D, PredictedJoint as PredictedJoint2D,
+    };
     pub use super::shared::plugin::Physics as Physics2d;
     pub use super::shared::projectile::{
         PredictedProjectile as PredictedProjectile2D, ProjectileHit as ProjectileHit2D,
@@ -32,6 +36,9 @@ pub(crate) mod exports {
         CollisionEnter as CollisionEnter2D, CollisionExit as CollisionExit2D,
         CollisionStay as CollisionStay2D, TriggerEnter as TriggerEnter2D,
         TriggerExit as TriggerExit2D, TriggerStay as TriggerStay2D,
+    };
+    pub use super::shared::vehicle::{
+        PredictedVehicle as PredictedVehicle2D, VehicleWheel as VehicleWheel2D,
     };
     pub use super::sim_queries::{SimLagCompensation2D, SimPhysics2D};
 }

@@ -2,10 +2,12 @@
 
 mod dim;
 mod drawn_queries;
+mod joints;
 mod mesh_assets;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod sim_queries;
+mod steering;
 
 pub(crate) mod exports {
     pub use super::drawn_queries::DrawnPhysics;
@@ -16,6 +18,7 @@ pub(crate) mod exports {
     pub use super::shared::collider::{PredictedCollider, PredictedShape};
     pub use super::shared::hit::{QueryHit, QueryOverlap};
     pub use super::shared::hitbox::PredictedHitbox;
+    pub use super::shared::joint::{JointBroken, PredictedJoint};
     pub use super::shared::plugin::Physics as Physics3d;
     pub use super::shared::projectile::{PredictedProjectile, ProjectileHit};
     pub use super::shared::query::PhysicsQueries;
@@ -23,5 +26,6 @@ pub(crate) mod exports {
     pub use super::shared::signals::{
         CollisionEnter, CollisionExit, CollisionStay, TriggerEnter, TriggerExit, TriggerStay,
     };
+    pub use super::shared::vehicle::{PredictedVehicle, VehicleWheel};
     pub use super::sim_queries::{SimLagCompensation, SimPhysics};
 }

@@ -1,8 +1,8 @@
-//! Moving platforms: the motion of what a character stands on or a projectile hits.
+//! Moving platforms: the motion of what a character or a wheel stands on, or a projectile hits.
 
 use std::iter::successors;
 
-use prediction::__private::resets_of;
+use prediction::__private::{EngineWorld, resets_of};
 use prediction::math::Vec3;
 use prediction::{FloatAccuracy, IdentityId, Pose, Predicted, PredictedTransform, SimWorld};
 
@@ -11,6 +11,9 @@ use super::dim::{self, Vector};
 
 /// How many relative transforms may be nested, as in the runtime.
 pub(crate) const MAX_DEPTH: usize = 64;
+
+/// A faster move of a platform is taken for a teleport, in metres a second.
+pub(crate) const MAX_PLATFORM_SPEED: f32 = 60.0;
 
 /// The pose of an identity that a character stands on.
 #[derive(Predicted, Clone, Copy, Debug, PartialEq)]
@@ -57,6 +60,18 @@ pub(crate) fn transform_chain(
             let transform = world.module_of::<PredictedTransform>(id);
             transform.is_ok_and(PredictedTransform::is_relative)
         })
+    });
+    chain.take(MAX_DEPTH)
+}
+
+/// [`transform_chain`], for the engine. The last one may be missing.
+pub(crate) fn carriers(
+    id: IdentityId,
+    world: &EngineWorld<'_>,
+) -> impl Iterator<Item = IdentityId> {
+    let chain = successors(Some(id), |&id| {
+        let is_relative = world.get(id)?.1.transform()?.is_relative();
+        world.parent(id).filter(|_| is_relative)
     });
     chain.take(MAX_DEPTH)
 }

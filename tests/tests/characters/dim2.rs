@@ -9,11 +9,57 @@ pub use prediction_physics::{
     ProjectileHit2D as ProjectileHit, Ray2D as Ray, TriggerEnter2D as TriggerEnter,
     TriggerExit2D as TriggerExit,
 };
+pub use prediction_physics::{
+    JointBroken2D as JointBroken, PredictedJoint2D as PredictedJoint,
+    PredictedVehicle2D as PredictedVehicle, VehicleWheel2D as VehicleWheel,
+};
 use prediction_physics::{PhysicsQueries2D, SimPhysics2D};
 
 #[path = "shared/mod.rs"]
 mod shared;
 use crate::dim2 as dim;
+
+/// The unit of joints' angles, for a radian.
+pub const RADIAN: f32 = 180.0 / std::f32::consts::PI;
+
+/// It turns anticlockwise in the xy plane.
+pub fn hinge(
+    other: prediction::IdentityId,
+    anchor: Vector,
+    other_anchor: Vector,
+) -> PredictedJoint {
+    PredictedJoint::hinge(other, anchor, other_anchor)
+}
+
+pub fn turned(degrees: f32) -> f32 {
+    degrees
+}
+
+/// The rotation of a vehicle that faces along x, with its nose raised.
+pub fn facing_x(degrees: f32) -> f32 {
+    degrees
+}
+
+/// Where a vehicle's wheels are mounted, and whether they are at the front.
+pub fn mounts() -> Vec<(Vector, bool)> {
+    vec![(v(1.3, -0.1), true), (v(-1.3, -0.1), false)]
+}
+
+pub fn chassis() -> Vector {
+    v(2.0, 0.3)
+}
+
+pub fn steered(wheel: VehicleWheel) -> VehicleWheel {
+    wheel
+}
+
+pub fn steer(_: &mut PredictedVehicle, _: f32) {}
+
+/// Hills that are 400 m across.
+pub fn dunes(height: impl Fn(f32, f32) -> f32) -> ColliderAsset {
+    let heights: Vec<_> = (-100..=100).map(|x| height(x as f32 * 2.0, 0.0)).collect();
+    ColliderAsset::height_field(&heights, v(400.0, 1.0))
+}
 
 pub fn v(x: f32, y: f32) -> Vector {
     Vector::new(x, y)

@@ -305,7 +305,11 @@ impl PhysicsEngine {
                 // A ghost contact at a seam keeps its points, but is not solved.
                 let is_solved = !manifold.data.solver_contacts.is_empty();
                 for point in &manifold.points {
-                    let local = if on_first { point.local_p1 } else { point.local_p2 };
+                    let local = if on_first {
+                        point.local_p1
+                    } else {
+                        point.local_p2
+                    };
                     let position = pose.transform_point(local);
                     if is_solved && (point.dist <= margin || point.data.impulse > 0.0) {
                         details.points.push(position);

@@ -75,7 +75,11 @@ impl SupportPlane {
     pub fn transformed(self, pose: &Isometry) -> Self {
         let normal = pose.rotation * self.normal;
         let offset = self.offset + normal.dot(pose.translation);
-        Self { normal, offset, ..self }
+        Self {
+            normal,
+            offset,
+            ..self
+        }
     }
 
     /// Whether a contact of the same body is steeper than its own, and no deeper.
@@ -107,7 +111,8 @@ fn drop_ghosts(
     for manifold in &*manifolds {
         let (face, body_part) = parts(manifold);
         let contact = PartContact::of(manifold, ground_is_first);
-        let plane = contact.and_then(|it| with_part(ground, face, |face| SupportPlane::of(face, it)));
+        let plane =
+            contact.and_then(|it| with_part(ground, face, |face| SupportPlane::of(face, it)));
         let Some(plane) = plane else { continue };
         let same = planes.iter_mut().find(|(part, it)| {
             *part == body_part && it.normal == plane.normal && it.offset == plane.offset
@@ -146,7 +151,8 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for SweepDispat
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
-        DefaultQueryDispatcher.contact_manifolds(pose, first, second, reach, manifolds, workspace)?;
+        DefaultQueryDispatcher
+            .contact_manifolds(pose, first, second, reach, manifolds, workspace)?;
         if manifolds.len() > 1 {
             let flush = FLUSH_METRES;
             for (shapes, is_first) in [([first, second], true), ([second, first], false)] {

@@ -64,6 +64,7 @@ impl PhysicsEngine {
             }
         }
         self.add_joint_influences(&mut links);
+        self.add_wheel_influences(&mut links);
         links
     }
 }

@@ -7,8 +7,8 @@
 
 mod ccd;
 mod contacts;
-mod hitboxes;
 mod ghost_contacts;
+mod hitboxes;
 mod influences;
 mod initialize;
 mod joints;
@@ -22,6 +22,7 @@ mod search;
 mod sync;
 mod target;
 mod uncertain_contacts;
+mod vehicles;
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -36,12 +37,13 @@ use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
-use hitboxes::LiveHitboxes;
 use ccd::CcdScratch;
+use hitboxes::LiveHitboxes;
 use joints::JointMirrors;
 use mirror::Mirror;
 use rapier_world::RapierWorld;
 use uncertain_contacts::UncertainContacts;
+use vehicles::WheelForces;
 
 const MODULES: [TypeId; 2] = [
     TypeId::of::<PredictedRigidbody>(),
@@ -86,6 +88,8 @@ pub(crate) struct PhysicsEngine {
     /// The index of each rapier body's mirror, by the index of its handle.
     mirror_by_body: Vec<usize>,
     joints: JointMirrors,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    wheels: WheelForces,
     /// The identities whose colliders keep sets of contacts.
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     listeners: Vec<IdentityId>,
@@ -117,6 +121,7 @@ impl PhysicsEngine {
             mirrors: Vec::new(),
             mirror_by_body: Vec::new(),
             joints: JointMirrors::default(),
+            wheels: WheelForces::default(),
             listeners: Vec::new(),
             relative_identities: Vec::new(),
             pending_sleep: Vec::new(),
@@ -180,15 +185,18 @@ impl Engine for PhysicsEngine {
     }
 
     fn step(&mut self, world: &mut EngineWorld<'_>) {
+        self.find_wheel_forces(world);
         self.restore_sleep_after_correction();
         self.sync(world, SyncCause::Step);
         self.rapier.find_seams();
         self.apply_pending_sleep();
+        self.add_wheel_forces();
         self.rapier.step(world.delta());
         self.sweep_fast_bodies(world.delta());
         self.read_back(world);
         self.break_joints(world);
         self.report_influences(world);
+        self.remove_wheel_forces();
         self.signal_contacts(world);
         self.steps += 1;
         self.hitboxes.record(world);

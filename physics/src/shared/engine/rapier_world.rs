@@ -2,9 +2,10 @@
 
 use super::super::dim::rapier::parry::query::DefaultQueryDispatcher;
 use super::super::dim::rapier::prelude::{
-    Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet, ImpulseJointSet,
-    ContactModificationContext, PhysicsHooks, IntegrationParameters, IslandManager, MultibodyJointSet, NarrowPhase, PhysicsPipeline,
-    RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet,
+    Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet,
+    ContactModificationContext, ImpulseJointSet, IntegrationParameters, IslandManager,
+    MultibodyJointSet, NarrowPhase, PhysicsHooks, PhysicsPipeline, RigidBodyActivation,
+    RigidBodyHandle, RigidBodySet, SoftBodySet,
 };
 use super::super::dim::{Isometry, Vector};
 use super::super::sweep::SweepDispatcher;
@@ -146,9 +147,15 @@ impl RapierWorld {
             &self.colliders,
             Default::default(),
         );
-        let found = self.seams.find(&self.colliders, near.bvh, self.parameters.length_unit);
+        let found = self
+            .seams
+            .find(&self.colliders, near.bvh, self.parameters.length_unit);
         for handle in found {
-            self.seams.add(handle, &mut self.colliders[handle], self.parameters.length_unit);
+            self.seams.add(
+                handle,
+                &mut self.colliders[handle],
+                self.parameters.length_unit,
+            );
         }
     }
 

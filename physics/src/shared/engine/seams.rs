@@ -36,19 +36,28 @@ impl Seams {
     }
 
     pub fn remove(&mut self, handle: ColliderHandle, collider: &Collider) {
-        if collider.active_hooks().contains(ActiveHooks::MODIFY_SOLVER_CONTACTS) {
+        if collider
+            .active_hooks()
+            .contains(ActiveHooks::MODIFY_SOLVER_CONTACTS)
+        {
             self.tree.remove(handle.into_raw_parts().0);
         }
     }
 
     /// The colliders that have come to have a seam. `everything` is the search tree of all.
-    pub fn find(&mut self, colliders: &ColliderSet, everything: &Bvh, length_unit: f32) -> Vec<ColliderHandle> {
+    pub fn find(
+        &mut self,
+        colliders: &ColliderSet,
+        everything: &Bvh,
+        length_unit: f32,
+    ) -> Vec<ColliderHandle> {
         let flush = FLUSH_METRES * length_unit;
         let [moving, earlier] = &mut self.placed;
         moving.sort_unstable_by_key(|it| it.into_raw_parts());
         moving.dedup();
         let is_still = |handle: &ColliderHandle| {
-            let found = moving.binary_search_by_key(&handle.into_raw_parts(), |it| it.into_raw_parts());
+            let found =
+                moving.binary_search_by_key(&handle.into_raw_parts(), |it| it.into_raw_parts());
             found.is_err()
         };
         let mut found = Vec::new();
@@ -104,7 +113,11 @@ impl Seams {
         let [ground, body] = handles.map(|it| &colliders[it]);
         let mut touched = Aabb::new_invalid();
         for it in contacts.solver_contacts.iter() {
-            touched.take_point(if ground_is_first { it.anchor1 } else { it.anchor2 });
+            touched.take_point(if ground_is_first {
+                it.anchor1
+            } else {
+                it.anchor2
+            });
         }
         let near = self.tree.intersect_aabb(&touched);
         let mut neighbours = near.filter_map(|it| colliders.get_unknown_gen(it));
@@ -120,7 +133,9 @@ impl Seams {
                 any_support(neighbour.shape(), body, &pose, reach, |plane| {
                     let plane = plane.transformed(&to_ground);
                     plane.outranks(contact, body, flush)
-                        && with_part(ground.shape(), parts[0], |it| plane.covers(it, contact, flush))
+                        && with_part(ground.shape(), parts[0], |it| {
+                            plane.covers(it, contact, flush)
+                        })
                 })
             })
         });
@@ -143,15 +158,28 @@ fn any_support(
     each_part(ground, &bounds, |part| {
         // The best that each side could be is tried first, since a contact is slow to find.
         let is_promising = |normal: Vector| {
-            let plane = SupportPlane::of(part, PartContact { normal, distance: f32::MIN });
+            let plane = SupportPlane::of(
+                part,
+                PartContact {
+                    normal,
+                    distance: f32::MIN,
+                },
+            );
             plane.is_some_and(|it| it.normal.dot(center) > it.offset && test(it))
         };
         if found || !side_normals(part).any(is_promising) {
             return;
         }
         let mut manifold = ContactManifold::new();
-        _ = DefaultQueryDispatcher
-            .contact_manifold_convex_convex(pose, part, body, None, None, reach, &mut manifold);
+        _ = DefaultQueryDispatcher.contact_manifold_convex_convex(
+            pose,
+            part,
+            body,
+            None,
+            None,
+            reach,
+            &mut manifold,
+        );
         let plane = PartContact::of(&manifold, true).and_then(|it| SupportPlane::of(part, it));
         found = plane.is_some_and(&test);
     });

@@ -295,6 +295,10 @@ pub fn game() -> Game {
             "hills",
             terrain(&[2.0, 0.0, 1.0, 0.0, 0.0, 1.0, 2.0, 0.5, 3.0]),
         );
+    game_with(physics)
+}
+
+pub fn game_with(physics: Physics) -> Game {
     logs::listen();
     modes::game("characters")
         .plugin(physics)
@@ -315,12 +319,22 @@ pub struct Scene(pub TestNet);
 impl Scene {
     /// Also puts the scene through a `SyncTest`.
     pub fn new(build: impl Fn(&mut ServerWorld) + Copy + Send + Sync + 'static) -> Self {
+        Self::of(game, build)
+    }
+
+    pub fn of(
+        game: impl Fn() -> Game + Copy + Send + Sync + 'static,
+        build: impl Fn(&mut ServerWorld) + Copy + Send + Sync + 'static,
+    ) -> Self {
         SyncTest::new(move || game().on_start(build))
             .rollback_depth(3)
             .run_ticks(90)
             .unwrap();
-        let mut net =
-            TestNet::new(|| game().replay(Replay::Always), link().loss(0.05).seed(3)).unwrap();
+        let mut net = TestNet::new(
+            move || game().replay(Replay::Always),
+            link().loss(0.05).seed(3),
+        )
+        .unwrap();
         net.connect().unwrap();
         let mut scene = Self(net);
         scene.edit(build);

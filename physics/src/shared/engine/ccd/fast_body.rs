@@ -62,7 +62,8 @@ impl PhysicsEngine {
         let is_fast = |handle: &ColliderHandle| {
             let (collider, size) = (&self.rapier.colliders[*handle], self.rapier.size(*handle));
             let reach = size.radius + collider.translation().distance(rigid.center_of_mass());
-            !collider.is_sensor() && travel + turn * reach > FAST_FRACTION * size.thickness.max(ahead)
+            !collider.is_sensor()
+                && travel + turn * reach > FAST_FRACTION * size.thickness.max(ahead)
         };
         rigid.colliders().iter().any(is_fast).then(|| FastBody {
             handle,
@@ -70,7 +71,11 @@ impl PhysicsEngine {
             path: self.body_path(handle, delta),
             bounds: Aabb::new_invalid(),
             ccd: body.solver_moves && settings.ccd,
-            inverse_mass: if body.solver_moves { settings.mass.recip() } else { 0.0 },
+            inverse_mass: if body.solver_moves {
+                settings.mass.recip()
+            } else {
+                0.0
+            },
             locks: settings.locks,
             unchecked: true,
             redirected: false,
@@ -79,7 +84,10 @@ impl PhysicsEngine {
 
     /// That of a kinematic body leaves out its turn.
     pub(super) fn body_path(&self, handle: RigidBodyHandle, delta: f32) -> StepPath {
-        let (rigid, mirror) = (&self.rapier.bodies[handle], &self.mirrors[self.mirror_index(handle)]);
+        let (rigid, mirror) = (
+            &self.rapier.bodies[handle],
+            &self.mirrors[self.mirror_index(handle)],
+        );
         let mut path = StepPath::still(*rigid.position());
         path.pivot = rigid.local_center_of_mass();
         if rigid.is_kinematic() {
@@ -104,7 +112,10 @@ impl PhysicsEngine {
         let handles = self.rapier.bodies[body.handle].colliders().iter();
         handles.filter_map(|handle| {
             let collider = &self.rapier.colliders[*handle];
-            let (shape, path) = (collider.shape(), body.path.carrying(collider.position_wrt_parent()?));
+            let (shape, path) = (
+                collider.shape(),
+                body.path.carrying(collider.position_wrt_parent()?),
+            );
             Some((collider, MovingShape { shape, path }))
         })
     }

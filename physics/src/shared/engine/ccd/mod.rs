@@ -44,7 +44,10 @@ impl PhysicsEngine {
         bodies.extend(active.filter_map(|handle| self.fast_body(handle, delta)));
         let has_bullets = bodies.iter().any(|it| it.ccd);
         for round in 0..=MAX_ROUNDS {
-            for body in bodies.iter_mut().filter(|it| it.unchecked && it.is_dynamic()) {
+            for body in bodies
+                .iter_mut()
+                .filter(|it| it.unchecked && it.is_dynamic())
+            {
                 self.stop_at_static_geometry(body);
             }
             if has_bullets && round < MAX_ROUNDS {
@@ -72,8 +75,13 @@ impl PhysicsEngine {
             let bounds = own.bounds();
             for (other, _) in self.rapier.colliders_near(|it| it.intersects(&bounds)) {
                 if other.parent().is_none() && blocks(collider, other) {
-                    let target = MovingShape { shape: other.shape(), path: self.collider_path(other, 0.0) };
-                    first = own.impact(&target, first, self.rapier.parameters()).unwrap_or(first);
+                    let target = MovingShape {
+                        shape: other.shape(),
+                        path: self.collider_path(other, 0.0),
+                    };
+                    first = own
+                        .impact(&target, first, self.rapier.parameters())
+                        .unwrap_or(first);
                 }
             }
         }
@@ -86,7 +94,9 @@ impl PhysicsEngine {
     fn find_meetings(&self, bodies: &mut [FastBody], meetings: &mut Vec<Meeting>, delta: f32) {
         for body in bodies.iter_mut().filter(|it| it.unchecked) {
             let bounds = self.solids(body).map(|(_, it)| it.bounds());
-            body.bounds = bounds.reduce(|all, it| all.merged(&it)).unwrap_or(body.bounds);
+            body.bounds = bounds
+                .reduce(|all, it| all.merged(&it))
+                .unwrap_or(body.bounds);
         }
         // The search tree has no paths in it, so fast bodies find each other along x.
         bodies.sort_unstable_by(|a, b| {
@@ -98,7 +108,9 @@ impl PhysicsEngine {
                 meetings.extend(self.meeting_with_slow_body(index, body, delta));
             }
             let later = bodies.iter().enumerate().skip(index + 1);
-            for (other_index, other) in later.take_while(|it| it.1.bounds.mins.x <= body.bounds.maxs.x) {
+            for (other_index, other) in
+                later.take_while(|it| it.1.bounds.mins.x <= body.bounds.maxs.x)
+            {
                 if (body.ccd || other.ccd)
                     && (body.unchecked || other.unchecked)
                     && body.bounds.intersects(&other.bounds)
@@ -109,7 +121,12 @@ impl PhysicsEngine {
                         false => (other_index, index),
                     };
                     let (other_travel, other) = (bodies[other].path.travel(), Some(other));
-                    meetings.push(Meeting { fraction, own, other, other_travel });
+                    meetings.push(Meeting {
+                        fraction,
+                        own,
+                        other,
+                        other_travel,
+                    });
                 }
             }
         }
@@ -131,11 +148,19 @@ impl PhysicsEngine {
                 }) else {
                     continue;
                 };
-                let target = MovingShape { shape: other.shape(), path: self.collider_path(other, delta) };
+                let target = MovingShape {
+                    shape: other.shape(),
+                    path: self.collider_path(other, delta),
+                };
                 let limit = first.map_or(1.0, |it| it.fraction);
                 if let Some(fraction) = own.impact(&target, limit, self.rapier.parameters()) {
                     let other_travel = self.body_path(handle, delta).travel();
-                    first = Some(Meeting { fraction, own: index, other: None, other_travel });
+                    first = Some(Meeting {
+                        fraction,
+                        own: index,
+                        other: None,
+                        other_travel,
+                    });
                 }
             }
         }
@@ -150,7 +175,9 @@ impl PhysicsEngine {
         for (collider, own) in self.solids(first) {
             for (_, target) in self.solids(second).filter(|it| blocks(collider, it.0)) {
                 let limit = earliest.unwrap_or(1.0);
-                earliest = own.impact(&target, limit, self.rapier.parameters()).or(earliest);
+                earliest = own
+                    .impact(&target, limit, self.rapier.parameters())
+                    .or(earliest);
             }
         }
         earliest
@@ -164,7 +191,12 @@ impl PhysicsEngine {
 /// From their impact on, the two go on together for the rest of the step. So a bullet never holds
 /// up what is much heavier, kinematic or slow.
 fn meet(meeting: Meeting, bodies: &mut [FastBody]) {
-    let Meeting { fraction, own, other, other_travel } = meeting;
+    let Meeting {
+        fraction,
+        own,
+        other,
+        other_travel,
+    } = meeting;
     let both = [Some(own), other].into_iter().flatten();
     if both.clone().any(|it| bodies[it].unchecked) {
         return;

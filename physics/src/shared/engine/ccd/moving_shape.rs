@@ -23,7 +23,11 @@ pub(crate) struct StepPath {
 
 impl StepPath {
     pub fn still(pose: Isometry) -> Self {
-        Self { start: pose, end: pose, pivot: Vector::ZERO }
+        Self {
+            start: pose,
+            end: pose,
+            pivot: Vector::ZERO,
+        }
     }
 
     /// The path of something that is fixed to the mover.
@@ -78,9 +82,18 @@ impl MovingShape<'_> {
     ) {
         let poses = self.poses_within(target);
         let mut visit_part = |shape: &dyn Shape| {
-            let own = MovingShape { shape, path: self.path };
+            let own = MovingShape {
+                shape,
+                path: self.path,
+            };
             each_part(target.shape, &own.bounds_at(poses), |shape| {
-                visit(&own, &MovingShape { shape, path: target.path });
+                visit(
+                    &own,
+                    &MovingShape {
+                        shape,
+                        path: target.path,
+                    },
+                );
             });
         };
         if !has_parts(self.shape) {
@@ -88,7 +101,9 @@ impl MovingShape<'_> {
         }
         let mut near = Aabb::new_invalid();
         each_part(target.shape, &self.bounds_at(poses), |part| {
-            poses.iter().for_each(|it| near.merge(&part.compute_aabb(&it.inverse())));
+            poses
+                .iter()
+                .for_each(|it| near.merge(&part.compute_aabb(&it.inverse())));
         });
         each_part(self.shape, &near, visit_part);
     }
@@ -148,7 +163,10 @@ impl MovingShape<'_> {
     /// Whether it stays on the outside of one of the target's sides, or slides along one. Otherwise
     /// each seam of the ground would hold a fast body up.
     fn skims(&self, target: &MovingShape<'_>, parameters: &IntegrationParameters) -> bool {
-        let (slop, near) = (parameters.allowed_linear_error(), parameters.prediction_distance());
+        let (slop, near) = (
+            parameters.allowed_linear_error(),
+            parameters.prediction_distance(),
+        );
         let depth = (CORE_FRACTION * self.shape.ccd_thickness()).clamp(slop, near);
         let poses = self.poses_within(target);
         side_normals(target.shape).any(|normal| {
@@ -157,7 +175,11 @@ impl MovingShape<'_> {
                 let lowest = pose * farthest_point(self.shape, pose.rotation.inverse() * -normal);
                 (lowest - side).dot(normal)
             });
-            let floor = if start <= near { start.min(0.0) - slop } else { 0.0 };
+            let floor = if start <= near {
+                start.min(0.0) - slop
+            } else {
+                0.0
+            };
             start >= -depth && end >= floor
         })
     }
