@@ -96,14 +96,19 @@ impl QueryShape {
     pub(crate) fn with_shape<R>(
         self,
         position: Vector,
+        metre: f32,
         use_shape: impl FnOnce(RoundedShape<'_>) -> R,
     ) -> Option<R> {
         let pose = Pose::new(dim::to_vec3(position, Vec3::ZERO), self.rotation);
         let pose = validate(is_valid_pose(pose), "query at", pose, "finite")
             .then(|| dim::to_isometry(pose))?;
-        self.primitive.with_core_shape(|shape, margin| {
+        self.primitive.with_core_shape(metre, |shape, margin| {
             let core = PosedShape { shape, pose };
-            use_shape(RoundedShape { core, margin })
+            use_shape(RoundedShape {
+                core,
+                margin,
+                metre,
+            })
         })
     }
 }
@@ -113,6 +118,8 @@ impl QueryShape {
 pub(crate) struct RoundedShape<'a> {
     pub core: PosedShape<'a>,
     margin: f32,
+    /// The game's length unit.
+    metre: f32,
 }
 
 impl RoundedShape<'_> {
@@ -122,7 +129,13 @@ impl RoundedShape<'_> {
 
     pub fn overlaps(&self, target: &PosedShape<'_>) -> bool {
         let pose = target.pose.inv_mul(&self.core.pose);
-        is_within(&pose, target.shape, self.core.shape, self.margin)
+        is_within(
+            &pose,
+            target.shape,
+            self.core.shape,
+            self.margin,
+            self.metre,
+        )
     }
 }
 
@@ -196,6 +209,7 @@ impl<'a> Cast<'a> {
             direction: self.ray.direction,
             distance: self.max_distance,
             gap: rounded.margin,
+            metre: rounded.metre,
         };
         sweep.hit(target, info)
     }

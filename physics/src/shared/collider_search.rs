@@ -12,6 +12,8 @@ use super::shape::PosedShape;
 use crate::filter::{ColliderInfo, QueryFilter};
 
 pub(crate) trait ColliderSearch {
+    fn length_unit(&self) -> f32;
+
     /// Visits the colliders that pass a filter, and whose bounds and all enclosing nodes' bounds
     /// pass `near`.
     fn visit(
@@ -52,7 +54,7 @@ pub(crate) trait ColliderSearch {
         filter: &QueryFilter,
     ) -> Vec<QueryOverlap> {
         let mut found = Vec::new();
-        shape.with_shape(at, |own| {
+        shape.with_shape(at, self.length_unit(), |own| {
             let reach = own.bounds();
             let near = |bounds: &Aabb| bounds.intersects(&reach);
             self.visit(
@@ -71,7 +73,7 @@ pub(crate) trait ColliderSearch {
 
     fn any_overlapping(&self, shape: QueryShape, at: Vector, filter: &QueryFilter) -> bool {
         let found = Cell::new(false);
-        shape.with_shape(at, |own| {
+        shape.with_shape(at, self.length_unit(), |own| {
             let reach = own.bounds();
             let near = |bounds: &Aabb| !found.get() && bounds.intersects(&reach);
             self.visit(filter, near, |posed, _| {

@@ -12,7 +12,7 @@ use super::dim::{self, Vector};
 /// How many relative transforms may be nested, as in the runtime.
 pub(crate) const MAX_DEPTH: usize = 64;
 
-/// A faster move of a platform is taken for a teleport, in metres a second.
+/// A faster move of anything but a dynamic body is taken for a teleport, in metres a second.
 pub(crate) const MAX_PLATFORM_SPEED: f32 = 60.0;
 
 /// The pose of an identity that a character stands on.

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use prediction::__private::{Engine, FindGround, Ground, setting_error};
 use prediction::{Error, Plugin};
@@ -13,13 +14,15 @@ use super::engine::{EngineConfig, PhysicsEngine};
 use super::projectile::PredictedProjectile;
 
 const MAX_SOLVER_ITERATIONS: usize = 64;
+const LENGTH_UNITS: RangeInclusive<f32> = 0.001..=10_000.0;
+const EARTH_GRAVITY: f32 = 9.81;
 
 /// The plugin that steps bodies and colliders. Peers whose settings or assets differ can't connect.
 #[derive(Clone, Debug)]
 #[must_use]
 #[doc(alias = "BuiltInSystems", alias = "PhysicsProvider")]
 pub struct Physics {
-    gravity: Vector,
+    gravity: Option<Vector>,
     solver_iterations: usize,
     length_unit: f32,
     assets: BTreeMap<String, ColliderAsset>,
@@ -28,7 +31,7 @@ pub struct Physics {
 impl Default for Physics {
     fn default() -> Self {
         Self {
-            gravity: Vector::ZERO.with_y(-9.81),
+            gravity: None,
             solver_iterations: 4,
             length_unit: 1.0,
             assets: BTreeMap::new(),
@@ -37,9 +40,9 @@ impl Default for Physics {
 }
 
 impl Physics {
-    /// In metres a second squared. The default is 9.81 along negative y.
+    /// In the game's units a second squared. The default is 9.81 m/s² along negative y.
     pub fn gravity(mut self, gravity: Vector) -> Self {
-        self.gravity = gravity;
+        self.gravity = Some(gravity);
         self
     }
 
@@ -49,7 +52,10 @@ impl Physics {
         self
     }
 
-    /// How many of the game's units make a metre, such as 100 in a game in pixels. The default is 1.
+    /// How many of the game's units make a metre, from 0.001 to 10,000, such as 100 in a game in
+    /// pixels. The default is 1. Tolerances, speed limits and defaults follow it. Every length that
+    /// you give or get is in the game's units.
+    #[doc(alias = "pixels_per_meter")]
     pub fn length_unit(mut self, units_per_metre: f32) -> Self {
         self.length_unit = units_per_metre;
         self
@@ -70,6 +76,10 @@ impl Plugin for Physics {
             length_unit,
             ..
         } = self;
+        if !LENGTH_UNITS.contains(&length_unit) {
+            return Err(setting_error("length_unit", "must be from 0.001 to 10,000"));
+        }
+        let gravity = gravity.unwrap_or(Vector::ZERO.with_y(-EARTH_GRAVITY * length_unit));
         if !gravity.is_finite() {
             return Err(setting_error("gravity", "must be finite"));
         }
@@ -80,6 +90,7 @@ impl Plugin for Physics {
         let mut description = vec![
             format!("{PLUGIN_NAME} gravity {gravity}"),
             format!("{PLUGIN_NAME} solver_iterations {solver_iterations}"),
+            format!("{PLUGIN_NAME} length_unit {length_unit}"),
         ];
         let mut assets = Assets::new();
         for (key, asset) in self.assets {

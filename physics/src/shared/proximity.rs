@@ -1,4 +1,5 @@
-//! How near two shapes are. Poses and results are in the target's space.
+//! How near two shapes are. Poses and results are in the target's space, and `metre` is the game's
+//! length unit.
 //!
 //! Near contact, parry's search is off by millimetres on a curved or very large target, or finds
 //! nothing. So it is given a capsule's axis, and just the part of a box or segment that matters.
@@ -16,25 +17,35 @@ const CLIP_MARGIN_METRES: f32 = 1.0;
 const MIN_AXIS_DISTANCE_METRES: f32 = 1e-3;
 
 /// The part of a box that holds its nearest point to `own`, and the centre of that part.
-fn clip_cuboid(pose: &Isometry, target: &dyn Shape, own: &dyn Shape) -> Option<(Cuboid, Vector)> {
+fn clip_cuboid(
+    pose: &Isometry,
+    target: &dyn Shape,
+    own: &dyn Shape,
+    metre: f32,
+) -> Option<(Cuboid, Vector)> {
     // A ball is measured exactly.
     let half = target
         .as_cuboid()
         .filter(|_| own.as_ball().is_none())?
         .half_extents;
     let bounds = own.compute_aabb(pose);
-    let mins = (bounds.mins.min(half) - CLIP_MARGIN_METRES).max(-half);
-    let maxs = (bounds.maxs.max(-half) + CLIP_MARGIN_METRES).min(half);
+    let mins = (bounds.mins.min(half) - CLIP_MARGIN_METRES * metre).max(-half);
+    let maxs = (bounds.maxs.max(-half) + CLIP_MARGIN_METRES * metre).min(half);
     Some((Cuboid::new((maxs - mins) / 2.0), (mins + maxs) / 2.0))
 }
 
 /// The part of a segment that holds its nearest point to `own`.
-fn clip_segment(pose: &Isometry, target: &dyn Shape, own: &dyn Shape) -> Option<Segment> {
+fn clip_segment(
+    pose: &Isometry,
+    target: &dyn Shape,
+    own: &dyn Shape,
+    metre: f32,
+) -> Option<Segment> {
     let Segment { a, b } = *target.as_segment()?;
     let (along, length) = (b - a).normalize_and_length();
     let bounds = own.compute_aabb(pose);
     let middle = (bounds.center() - a).dot(along).max(0.0).min(length);
-    let reach = bounds.half_extents().length() + CLIP_MARGIN_METRES;
+    let reach = bounds.half_extents().length() + CLIP_MARGIN_METRES * metre;
     let [from, to] = [(middle - reach).max(0.0), (middle + reach).min(length)];
     (to - from < length).then(|| Segment::new(a + along * from, a + along * to))
 }
@@ -51,8 +62,9 @@ pub(crate) fn contact(
     target: &dyn Shape,
     own: &dyn Shape,
     reach: f32,
+    metre: f32,
 ) -> Result<Option<Contact>, Unsupported> {
-    if let Some((part, center)) = clip_cuboid(pose, target, own) {
+    if let Some((part, center)) = clip_cuboid(pose, target, own, metre) {
         let found =
             DefaultQueryDispatcher.contact(&relative_to(pose, center), &part, own, reach)?;
         return Ok(found.map(|it| Contact {
@@ -60,13 +72,13 @@ pub(crate) fn contact(
             ..it
         }));
     }
-    if let Some(clipped) = clip_segment(pose, target, own) {
+    if let Some(clipped) = clip_segment(pose, target, own, metre) {
         return DefaultQueryDispatcher.contact(pose, &clipped, own, reach);
     }
     if let Some(capsule) = target.as_capsule()
         && let Some(mut found) =
             DefaultQueryDispatcher.contact(pose, &capsule.segment, own, reach + capsule.radius)?
-        && found.dist > MIN_AXIS_DISTANCE_METRES
+        && found.dist > MIN_AXIS_DISTANCE_METRES * metre
     {
         found.point1 += found.normal1 * capsule.radius;
         found.dist -= capsule.radius;
@@ -76,12 +88,18 @@ pub(crate) fn contact(
 }
 
 /// Whether `own` is within a margin of the target.
-pub(crate) fn is_within(pose: &Isometry, target: &dyn Shape, own: &dyn Shape, margin: f32) -> bool {
+pub(crate) fn is_within(
+    pose: &Isometry,
+    target: &dyn Shape,
+    own: &dyn Shape,
+    margin: f32,
+    metre: f32,
+) -> bool {
     // parry has no overlap test for a height field.
     if let Some(terrain) = target.as_heightfield() {
         let (bounds, mut found) = (own.compute_aabb(pose).loosened(margin), false);
         terrain.map_elements_in_local_aabb(&bounds, &mut |_, part| {
-            found = found || is_within(pose, part, own, margin);
+            found = found || is_within(pose, part, own, margin, metre);
         });
         return found;
     }
@@ -93,7 +111,7 @@ pub(crate) fn is_within(pose: &Isometry, target: &dyn Shape, own: &dyn Shape, ma
         let overlap = DefaultQueryDispatcher.intersection_test(pose, target, own);
         overlap.is_ok_and(|it| it.intersecting) || (margin > 0.0 && near())
     };
-    if let Some((part, center)) = clip_cuboid(pose, target, own) {
+    if let Some((part, center)) = clip_cuboid(pose, target, own, metre) {
         within(&relative_to(pose, center), &part, margin)
     } else if let Some(capsule) = target.as_capsule() {
         within(pose, &capsule.segment, margin + capsule.radius)

@@ -94,7 +94,7 @@ impl<'w> PhysicsQueries<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Option<QueryHit> {
-        shape.with_shape(ray.origin(), |rounded| {
+        shape.with_shape(ray.origin(), self.length_unit(), |rounded| {
             self.nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
         })?
     }
@@ -108,7 +108,7 @@ impl<'w> PhysicsQueries<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Vec<QueryHit> {
-        let hits = shape.with_shape(ray.origin(), |rounded| {
+        let hits = shape.with_shape(ray.origin(), self.length_unit(), |rounded| {
             Some(self.all(&Cast::new(ray, Some(rounded), max_distance)?, &filter))
         });
         hits.flatten().unwrap_or_default()
@@ -140,6 +140,10 @@ impl<'w> PhysicsQueries<'w> {
 }
 
 impl ColliderSearch for PhysicsQueries<'_> {
+    fn length_unit(&self) -> f32 {
+        self.engine.length_unit()
+    }
+
     fn visit(
         &self,
         filter: &QueryFilter,

@@ -39,6 +39,8 @@ pub(crate) struct ShapeSweep<'a> {
     pub distance: f32,
     /// It stops this far from a surface.
     pub gap: f32,
+    /// The game's length unit.
+    pub metre: f32,
 }
 
 impl ShapeSweep<'_> {
@@ -55,7 +57,7 @@ impl ShapeSweep<'_> {
             pose.inv_mul(&self.posed.pose),
             pose.rotation.inverse() * self.direction,
         );
-        let cast = SweepDispatcher
+        let cast = SweepDispatcher { metre: self.metre }
             .cast_shapes(&start, direction, shape, self.posed.shape, options)
             .ok()??;
         let hit = QueryHit {
@@ -70,7 +72,10 @@ impl ShapeSweep<'_> {
 }
 
 /// parry's queries, with casts that never stop at an overlap which they are leaving.
-pub(crate) struct SweepDispatcher;
+pub(crate) struct SweepDispatcher {
+    /// The game's length unit.
+    pub metre: f32,
+}
 
 /// Conservative advancement: go as far as the plane of the nearest points allows, and look again.
 fn conservative_advance(
@@ -79,22 +84,23 @@ fn conservative_advance(
     target: &dyn Shape,
     own: &dyn Shape,
     options: ShapeCastOptions,
+    metre: f32,
 ) -> Result<Option<ShapeCastHit>, Unsupported> {
     let (speed, gap) = (velocity.length(), options.target_distance);
-    let reach = gap + speed * options.max_time_of_impact + HIT_TOLERANCE_METRES;
+    let reach = gap + speed * options.max_time_of_impact + HIT_TOLERANCE_METRES * metre;
     let (mut time, mut advances) = (0.0, 0);
     loop {
         let mut pose = *start;
         pose.translation += velocity * time;
-        let Some(contact) = proximity::contact(&pose, target, own, reach)? else {
+        let Some(contact) = proximity::contact(&pose, target, own, reach, metre)? else {
             return Ok(None);
         };
-        let normal = refine_normal(&contact, target);
+        let normal = refine_normal(&contact, target, metre);
         let (closing, clearance) = (-velocity.dot(normal), contact.dist - gap);
         if closing <= speed * PARALLEL_TOLERANCE {
             return Ok(None);
         }
-        if clearance <= HIT_TOLERANCE_METRES || advances == MAX_ADVANCES {
+        if clearance <= HIT_TOLERANCE_METRES * metre || advances == MAX_ADVANCES {
             return Ok(Some(ShapeCastHit {
                 time_of_impact: time,
                 witness1: contact.point1,
@@ -106,7 +112,7 @@ fn conservative_advance(
                 subshape2: 0,
             }));
         }
-        let fraction = if clearance > FAR_METRES {
+        let fraction = if clearance > FAR_METRES * metre {
             FAR_FRACTION
         } else {
             1.0
@@ -124,14 +130,15 @@ fn cast_at_height_field(
     terrain: &HeightField,
     own: &dyn Shape,
     mut options: ShapeCastOptions,
+    metre: f32,
 ) -> Option<ShapeCastHit> {
     let bounds = own
         .compute_aabb(start)
-        .loosened(options.target_distance + HIT_TOLERANCE_METRES);
+        .loosened(options.target_distance + HIT_TOLERANCE_METRES * metre);
     let mut first = None;
     let max_time = options.max_time_of_impact;
     each_face_along(terrain, &bounds, velocity, max_time, |face| {
-        if let Ok(Some(hit)) = conservative_advance(start, velocity, face, own, options)
+        if let Ok(Some(hit)) = conservative_advance(start, velocity, face, own, options, metre)
             && (first.is_none() || hit.time_of_impact < options.max_time_of_impact)
         {
             (first, options.max_time_of_impact) = (Some(hit), hit.time_of_impact);
@@ -143,8 +150,8 @@ fn cast_at_height_field(
 
 /// A contact's normal is measured over the gap, which is tiny. Over a longer distance it is exact
 /// on a face.
-fn refine_normal(contact: &Contact, target: &dyn Shape) -> Vector {
-    let outside = contact.point1 + contact.normal1 * NORMAL_SAMPLE_METRES;
+fn refine_normal(contact: &Contact, target: &dyn Shape, metre: f32) -> Vector {
+    let outside = contact.point1 + contact.normal1 * NORMAL_SAMPLE_METRES * metre;
     let normal = (outside - target.project_local_point(outside, true).point).normalize_or_zero();
     if normal.dot(contact.normal1) > 0.99 {
         normal
@@ -163,13 +170,15 @@ impl QueryDispatcher for SweepDispatcher {
         options: ShapeCastOptions,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
         if let Some(terrain) = target.as_heightfield() {
-            Ok(cast_at_height_field(start, velocity, terrain, own, options))
+            Ok(cast_at_height_field(
+                start, velocity, terrain, own, options, self.metre,
+            ))
         } else if let Some(parts) = target.as_composite_shape() {
             Ok(cast_shapes_composite_shape_shape(
                 self, start, velocity, parts, own, options,
             ))
         } else if own.as_support_map().is_some() {
-            conservative_advance(start, velocity, target, own, options)
+            conservative_advance(start, velocity, target, own, options, self.metre)
         } else {
             DefaultQueryDispatcher.cast_shapes(start, velocity, target, own, options)
         }

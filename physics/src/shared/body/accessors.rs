@@ -55,6 +55,23 @@ impl PredictedRigidbody {
         self
     }
 
+    /// Makes it set off every sensor along its path, however thin. By default a sensor notices it
+    /// only where a tick ends.
+    #[must_use]
+    pub fn with_sensor_sweep(mut self, sweep: bool) -> Self {
+        self.set_sensor_sweep(sweep);
+        self
+    }
+
+    /// Makes it pass through the body that holds it, while its transform is relative. By default it
+    /// pushes that like any other.
+    #[must_use]
+    #[doc(alias = "IgnoreCollision")]
+    pub fn with_ignore_parent(mut self, ignore: bool) -> Self {
+        self.set_ignore_parent(ignore);
+        self
+    }
+
     /// Says whether it falls asleep after half a second at rest, as it does by default.
     #[must_use]
     pub fn with_can_sleep(mut self, can_sleep: bool) -> Self {
@@ -119,6 +136,18 @@ impl PredictedRigidbody {
     #[must_use]
     pub fn has_ccd(&self) -> bool {
         self.settings.ccd
+    }
+
+    /// Whether it sets off every sensor along its path.
+    #[must_use]
+    pub fn has_sensor_sweep(&self) -> bool {
+        self.settings.sweeps_sensors
+    }
+
+    /// Whether it passes through the body that holds it.
+    #[must_use]
+    pub fn ignores_parent(&self) -> bool {
+        self.settings.ignores_parent
     }
 
     /// Whether it may fall asleep.
@@ -205,6 +234,20 @@ impl PredictedRigidbody {
     pub fn set_ccd(&mut self, ccd: bool) {
         if ccd != self.has_ccd() {
             self.settings.edit().ccd = ccd;
+        }
+    }
+
+    /// See [`with_sensor_sweep`](Self::with_sensor_sweep).
+    pub fn set_sensor_sweep(&mut self, sweep: bool) {
+        if sweep != self.has_sensor_sweep() {
+            self.settings.edit().sweeps_sensors = sweep;
+        }
+    }
+
+    /// See [`with_ignore_parent`](Self::with_ignore_parent).
+    pub fn set_ignore_parent(&mut self, ignore: bool) {
+        if ignore != self.ignores_parent() {
+            self.settings.edit().ignores_parent = ignore;
         }
     }
 

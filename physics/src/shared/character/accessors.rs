@@ -1,7 +1,7 @@
 //! The builders, getters and setters of a character's settings.
 
 use super::PredictedCharacter;
-use super::settings::is_valid_slope;
+use super::settings::{ScaledSetting, is_valid_slope};
 use crate::validate::{validate, validate_not_negative, validate_positive};
 
 impl PredictedCharacter {
@@ -87,28 +87,28 @@ impl PredictedCharacter {
     /// See [`with_step_height`](Self::with_step_height).
     pub fn set_step_height(&mut self, metres: f32) {
         if validate_not_negative("step height", metres) {
-            self.settings.edit().step_height = metres;
+            *self.settings.edit().given(ScaledSetting::StepHeight) = metres;
         }
     }
 
     /// See [`with_snap_distance`](Self::with_snap_distance).
     pub fn set_snap_distance(&mut self, metres: f32) {
         if validate_not_negative("snap distance", metres) {
-            self.settings.edit().snap_distance = metres;
+            *self.settings.edit().given(ScaledSetting::SnapDistance) = metres;
         }
     }
 
     /// See [`with_skin_width`](Self::with_skin_width).
     pub fn set_skin_width(&mut self, metres: f32) {
         if validate_positive("skin width", metres) {
-            self.settings.edit().skin = metres;
+            *self.settings.edit().given(ScaledSetting::Skin) = metres;
         }
     }
 
     /// See [`with_push_force`](Self::with_push_force).
     pub fn set_push_force(&mut self, newtons: f32) {
         if validate_not_negative("push force", newtons) {
-            self.settings.edit().push_force = newtons;
+            *self.settings.edit().given(ScaledSetting::PushForce) = newtons;
         }
     }
 }

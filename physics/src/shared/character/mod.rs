@@ -1,6 +1,7 @@
 //! The character module: its state, its move, and what it rides and pushes.
 
 mod accessors;
+mod lifts;
 mod move_solver;
 mod nearby_colliders;
 mod settings;
@@ -13,6 +14,7 @@ use prediction::{
 use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
+use super::dim::rapier::prelude::Collider;
 use super::dim::{self, PLUGIN_NAME, Rotation, Vector};
 use super::engine::PhysicsEngine;
 use super::hit::QueryHit;
@@ -22,13 +24,14 @@ use super::platforms::{
 use super::shape::{PosedShape, is_valid_pose};
 
 use crate::field_wrappers::Interned;
+use crate::filter::ColliderInfo;
 use crate::flags::ForceMode;
 use crate::validate::validate;
 use move_solver::MoveSolver;
 use nearby_colliders::{Hits, NearbyColliders};
 use settings::CharacterSettings;
 
-/// The longest move, in metres. The casts square their lengths.
+/// The longest move, in the game's units. The casts square their lengths.
 const MAX_MOVE: f32 = 1e6;
 /// Another character that is faster than this, in metres a second, may block a move a tick late.
 const MAX_OTHER_CHARACTER_SPEED: f32 = 30.0;
@@ -92,6 +95,10 @@ impl CharacterMove {
 
 #[module]
 impl PredictedModule for PredictedCharacter {
+    fn initialize(&mut self, sim: &mut Sim<'_>) {
+        self.scale_defaults(sim);
+    }
+
     /// Moves with the ground before the step where it can, so that the step leaves its collider in
     /// the right place.
     fn late_simulate(&mut self, sim: &mut Sim<'_>) {
@@ -104,6 +111,10 @@ impl PredictedModule for PredictedCharacter {
     fn post_simulate(&mut self, sim: &mut Sim<'_>) {
         self.ride(self.current_ground_pose(sim), sim);
         self.ground_pose = None;
+        if let Some((lift, height)) = self.find_rising_ground(sim) {
+            self.carry(Vector::Y * height, Some(lift), sim);
+            self.ground = Some(lift);
+        }
     }
 }
 
@@ -220,7 +231,7 @@ impl PredictedCharacter {
             delta.length() <= MAX_MOVE,
             "move",
             delta,
-            "finite and at most 1,000 km",
+            "finite and at most a million units long",
         ) || !validate(
             in_world_space,
             "move",
@@ -229,6 +240,7 @@ impl PredictedCharacter {
         ) {
             return CharacterMove::default();
         }
+        self.scale_defaults(sim);
         // After moving with its ground, the character is ahead of the ground that the casts see.
         let has_ridden = self.ground_pose.is_some();
         self.ride(self.current_ground_pose(sim), sim);
@@ -246,6 +258,13 @@ impl PredictedCharacter {
         moved
     }
 
+    fn scale_defaults(&mut self, sim: &Sim<'_>) {
+        let metre = PhysicsEngine::of(sim).map_or(1.0, PhysicsEngine::length_unit);
+        if metre != 1.0 && self.settings.has_defaults() {
+            self.settings.edit().scale_defaults(metre);
+        }
+    }
+
     fn write_position(&mut self, position: Vector) {
         let position = dim::to_vec3(position, self.transform.position());
         self.transform.set_position(position);
@@ -260,8 +279,7 @@ impl PredictedCharacter {
         solve: impl FnOnce(&mut MoveSolver<'_>) -> Option<QueryHit>,
     ) -> CharacterMove {
         let (collider, pose) = (&self.collider.settings, self.transform.pose());
-        let collides = collider.is_present() && is_valid_pose(pose) && self.settings.is_valid();
-        let engine = PhysicsEngine::of(sim).filter(|_| collides);
+        let engine = PhysicsEngine::of(sim).filter(|_| self.collides());
         let shape = engine.and_then(|it| collider.geometry.to_shape(it.assets()));
         let mut moved = CharacterMove {
             translation: delta,
@@ -283,13 +301,12 @@ impl PredictedCharacter {
                     other.filter(|it| !it.transform.is_relative() && self.ground != Some(id))?;
                 Some(other.position() - dim::from_vec3(engine.pose_of(id)?.position))
             };
-            let moved_since = (MAX_OTHER_CHARACTER_SPEED * sim.delta(), moved_since_step);
+            let moved_since = (
+                MAX_OTHER_CHARACTER_SPEED * engine.length_unit() * sim.delta(),
+                moved_since_step,
+            );
             let nearby = NearbyColliders::within(reach, engine, moved_since, |other, info| {
-                !info.sensor
-                    && info.layers & !collider.ignored_layers != 0
-                    && other.collision_groups().filter.bits() & collider.layers != 0
-                    && !transform_chain(info.identity, sim)
-                        .any(|id| id == sim.id() || Some(id) == ignored)
+                self.is_blocked_by(other, info, ignored, sim)
             });
             let mut solver = MoveSolver {
                 nearby: &nearby,
@@ -303,6 +320,36 @@ impl PredictedCharacter {
         }
         self.write_position(self.position() + moved.translation);
         moved
+    }
+
+    fn collides(&self) -> bool {
+        self.collider.settings.is_present()
+            && is_valid_pose(self.transform.pose())
+            && self.settings.is_valid()
+    }
+
+    fn is_blocked_by(
+        &self,
+        other: &Collider,
+        info: &ColliderInfo,
+        ignored: Option<IdentityId>,
+        sim: &Sim<'_>,
+    ) -> bool {
+        let own = &self.collider.settings;
+        !info.sensor
+            && info.layers & !own.ignored_layers != 0
+            && other.collision_groups().filter.bits() & own.layers != 0
+            && !transform_chain(info.identity, sim).any(|id| id == sim.id() || Some(id) == ignored)
+    }
+
+    /// Moves with a platform, as far as everything else allows.
+    fn carry(&mut self, delta: Vector, platform: Option<IdentityId>, sim: &Sim<'_>) {
+        if delta != Vector::ZERO && delta.length() <= MAX_MOVE {
+            self.solve_move(delta, platform, sim, |solver| {
+                solver.slide(delta);
+                None
+            });
+        }
     }
 
     fn current_ground_pose(&self, sim: &Sim<'_>) -> Option<GroundPose> {
@@ -322,13 +369,7 @@ impl PredictedCharacter {
         }
         self.ground_pose = Some(to);
         let (from, to) = (from.pose, to.pose);
-        let delta = displacement(self.position(), from, to);
-        if delta != Vector::ZERO && delta.length() <= MAX_MOVE {
-            self.solve_move(delta, self.ground, sim, |solver| {
-                solver.slide(delta);
-                None
-            });
-        }
+        self.carry(displacement(self.position(), from, to), self.ground, sim);
         let turn = to.rotation * from.rotation.inverse();
         let yaw = Quat::from_xyzw(0.0, turn.y, 0.0, turn.w);
         if to.rotation != from.rotation && turn.y != 0.0 && yaw.length_squared().is_normal() {

@@ -20,9 +20,9 @@ const NO_LIMIT: f32 = 4.0;
 /// Lets a slope right at the limit pass despite rounding, in degrees.
 const SLOPE_TOLERANCE_DEGREES: f32 = 0.25;
 /// The gap to the ground, in skin widths. It is over one, so that a level move grazes nothing.
-const GROUND_GAP_SKINS: f32 = 1.05;
+pub(super) const GROUND_GAP_SKINS: f32 = 1.05;
 /// The gap of vertical casts, in skin widths. It is under one, so that they graze no wall.
-const CAST_GAP_SKINS: f32 = 0.5;
+pub(super) const CAST_GAP_SKINS: f32 = 0.5;
 /// A height that is this near is left alone, so that standing changes no state. In skin widths.
 const HEIGHT_TOLERANCE_SKINS: f32 = 0.025;
 /// The same beside what clients know only rounded, for a character that stands still.
@@ -32,7 +32,9 @@ const MIN_STEP_FORWARD_SKINS: f32 = 1.5;
 /// A fall between opposing slopes that gets less far than this has ended.
 const WEDGED_METRES: f32 = 1e-3;
 /// How far behind and above an edge its tread is looked for, in metres.
-const TREAD_RAY_OFFSET_METRES: (f32, f32) = (0.01, 0.05);
+const TREAD_RAY_OFFSET_METRES: [f32; 2] = [0.01, 0.05];
+/// How far rapier's controller moves off a surface that it slides along, in metres.
+const NUDGE_METRES: f32 = 1e-4;
 
 #[derive(Clone)]
 pub(super) struct MoveSolver<'a> {
@@ -182,7 +184,7 @@ impl<'a> MoveSolver<'a> {
         // Held between steep slopes it could neither fall nor jump, so they count as ground.
         let opposes = |it: &QueryHit| it.normal.with_y(0.0).dot(first.normal) < 0.0;
         let wedged = fall_hits.iter().any(opposes)
-            && start.y - self.moved.y < WEDGED_METRES.min(distance * 0.25);
+            && start.y - self.moved.y < (WEDGED_METRES * self.nearby.metre).min(distance * 0.25);
         wedged.then(|| {
             self.moved = start;
             first
@@ -194,12 +196,9 @@ impl<'a> MoveSolver<'a> {
         let settings = self.settings;
         let on_edge = || {
             let inward = -hit.normal.with_y(0.0).normalize_or_zero();
-            let above = hit.point
-                + inward * TREAD_RAY_OFFSET_METRES.0
-                + Vector::Y * TREAD_RAY_OFFSET_METRES.1;
-            let tread = self
-                .nearby
-                .normal_below(above, TREAD_RAY_OFFSET_METRES.1 * 2.0);
+            let [behind, up] = TREAD_RAY_OFFSET_METRES.map(|it| it * self.nearby.metre);
+            let above = hit.point + inward * behind + Vector::Y * up;
+            let tread = self.nearby.normal_below(above, up * 2.0);
             tread.is_some_and(|it| settings.is_walkable(it))
         };
         let low = hit.normal.y > 0.0 && hit.point.y - floor <= settings.step_height + settings.skin;
@@ -224,6 +223,7 @@ impl<'a> MoveSolver<'a> {
             direction,
             distance,
             gap: self.settings.skin * CAST_GAP_SKINS,
+            metre: self.nearby.metre,
         })
     }
 
@@ -248,6 +248,7 @@ impl<'a> MoveSolver<'a> {
             max_slope_climb_angle,
             min_slope_slide_angle: -NO_LIMIT,
             snap_to_ground: None,
+            normal_nudge_factor: NUDGE_METRES * self.nearby.metre,
             ..Default::default()
         }
     }

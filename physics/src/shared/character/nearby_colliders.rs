@@ -7,7 +7,6 @@ use super::super::dim::Vector;
 use super::super::dim::rapier::control::KinematicCharacterController;
 use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::super::dim::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
-use super::super::dim::rapier::parry::query::Ray;
 use super::super::dim::rapier::prelude::{
     Aabb, Collider, ColliderBuilder, ColliderSet, QueryPipeline, RigidBodySet,
 };
@@ -29,6 +28,8 @@ pub(super) struct NearbyColliders {
     collider_infos: SmallVec<[ColliderInfo; 8]>,
     tree: Bvh,
     bodies: RigidBodySet,
+    /// The game's length unit.
+    pub metre: f32,
 }
 
 impl NearbyColliders {
@@ -66,6 +67,7 @@ impl NearbyColliders {
             collider_infos: near.iter().map(|it| it.0).collect(),
             tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds),
             bodies: RigidBodySet::new(),
+            metre: engine.length_unit(),
         }
     }
 
@@ -91,7 +93,7 @@ impl NearbyColliders {
         mut on_hit: impl FnMut(QueryHit, Vector),
     ) -> Vector {
         let queries = QueryPipeline {
-            dispatcher: &SweepDispatcher,
+            dispatcher: &SweepDispatcher { metre: self.metre },
             bvh: &self.tree,
             bodies: &self.bodies,
             colliders: &self.colliders,
@@ -122,14 +124,10 @@ impl NearbyColliders {
 
     /// The normal of the first surface straight below a point. Nothing from inside a collider.
     pub fn normal_below(&self, point: Vector, distance: f32) -> Option<Vector> {
-        let ray = Ray::new(point, Vector::NEG_Y);
         self.shapes()
-            .filter_map(|(it, _)| {
-                it.shape
-                    .cast_ray_and_get_normal(&it.pose, &ray, distance, true)
-            })
-            .min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact))
-            .filter(|it| it.time_of_impact > 0.0)
-            .map(|it| it.normal)
+            .filter_map(|(it, _)| it.cast_ray(point, Vector::NEG_Y, distance))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|it| it.0 > 0.0)
+            .map(|it| it.1)
     }
 }

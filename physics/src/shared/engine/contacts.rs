@@ -140,7 +140,7 @@ impl PhysicsEngine {
         [(a, b), (b, a)].into_iter().any(|(field, other)| {
             field.shape().as_heightfield().is_some() && {
                 let pose = field.position().inv_mul(other.position());
-                proximity::is_within(&pose, field.shape(), other.shape(), 0.0)
+                proximity::is_within(&pose, field.shape(), other.shape(), 0.0, self.length_unit())
             }
         })
     }
@@ -167,7 +167,11 @@ impl PhysicsEngine {
         let may_change = |other: &Mirror| moved || self.has_moved(other) || is_uncertain(other.id);
         let is_unchanged = |id| match self.mirror(id) {
             Some(other) => !may_change(other),
-            None => world.is_client() && world.get(id).is_none() && !is_uncertain(id),
+            // It is hidden, or a projectile that this peer does not fly.
+            None => {
+                let is_unknown = world.get(id).is_none_or(|it| !it.0.is_writable());
+                world.is_client() && is_unknown && !is_uncertain(id)
+            }
         };
         let is_reportable = |contact: &ContactId| {
             let other = self
@@ -207,6 +211,7 @@ impl PhysicsEngine {
                     .map(|it| self.contact_id(it, true))
                     .filter(is_reportable),
             );
+            now.extend(self.sensor_sweeps.crossed_by(own));
         }
         now.extend(
             before.iter().copied().filter(|contact| {

@@ -154,7 +154,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for SweepDispat
         DefaultQueryDispatcher
             .contact_manifolds(pose, first, second, reach, manifolds, workspace)?;
         if manifolds.len() > 1 {
-            let flush = FLUSH_METRES;
+            let flush = FLUSH_METRES * self.metre;
             for (shapes, is_first) in [([first, second], true), ([second, first], false)] {
                 if has_parts(shapes[0]) {
                     drop_ghosts(manifolds, shapes, is_first, flush);

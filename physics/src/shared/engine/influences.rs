@@ -63,6 +63,7 @@ impl PhysicsEngine {
                 links.extend(self.is_dynamic(mirror).then_some((mirror.id, body.id)));
             }
         }
+        links.extend(self.sensor_sweeps.influences());
         self.add_joint_influences(&mut links);
         self.add_wheel_influences(&mut links);
         links

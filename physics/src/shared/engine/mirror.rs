@@ -14,7 +14,7 @@ use super::super::dim::rapier::prelude::{
     RigidBodyHandle, RigidBodyType,
 };
 use super::super::dim::{self, Angular, Isometry, Vector, ZERO_ANGULAR};
-use super::rapier_world::RapierWorld;
+use super::rapier_world::{RapierWorld, ignoring};
 use crate::field_wrappers::Interned;
 use crate::filter::ColliderInfo;
 use crate::flags::ContactEvents;
@@ -48,6 +48,9 @@ pub(super) struct Mirror {
     pub mass_stale: bool,
     /// It has moved, so its contacts can change in the steps before this number.
     pub moved_until_step: u64,
+    /// Where the newest step that may have moved it found it.
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    pub step_start: Option<StepStart>,
     /// Set while rapier is known to have all that the row with this stamp says, and with it whether
     /// that row has any contacts. Whatever changes the mirror clears it.
     #[cfg_attr(feature = "deterministic", serde(skip))]
@@ -85,6 +88,16 @@ pub(super) struct ColliderMirror {
     pub handle: Option<ColliderHandle>,
 }
 
+/// The fields mean what those of a [`Mirror`] do.
+#[derive(Clone, Copy)]
+pub(super) struct StepStart {
+    /// The number of the step.
+    pub step: u64,
+    pub pose: Pose,
+    pub resets: u8,
+    pub parent_body: Option<RigidBodyHandle>,
+}
+
 /// What all colliders of an identity are built with.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[cfg_attr(
@@ -97,6 +110,8 @@ pub(super) struct Attachment {
     pub solver_disabled: bool,
     /// Relayed bodies are kinematic, so a listener that is not dynamic must ask for their contacts.
     pub detects_relayed: bool,
+    /// The body that holds theirs, if they pass through it.
+    pub ignored_body: Option<RigidBodyHandle>,
 }
 
 /// What a write did to a body.
@@ -121,6 +136,7 @@ impl Mirror {
             handled: ContactEvents::NONE,
             mass_stale: true,
             moved_until_step: 0,
+            step_start: None,
             synced_stamp: None,
         }
     }
@@ -164,6 +180,19 @@ impl Mirror {
     /// Another identity's body that its colliders are part of.
     pub fn parent_body(&self) -> Option<RigidBodyHandle> {
         self.attachment.body.filter(|_| self.body.is_none())
+    }
+
+    /// Call it before a step changes the pose.
+    #[inline]
+    pub fn note_step_start(&mut self, step: u64) {
+        if self.step_start.is_none_or(|it| it.step != step) && !self.is_empty() {
+            self.step_start = Some(StepStart {
+                step,
+                pose: self.pose,
+                resets: self.resets,
+                parent_body: self.parent_body(),
+            });
+        }
     }
 
     /// Takes the identity out of rapier.
@@ -332,6 +361,10 @@ impl Mirror {
                 InteractionGroups::all()
             })
             .active_collision_types(pairs);
+        let collider = match self.attachment.ignored_body {
+            Some(body) => ignoring(collider, body),
+            None => collider,
+        };
         let info = ColliderInfo {
             identity: self.id,
             tag: settings.tag,

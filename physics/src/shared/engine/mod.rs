@@ -8,6 +8,7 @@
 mod ccd;
 mod contacts;
 mod ghost_contacts;
+mod held_bodies;
 mod hitboxes;
 mod influences;
 mod initialize;
@@ -19,6 +20,7 @@ mod poses;
 mod rapier_world;
 mod seams;
 mod search;
+mod sensor_sweeps;
 mod sync;
 mod target;
 mod uncertain_contacts;
@@ -42,6 +44,8 @@ use hitboxes::LiveHitboxes;
 use joints::JointMirrors;
 use mirror::Mirror;
 use rapier_world::RapierWorld;
+pub(crate) use sensor_sweeps::FlightChord;
+use sensor_sweeps::SensorSweeps;
 use uncertain_contacts::UncertainContacts;
 use vehicles::WheelForces;
 
@@ -107,7 +111,10 @@ pub(crate) struct PhysicsEngine {
     last_influences: Vec<(IdentityId, IdentityId)>,
     #[cfg_attr(feature = "deterministic", serde(skip))]
     pub hitboxes: LiveHitboxes,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
     ccd: CcdScratch,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    sensor_sweeps: SensorSweeps,
     steps: u64,
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     changed: Vec<IdentityId>,
@@ -116,7 +123,7 @@ pub(crate) struct PhysicsEngine {
 impl PhysicsEngine {
     pub fn new(config: EngineConfig) -> Self {
         Self {
-            rapier: RapierWorld::new(config.gravity, config.solver_iterations),
+            rapier: RapierWorld::new(config.gravity, config.solver_iterations, config.length_unit),
             config: Arc::new(config),
             mirrors: Vec::new(),
             mirror_by_body: Vec::new(),
@@ -130,6 +137,7 @@ impl PhysicsEngine {
             last_influences: Vec::new(),
             hitboxes: LiveHitboxes::default(),
             ccd: CcdScratch::default(),
+            sensor_sweeps: SensorSweeps::default(),
             steps: 0,
             changed: Vec::new(),
         }
@@ -180,6 +188,7 @@ impl Engine for PhysicsEngine {
         } else {
             SyncCause::Server
         };
+        self.sensor_sweeps.forget_flights();
         self.sync(world, cause);
         self.hitboxes.record(world);
     }
@@ -193,6 +202,7 @@ impl Engine for PhysicsEngine {
         self.add_wheel_forces();
         self.rapier.step(world.delta());
         self.sweep_fast_bodies(world.delta());
+        self.sweep_sensors(world);
         self.read_back(world);
         self.break_joints(world);
         self.report_influences(world);

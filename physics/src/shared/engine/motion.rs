@@ -113,6 +113,7 @@ impl PhysicsEngine {
     }
 
     pub(super) fn read_back(&mut self, world: &mut EngineWorld<'_>) {
+        let metre = self.length_unit();
         for handle in self.rapier.islands.active_bodies() {
             let index = self.mirror_index(handle);
             let mirror = &mut self.mirrors[index];
@@ -122,7 +123,7 @@ impl PhysicsEngine {
                 .filter(|it| it.solver_moves && it.sleeping)
             {
                 let rigid = &self.rapier.bodies[handle];
-                body.sleeping = !should_wake(rigid, dim::from_vec3(mirror.pose.position));
+                body.sleeping = !should_wake(rigid, dim::from_vec3(mirror.pose.position), metre);
             }
         }
         for mirror in &mut self.mirrors {
@@ -145,6 +146,7 @@ impl PhysicsEngine {
             state.sleeping.0 = rigid.is_sleeping();
             body.previous_velocity = body.velocities.0;
             (body.velocities, body.sleeping) = (state.velocities(), state.is_sleeping());
+            mirror.note_step_start(self.steps);
             (mirror.pose, mirror.moved_until_step) = (state.transform.pose(), self.steps + 1);
         }
         self.move_relative_colliders(world);
@@ -163,6 +165,7 @@ impl PhysicsEngine {
             let (_, pose) = self.find_parent_body(id, world);
             let mirror = &mut self.mirrors[index];
             if pose != mirror.pose && is_valid_pose(pose) {
+                mirror.note_step_start(self.steps);
                 (mirror.pose, mirror.moved_until_step) = (pose, self.steps + 2);
                 mirror.place_colliders(&mut self.rapier);
             }
@@ -170,8 +173,8 @@ impl PhysicsEngine {
     }
 }
 
-fn should_wake(rigid: &RigidBody, rest: Vector) -> bool {
+fn should_wake(rigid: &RigidBody, rest: Vector, metre: f32) -> bool {
     !rigid.activation().is_eligible_for_sleep()
-        || rigid.translation().distance(rest) > WAKE_METRES
-        || rigid.linvel().length().max(dim::magnitude(rigid.angvel())) > WAKE_SPEED
+        || rigid.translation().distance(rest) > WAKE_METRES * metre
+        || (rigid.linvel().length() / metre).max(dim::magnitude(rigid.angvel())) > WAKE_SPEED
 }

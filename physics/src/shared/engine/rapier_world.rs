@@ -2,10 +2,10 @@
 
 use super::super::dim::rapier::parry::query::DefaultQueryDispatcher;
 use super::super::dim::rapier::prelude::{
-    Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet,
-    ContactModificationContext, ImpulseJointSet, IntegrationParameters, IslandManager,
-    MultibodyJointSet, NarrowPhase, PhysicsHooks, PhysicsPipeline, RigidBodyActivation,
-    RigidBodyHandle, RigidBodySet, SoftBodySet,
+    Aabb, ActiveHooks, BroadPhaseBvh, CCDSolver, Collider, ColliderBuilder, ColliderHandle,
+    ColliderSet, ContactModificationContext, ImpulseJointSet, IntegrationParameters, IslandManager,
+    MultibodyJointSet, NarrowPhase, PairFilterContext, PhysicsHooks, PhysicsPipeline,
+    RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet, SolverFlags,
 };
 use super::super::dim::{Isometry, Vector};
 use super::super::sweep::SweepDispatcher;
@@ -40,12 +40,35 @@ pub(super) struct ColliderSize {
     pub radius: f32,
 }
 
+/// Makes a collider pass through those of a body.
+pub(super) fn ignoring(collider: ColliderBuilder, body: RigidBodyHandle) -> ColliderBuilder {
+    let hooked = collider.active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+    hooked.user_data(as_user_data(body))
+}
+
+pub(super) fn is_ignored_pair([first, second]: [&Collider; 2]) -> bool {
+    let ignores =
+        |own: &Collider, other: &Collider| other.parent().map(as_user_data) == Some(own.user_data);
+    ignores(first, second) || ignores(second, first)
+}
+
+/// Never zero, which other colliders have.
+fn as_user_data(body: RigidBodyHandle) -> u128 {
+    let (index, generation) = body.into_raw_parts();
+    1 << 64 | u128::from(generation) << 32 | u128::from(index)
+}
+
 struct ContactHooks<'a> {
     seams: &'a Seams,
     parameters: &'a IntegrationParameters,
 }
 
 impl PhysicsHooks for ContactHooks<'_> {
+    fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
+        let pair = [context.collider1, context.collider2].map(|it| &context.colliders[it]);
+        (!is_ignored_pair(pair)).then(SolverFlags::default)
+    }
+
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
         self.seams.drop_ghost(context, self.parameters);
     }
@@ -81,12 +104,13 @@ pub(crate) struct RapierWorld {
 }
 
 impl RapierWorld {
-    pub fn new(gravity: Vector, solver_iterations: usize) -> Self {
+    pub fn new(gravity: Vector, solver_iterations: usize, length_unit: f32) -> Self {
         let mut rapier = Self {
             gravity,
             ..Self::default()
         };
         rapier.parameters.num_solver_iterations = solver_iterations;
+        rapier.parameters.length_unit = length_unit;
         // The engine has its own continuous collision detection.
         rapier.parameters.max_ccd_substeps = 0;
         rapier.install_dispatcher();
@@ -98,7 +122,9 @@ impl RapierWorld {
 
     /// The dispatcher is not serialised.
     pub fn install_dispatcher(&mut self) {
-        self.narrow_phase.set_query_dispatcher(SweepDispatcher);
+        let metre = self.parameters.length_unit;
+        self.narrow_phase
+            .set_query_dispatcher(SweepDispatcher { metre });
     }
 
     pub fn parameters(&self) -> &IntegrationParameters {
@@ -264,8 +290,8 @@ impl RapierWorld {
     /// each tremor of the body under it, so the two would keep each other moving for ever.
     fn is_tremor_beside_body(&self, handle: ColliderHandle, to: Isometry) -> bool {
         let collider = &self.colliders[handle];
-        let stays =
-            |point: Vector| (*collider.position() * point).distance(to * point) < TREMOR_METRES;
+        let tremor = TREMOR_METRES * self.parameters.length_unit;
+        let stays = |point: Vector| (*collider.position() * point).distance(to * point) < tremor;
         if !stays(Vector::ZERO) {
             return false;
         }

@@ -88,6 +88,9 @@ impl PhysicsEngine {
             let needs_write = !same || (mirror.mass_stale && cause == SyncCause::Step);
             mirror.synced_stamp = (!needs_write).then_some((row.stamp(), has_contacts));
             if needs_write {
+                if cause == SyncCause::Step {
+                    mirror.note_step_start(self.steps);
+                }
                 self.changed.push(id);
             }
             if has_contacts || mirror.handled != ContactEvents::NONE {
@@ -243,6 +246,8 @@ impl PhysicsEngine {
             mirror.remove_body(&mut self.rapier);
         }
         let own = mirror.body.as_ref().map(|it| it.handle);
+        let ignored_body = relative.then(|| self.ignored_holder(id, world)).flatten();
+        let mirror = &mut self.mirrors[index];
         let dynamic = state.is_some_and(|it| !it.is_kinematic());
         let attachment = Attachment {
             body: own.or(parent_body),
@@ -250,6 +255,7 @@ impl PhysicsEngine {
             detects_relayed: world.is_client()
                 && !dynamic
                 && mirror.handled.intersects(ContactEvents::COLLISIONS),
+            ignored_body,
         };
         let was_new = std::mem::replace(&mut mirror.status, status) == SimStatus::JustSpawned;
         let (moved, rebuilt) = self.write_colliders(index, attachment, &target, world);

@@ -60,6 +60,25 @@ impl PredictedProjectile {
         self.settings.edit().shooter = shooter.into();
     }
 
+    /// Makes it set off every sensor along its path, however thin. By default a sensor notices only
+    /// the identity's colliders, and only where a tick ends.
+    #[must_use]
+    pub fn with_sensor_sweep(mut self, sweep: bool) -> Self {
+        self.set_sensor_sweep(sweep);
+        self
+    }
+
+    /// Whether it sets off every sensor along its path.
+    #[must_use]
+    pub fn has_sensor_sweep(&self) -> bool {
+        self.settings.sweeps_sensors
+    }
+
+    /// See [`with_sensor_sweep`](Self::with_sensor_sweep).
+    pub fn set_sensor_sweep(&mut self, sweep: bool) {
+        self.settings.edit().sweeps_sensors = sweep;
+    }
+
     /// Sets its radius, by default 0.05 m. It must be above zero.
     #[must_use]
     pub fn with_radius(mut self, metres: f32) -> Self {
@@ -117,7 +136,8 @@ impl PredictedProjectile {
     /// See [`with_radius`](Self::with_radius).
     pub fn set_radius(&mut self, metres: f32) {
         if validate_positive("radius", metres) {
-            self.settings.edit().radius = metres;
+            let settings = self.settings.edit();
+            (settings.radius, settings.default_radius) = (metres, false);
         }
     }
 

@@ -5,9 +5,9 @@ use prediction::{IdentityId, Pose, Sim};
 use super::super::dim::rapier::parry::query::{Ray, RayCast};
 use super::super::dim::rapier::prelude::{Aabb, Ball};
 use super::super::dim::{self, Isometry, Vector};
-use super::super::engine::PhysicsEngine;
+use super::super::engine::{FlightChord, PhysicsEngine};
 use super::super::hit::QueryHit;
-use super::super::platforms::{body_of, displacement, next_pose};
+use super::super::platforms::{MAX_PLATFORM_SPEED, body_of, displacement, next_pose};
 use super::super::rewind::RelayedTargets;
 use super::super::shape::PosedShape;
 use super::super::sweep::ShapeSweep;
@@ -17,9 +17,6 @@ use crate::filter::{ColliderInfo, QueryFilter};
 
 /// After this many hits in a tick, it stays where it is until the next.
 const MAX_HITS: usize = 8;
-/// Targets up to this fast are swept along their motion, in metres a second. A faster move of
-/// anything but a dynamic body is taken for a teleport.
-const MAX_TARGET_SPEED: f32 = 60.0;
 /// It leaves a surface from this far out, so that the next cast starts clear of it.
 const CLEARANCE_METRES: f32 = 2e-4;
 /// A bounce that gravity would undo within this many ticks becomes a slide.
@@ -37,6 +34,8 @@ pub(super) struct Flight<'a, 'w> {
     /// What is left of the tick, in seconds.
     seconds_left: f32,
     gravity: Vector,
+    /// The game's length unit.
+    metre: f32,
     settings: &'a ProjectileSettings,
     filter: &'a QueryFilter,
     engine: &'a PhysicsEngine,
@@ -67,6 +66,7 @@ impl<'a, 'w> Flight<'a, 'w> {
             pending_gravity: gravity,
             seconds_left: sim.delta(),
             gravity,
+            metre: engine.length_unit(),
             settings,
             filter,
             engine,
@@ -83,11 +83,10 @@ impl<'a, 'w> Flight<'a, 'w> {
             let mean = self.velocity + self.pending_gravity * (self.seconds_left * 0.5);
             let next = self.first_hit(mean);
             let seconds = next.map_or(self.seconds_left, |(seconds, _)| seconds);
-            self.position += mean * seconds;
+            self.advance(mean * seconds, seconds);
             self.velocity += self.pending_gravity * seconds;
-            self.seconds_left -= seconds;
             let Some((_, hit)) = next else { break };
-            self.position += hit.normal * CLEARANCE_METRES;
+            self.position += hit.normal * CLEARANCE_METRES * self.metre;
             let surface = self.velocity_of(hit.identity, Some(hit.point));
             match self.resolve_hit(&hit, surface) {
                 HitOutcome::Rests => {
@@ -105,11 +104,26 @@ impl<'a, 'w> Flight<'a, 'w> {
                 HitOutcome::Slides | HitOutcome::Bounces => {}
             }
         }
-        let support = wedged_by.filter(|_| self.position.distance(start) < WEDGED_METRES);
+        let support =
+            wedged_by.filter(|_| self.position.distance(start) < WEDGED_METRES * self.metre);
         if support.is_some() {
             self.velocity = Vector::ZERO;
         }
         support
+    }
+
+    fn advance(&mut self, travel: Vector, seconds: f32) {
+        let points = [self.position, self.position + travel];
+        let left = [self.seconds_left, self.seconds_left - seconds];
+        (self.position, self.seconds_left) = (points[1], left[1]);
+        if self.settings.sweeps_sensors {
+            self.engine.note_flight(FlightChord {
+                id: self.sim.id(),
+                radius: self.settings.radius,
+                points,
+                fractions: left.map(|it| 1.0 - it / self.sim.delta()),
+            });
+        }
     }
 
     fn resolve_hit(&mut self, hit: &QueryHit, surface: Vector) -> HitOutcome {
@@ -165,7 +179,7 @@ impl<'a, 'w> Flight<'a, 'w> {
     /// projectile between ticks.
     fn first_hit(&self, velocity: Vector) -> Option<(f32, QueryHit)> {
         let (ball, tick) = (Ball::new(self.settings.radius), self.sim.delta());
-        let margin = Vector::splat(ball.radius + MAX_TARGET_SPEED * tick);
+        let margin = Vector::splat(ball.radius + MAX_PLATFORM_SPEED * self.metre * tick);
         let path = Ray::new(self.position, velocity * self.seconds_left);
         let near = |bounds: &Aabb| {
             Aabb::new(bounds.mins - margin, bounds.maxs + margin).intersects_local_ray(&path, 1.0)
@@ -182,6 +196,7 @@ impl<'a, 'w> Flight<'a, 'w> {
                 direction: (velocity - target_velocity) / speed,
                 distance: speed * self.seconds_left,
                 gap: 0.0,
+                metre: self.metre,
             };
             let mut hit = sweep.hit(&target, info)?;
             let seconds = (hit.distance / speed).min(self.seconds_left);
@@ -248,7 +263,7 @@ impl<'a, 'w> Flight<'a, 'w> {
     fn velocity_between(&self, from: Pose, to: Pose, point: Option<Vector>) -> Vector {
         let point = point.unwrap_or(dim::from_vec3(from.position));
         let velocity = displacement(point, from, to) / self.sim.delta();
-        if velocity.length() <= MAX_TARGET_SPEED {
+        if velocity.length() <= MAX_PLATFORM_SPEED * self.metre {
             velocity
         } else {
             Vector::ZERO

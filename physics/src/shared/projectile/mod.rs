@@ -15,7 +15,7 @@ use prediction::{
 use super::body::Velocity;
 use super::cast::QueryShape;
 use super::dim::{self, Vector, ZERO_ANGULAR};
-use super::engine::PhysicsEngine;
+use super::engine::{FlightChord, PhysicsEngine};
 use super::platforms::displacement;
 use super::query::PhysicsQueries;
 use super::rewind::RelayedTargets;
@@ -51,7 +51,9 @@ pub struct PredictedProjectile {
 #[module]
 impl PredictedModule for PredictedProjectile {
     fn initialize(&mut self, sim: &mut Sim<'_>) {
-        PhysicsEngine::required(sim, "a projectile");
+        if let Some(engine) = PhysicsEngine::required(sim, "a projectile") {
+            self.scale_default(engine.length_unit());
+        }
     }
 
     fn late_simulate(&mut self, sim: &mut Sim<'_>) {
@@ -62,9 +64,19 @@ impl PredictedModule for PredictedProjectile {
         let Some(engine) = PhysicsEngine::of(sim).filter(|_| can_fly) else {
             return;
         };
-        self.support = self.support.filter(|id| self.is_supported_by(*id, sim));
+        let metre = engine.length_unit();
+        self.scale_default(metre);
+        self.support = (self.support).filter(|id| self.is_supported_by(*id, metre, sim));
         if let Some(support) = self.support {
             self.support_pose = engine.pose_of(support);
+            if self.settings.sweeps_sensors {
+                engine.note_flight(FlightChord {
+                    id: sim.id(),
+                    radius: self.radius(),
+                    points: [self.position(); 2],
+                    fractions: [0.0, 1.0],
+                });
+            }
             return;
         }
         let filter = self.filter().exclude(sim.id());
@@ -183,8 +195,14 @@ impl PredictedProjectile {
         finite
     }
 
-    fn is_supported_by(&self, support: IdentityId, sim: &Sim<'_>) -> bool {
-        let reach = QueryShape::ball(self.radius() + SUPPORT_REACH_METRES);
+    fn scale_default(&mut self, metre: f32) {
+        if metre != 1.0 && self.settings.default_radius {
+            self.set_radius(self.radius() * metre);
+        }
+    }
+
+    fn is_supported_by(&self, support: IdentityId, metre: f32, sim: &Sim<'_>) -> bool {
+        let reach = QueryShape::ball(self.radius() + SUPPORT_REACH_METRES * metre);
         let near = PhysicsQueries::of(sim).overlap(reach, self.position(), self.filter());
         sim.exists(support) && near.iter().any(|it| it.identity == support)
     }

@@ -10,6 +10,8 @@ pub(super) const MAX_EXCLUDED: usize = 16;
 #[derive(Predicted, Clone, Debug)]
 pub(super) struct ProjectileSettings {
     pub radius: f32,
+    /// Whether the radius is still the default, in metres.
+    pub default_radius: bool,
     pub gravity_scale: f32,
     pub bounce: f32,
     pub friction: f32,
@@ -20,12 +22,14 @@ pub(super) struct ProjectileSettings {
     pub excluded: Vec<IdentityId>,
     /// Whose view of the targets it flies in.
     pub shooter: Option<PlayerId>,
+    pub sweeps_sensors: bool,
 }
 
 impl Default for ProjectileSettings {
     fn default() -> Self {
         Self {
             radius: 0.05,
+            default_radius: true,
             gravity_scale: 1.0,
             bounce: 0.0,
             friction: 0.2,
@@ -33,6 +37,7 @@ impl Default for ProjectileSettings {
             sensors: false,
             excluded: Vec::new(),
             shooter: None,
+            sweeps_sensors: false,
         }
     }
 }

@@ -63,7 +63,7 @@ impl<'w> RewoundScene<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Option<QueryHit> {
-        shape.with_shape(ray.origin(), |rounded| {
+        shape.with_shape(ray.origin(), self.length_unit(), |rounded| {
             self.nearest(&Cast::new(ray, Some(rounded), max_distance)?, &filter)
         })?
     }
@@ -77,7 +77,7 @@ impl<'w> RewoundScene<'w> {
         max_distance: f32,
         filter: QueryFilter,
     ) -> Vec<QueryHit> {
-        let hits = shape.with_shape(ray.origin(), |rounded| {
+        let hits = shape.with_shape(ray.origin(), self.length_unit(), |rounded| {
             Some(self.all(&Cast::new(ray, Some(rounded), max_distance)?, &filter))
         });
         hits.flatten().unwrap_or_default()
@@ -102,6 +102,10 @@ impl<'w> RewoundScene<'w> {
 }
 
 impl ColliderSearch for RewoundScene<'_> {
+    fn length_unit(&self) -> f32 {
+        self.engine.length_unit()
+    }
+
     fn visit(
         &self,
         filter: &QueryFilter,

@@ -58,11 +58,15 @@ impl Primitive {
 
     /// Like `with_shape`, but as a core shape and the margin around it. parry measures well between
     /// shapes that are apart, and badly between those that touch, unless one is a ball.
-    pub fn with_core_shape<R>(self, use_shape: impl FnOnce(&dyn Shape, f32) -> R) -> Option<R> {
+    pub fn with_core_shape<R>(
+        self,
+        metre: f32,
+        use_shape: impl FnOnce(&dyn Shape, f32) -> R,
+    ) -> Option<R> {
         self.is_valid().then(|| match self {
             Self::Ball { radius } => use_shape(&Ball::new(radius), 0.0),
             Self::Cuboid { half_extents } => {
-                let margin = BEVEL_METRES.min(half_extents.min_element() / 2.0);
+                let margin = (BEVEL_METRES * metre).min(half_extents.min_element() / 2.0);
                 use_shape(&Cuboid::new(half_extents - margin), margin)
             }
             Self::Capsule {

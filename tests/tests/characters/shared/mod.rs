@@ -10,5 +10,6 @@ mod platforms;
 mod projectiles;
 mod replication;
 mod riders;
+mod sensor_sweeps;
 pub mod vehicles;
 mod walking;

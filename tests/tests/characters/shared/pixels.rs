@@ -82,3 +82,41 @@ fn a_vehicle_rides_a_platform_and_a_weight_hangs() {
     let weight = scene.get::<Weight>().body.position();
     assert_near(weight / METRE, v(0.0, 18.0), 0.01);
 }
+
+#[test]
+fn speed_limits_sleep_gravity_and_projectiles_follow_the_unit() {
+    let pixels = || game_with(Physics::default().length_unit(METRE));
+    let mut scene = Scene::of(pixels, |world| {
+        world.spawn(block(v(0.0, -0.5), 50.0, 0.5));
+        let crate_at = |x, y| PredictedRigidbody::dynamic().at(v(x, y) * METRE);
+        let size = half(0.5, 0.5) * METRE;
+        world.spawn(Body::dynamic(crate_at(0.0, 5.405), size));
+        let rocket = crate_at(0.0, 50.0).with_velocity(v(100.0, 0.0) * METRE);
+        world.spawn(Body::dynamic(rocket.with_gravity_scale(0.0), size));
+        let shot = PredictedProjectile::new(v(5.0, 2.0) * METRE, v(1.0, 0.0) * METRE);
+        world.spawn(Shot::new(shot.with_bounce(0.3)));
+    });
+    let body = |scene: &Scene, index: usize| {
+        let id = scene.0.server().ids::<Body>()[index];
+        scene.0.server().current::<Body>(id).unwrap().body.clone()
+    };
+    scene.run(30);
+    assert_near(body(&scene, 0).velocity() / METRE, v(0.0, -4.905), 0.01);
+    assert_near(body(&scene, 1).position() / METRE, v(50.0, 50.0), 0.01);
+    scene.run(150);
+    assert!(body(&scene, 0).is_sleeping());
+    assert_near(body(&scene, 0).position() / METRE, v(0.0, 0.5), 0.02);
+    assert!((scene.shot().radius() - 5.0).abs() < 1e-4);
+    assert!((scene.shot().position().y - 5.0).abs() < 0.1);
+    assert_eq!(scene.shot().resting_on(), Some(scene.id::<Block>()));
+}
+
+#[test]
+fn a_unit_that_is_out_of_range_is_refused() {
+    use prediction::testing::TestNet;
+    for unit in [0.0, -1.0, f32::NAN, f32::INFINITY, 1e5] {
+        let game = move || game_with(Physics::default().length_unit(unit));
+        let error = TestNet::new(game, link()).err().unwrap().to_string();
+        assert!(error.contains("length_unit"), "{error}");
+    }
+}

@@ -143,3 +143,64 @@ fn a_body_cannot_come_with_a_dynamic_module() {
         "{error}"
     );
 }
+
+/// A ball in space holds a cube that is half inside it, directly or through a hand. Gives how far
+/// along x the ball, and a neighbour that the cube reaches into, have moved.
+fn shifts_around_held_cube(ignore: bool, through_hand: bool, ccd: bool) -> [f32; 2] {
+    let mut net = net_with(Physics::default().gravity(Vector::ZERO));
+    net.connect().unwrap();
+    let velocity = v(0.0, if ccd { 90.0 } else { 0.0 });
+    let mut holder = ball(0.0, 0.0);
+    holder.body = holder.body.with_ccd(ccd).with_velocity(velocity);
+    let ids = server(&mut net, |world| {
+        let holder = world.spawn(holder).id();
+        let mut parent = holder;
+        for (x, is_cube) in [(0.0, false), (0.7, true)] {
+            let mut held = cube(x, 0.0);
+            held.body.set_kinematic(true);
+            held.body.transform_mut().set_relative(true);
+            held.body.set_ignore_parent(ignore && is_cube);
+            held.collider.set_enabled(is_cube);
+            if is_cube || through_hand {
+                parent = world.spawn(held).parent(parent).id();
+            }
+        }
+        [holder, world.spawn(ball(1.6, 0.0)).id()]
+    });
+    net.run_ticks(30).unwrap();
+    if ignore {
+        let [server, client] = [net.server(), net.client(0)].map(|it| body(it, ids[0]));
+        assert_eq!([server.velocity(), client.velocity()], [velocity; 2]);
+        let flown = velocity * 29.0 / 60.0;
+        assert!(server.position().y >= flown.y - 0.01, "{server:?}");
+        assert_eq!(tally(net.server(), ids[0]).collisions, (0, 0));
+    }
+    [(ids[0], 0.0), (ids[1], 1.6)].map(|(id, x)| (body(net.server(), id).position().x - x).abs())
+}
+
+#[test]
+fn a_held_body_may_leave_its_holder_alone_and_still_push_others() {
+    for through_hand in [false, true] {
+        let [holder, neighbour] = shifts_around_held_cube(true, through_hand, false);
+        assert!(holder == 0.0 && neighbour > 0.05, "{holder} {neighbour}");
+        assert_eq!(shifts_around_held_cube(true, through_hand, true)[0], 0.0);
+        assert!(shifts_around_held_cube(false, through_hand, false)[0] > 0.1);
+    }
+}
+
+#[test]
+fn a_body_that_is_let_go_meets_its_holder_again() {
+    let mut net = net_with(Physics::default().gravity(Vector::ZERO));
+    let holder = spawn(&mut net, ball(0.0, 0.0));
+    let mut held = cube(0.7, 0.0);
+    held.body = PredictedRigidbody::kinematic()
+        .at(v(0.7, 0.0))
+        .with_ignore_parent(true);
+    held.body.transform_mut().set_relative(true);
+    let held = server(&mut net, |world| world.spawn(held).parent(holder).id());
+    net.run_ticks(10).unwrap();
+    assert_eq!(tally(net.server(), holder).collisions.0, 0);
+    edit(&mut net, held, |it: &mut Prop| it.body.set_kinematic(false));
+    net.run_ticks(10).unwrap();
+    assert_eq!(tally(net.server(), holder).collisions.0, 1);
+}

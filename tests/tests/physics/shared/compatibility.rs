@@ -21,6 +21,10 @@ fn each_setting_that_differs_is_named_on_both_sides() {
     for (other, cause) in [
         (physics().gravity(v(0.0, -9.810_001)), "gravity"),
         (physics().solver_iterations(5), "solver_iterations"),
+        (
+            physics().gravity(v(0.0, -9.81)).length_unit(2.0),
+            "length_unit",
+        ),
         (physics().asset("hill", hill(1.000_001)), "asset hill"),
         (physics().asset("knoll", hill(1.0)), "asset knoll"),
         (Physics::default(), "asset hill"),

@@ -98,7 +98,7 @@ impl PhysicsEngine {
         path
     }
 
-    pub(super) fn collider_path(&self, collider: &Collider, delta: f32) -> StepPath {
+    pub(in super::super) fn collider_path(&self, collider: &Collider, delta: f32) -> StepPath {
         match collider.parent().zip(collider.position_wrt_parent()) {
             Some((body, offset)) => self.body_path(body, delta).carrying(offset),
             None => StepPath::still(*collider.position()),

@@ -11,8 +11,9 @@ use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::super::dim::rapier::prelude::Collider;
 use super::super::dim::{self, Vector};
 use super::PhysicsEngine;
+use super::rapier_world::is_ignored_pair;
 use fast_body::FastBody;
-use moving_shape::MovingShape;
+pub(super) use moving_shape::{MovingShape, StepPath};
 
 /// A body that meets another gets a new path, which is searched again, up to this many times.
 const MAX_ROUNDS: usize = 4;
@@ -214,6 +215,7 @@ fn meet(meeting: Meeting, bodies: &mut [FastBody]) {
 
 fn blocks(own: &Collider, other: &Collider) -> bool {
     !other.is_sensor()
+        && !is_ignored_pair([own, other])
         && own.collision_groups().test(other.collision_groups())
         && own.solver_groups().test(other.solver_groups())
 }

@@ -125,6 +125,16 @@ impl MovingShape<'_> {
         (first < limit).then_some(first)
     }
 
+    /// Whether the two touch at any time in the step.
+    pub fn touches(&self, target: &MovingShape<'_>, parameters: &IntegrationParameters) -> bool {
+        let (slop, mut found) = (parameters.allowed_linear_error(), false);
+        self.each_pair(target, |own, part| {
+            let search = |whole| own.search(&whole, part, 1.0, slop);
+            found = found || ToiProxy::from_shape(own.shape).and_then(search).is_some();
+        });
+        found
+    }
+
     fn part_impact(
         &self,
         target: &MovingShape<'_>,
