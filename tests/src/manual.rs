@@ -29,6 +29,7 @@ pages! {
     identities => "docs/identities.md",
     inputs => "docs/inputs.md",
     hosting => "docs/hosting.md",
+    joints => "docs/joints.md",
     lag_compensation => "docs/lag-compensation.md",
     performance => "docs/performance.md",
     physics => "docs/physics.md",
@@ -38,6 +39,7 @@ pages! {
     state => "docs/state.md",
     testing => "docs/testing.md",
     transforms => "docs/transforms.md",
+    vehicles => "docs/vehicles.md",
 }
 
 #[test]

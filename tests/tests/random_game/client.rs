@@ -6,6 +6,7 @@ use prediction::Ticket;
 use prediction::prelude::*;
 use prediction::testing::{ClientId, TestNet};
 
+use crate::checks::derived;
 use crate::checks::edges::TakenPress;
 use crate::checks::events::EventCheck;
 use crate::checks::motion::MotionCheck;
@@ -194,6 +195,7 @@ impl ClientLoop {
 
     fn check(&mut self, client: &mut PredictionManager, failures: &mut Failures) {
         self.presence.after_update(client, failures);
+        derived::after_update(client, failures);
         self.events.after_update(client);
     }
 

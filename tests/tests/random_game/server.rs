@@ -5,6 +5,7 @@ use std::time::Duration;
 use prediction::Random;
 use prediction::prelude::*;
 
+use crate::checks::derived;
 use crate::checks::events::EventCheck;
 use crate::checks::presence::PresenceCheck;
 use crate::frame::Frame;
@@ -43,6 +44,7 @@ impl ServerLoop {
         let updated = server.update(Duration::from_secs_f64(frame.seconds));
         frame.failures.add_error("no update fails", updated);
         self.presence.after_update(server, frame.failures);
+        derived::after_update(server, frame.failures);
         self.events.after_update(server);
         frame.edges.after_server_update(server, frame.failures);
         frame.messages.after_server_update(server, frame.failures);

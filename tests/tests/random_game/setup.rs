@@ -25,6 +25,8 @@ pub struct Setup {
     pub refresh_rate: Option<u32>,
     /// Whether the server changes budgets and priorities during the chaos.
     pub budgets: bool,
+    /// Whether there are also joints, cars, hitboxes and sweeps, if there are bodies.
+    pub machines: bool,
 }
 
 /// In ticks.
@@ -85,11 +87,16 @@ impl Setup {
             ]),
             refresh_rate: random.chance(0.4).then(|| random.one_of([2, 3, 6])),
             budgets: random.chance(0.3),
+            machines: random.chance(0.5),
         }
     }
 
     pub fn hides(&self) -> bool {
         self.hides_by_call || self.hides_by_distance
+    }
+
+    pub fn has_machines(&self) -> bool {
+        self.bodies && self.machines
     }
 
     pub fn ticks(&self, seconds: f64) -> u64 {

@@ -148,7 +148,7 @@ fn a_body_cannot_come_with_a_dynamic_module() {
 /// along x the ball, and a neighbour that the cube reaches into, have moved.
 fn shifts_around_held_cube(ignore: bool, through_hand: bool, ccd: bool) -> [f32; 2] {
     let mut net = net_with(Physics::default().gravity(Vector::ZERO));
-    net.connect().unwrap();
+    let client = net.connect().unwrap();
     let velocity = v(0.0, if ccd { 90.0 } else { 0.0 });
     let mut holder = ball(0.0, 0.0);
     holder.body = holder.body.with_ccd(ccd).with_velocity(velocity);
@@ -169,7 +169,7 @@ fn shifts_around_held_cube(ignore: bool, through_hand: bool, ccd: bool) -> [f32;
     });
     net.run_ticks(30).unwrap();
     if ignore {
-        let [server, client] = [net.server(), net.client(0)].map(|it| body(it, ids[0]));
+        let [server, client] = [net.server(), net.client(client)].map(|it| body(it, ids[0]));
         assert_eq!([server.velocity(), client.velocity()], [velocity; 2]);
         let flown = velocity * 29.0 / 60.0;
         assert!(server.position().y >= flown.y - 0.01, "{server:?}");

@@ -1,5 +1,6 @@
 //! The library's promises, a file for each subject.
 
+pub mod derived;
 pub mod edges;
 pub mod events;
 pub mod messages;

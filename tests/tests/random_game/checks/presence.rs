@@ -7,7 +7,7 @@ use prediction::prelude::*;
 use crate::failures::Failures;
 use crate::game::markers::{Beacon, Ferry, Passenger, Runner};
 use crate::game::press_counter::PressCounter;
-use crate::game::states::{Buff, Bullet, Crate, Floor, Mover, Pawn, Store, Trigger};
+use crate::game::states::{Buff, Bullet, Car, Crate, Floor, Mover, Pawn, Store, Trigger};
 use crate::game::view_log::ViewLog;
 
 #[derive(Default)]
@@ -62,7 +62,7 @@ fn drawn_identities(peer: &PredictionManager, failures: &mut Failures) -> BTreeS
     macro_rules! add_all {
         ($($kind:ty),*) => { $(peer.view::<$kind>().for_each(|it| add(it.id()));)* };
     }
-    add_all!(Floor, Mover, Pawn, Store, Crate, Trigger, Bullet);
+    add_all!(Floor, Mover, Pawn, Store, Crate, Trigger, Bullet, Car);
     add_all!(PressCounter, Runner, Beacon, Ferry, Passenger);
     for transform in peer.view_modules::<PredictedTransform>() {
         if !transform.position().is_finite() || !transform.rotation().is_normalized() {

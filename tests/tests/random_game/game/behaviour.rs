@@ -39,6 +39,10 @@ impl PredictedIdentity for Mover {
         emit_note(sim, 1);
     }
 
+    fn derive(&mut self) {
+        self.speed = self.velocity.length();
+    }
+
     fn simulate(&mut self, sim: &mut Sim) {
         if !in_chaos(sim) {
             return;

@@ -7,7 +7,8 @@ use prediction::math::Vec3;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
-use super::states::{Buff, Crate, Mover, Note, Pawn, Poke, Store, Trigger};
+use super::machines::{change_machines, new_car};
+use super::states::{Buff, Car, Crate, Mover, Note, Pawn, Poke, Store, Trigger};
 use crate::random::{Draw, POLICIES};
 use crate::setup::{Phase, Setup};
 
@@ -34,6 +35,7 @@ fn props(world: &SimWorld) -> Vec<IdentityId> {
         world.ids::<Store>(),
         world.ids::<Crate>(),
         world.ids::<Trigger>(),
+        world.ids::<Car>(),
     ];
     kinds.concat()
 }
@@ -72,11 +74,23 @@ pub fn spawn_prop(world: &SimWorld, random: &mut Random, parent: Option<Identity
     if props(world).len() > MAX_PROPS {
         return;
     }
-    let mut spawn = match random.range(0..if setup.bodies { 5 } else { 3u32 }) {
+    let kinds = match (setup.bodies, setup.machines) {
+        (false, _) => 3u32,
+        (true, false) => 5,
+        (true, true) => 7,
+    };
+    let mut spawn = match random.range(0..kinds) {
         0 | 1 => world.spawn(new_mover(random)),
         2 => world.spawn(new_store(random, setup.large_states)),
         3 => world.spawn(new_crate(random)),
-        _ => world.spawn(new_trigger(random)),
+        4 => world.spawn(new_trigger(random)),
+        5 => world.spawn(new_car(new_crate(random).body)),
+        _ => {
+            let mut fast = new_crate(random);
+            let body = fast.body.with_velocity(random.point(20.0)).with_ccd(true);
+            fast.body = body.with_sensor_sweep(true).with_ignore_parent(true);
+            world.spawn(fast)
+        }
     };
     if random.chance(0.4) {
         spawn = spawn.owner(random.any_of(&world.players()));
@@ -104,6 +118,7 @@ fn new_mover(random: &mut Random) -> Mover {
         transform,
         velocity: random.point(2.0),
         ticks: 0,
+        speed: 0.0,
     }
 }
 
@@ -145,6 +160,9 @@ fn new_trigger(random: &mut Random) -> Trigger {
 
 /// Adds or disposes of a dynamic module, or else emits an event.
 pub fn change_modules(&Poke(number): &Poke, sim: &mut Sim, may_collide: bool) {
+    if sim.resource::<Setup>().has_machines() && in_chaos(sim) {
+        change_machines(sim);
+    }
     let collides = may_collide && sim.resource::<Setup>().bodies;
     match number % 8 {
         0..=2 => {

@@ -2,6 +2,7 @@
 
 mod behaviour;
 pub mod commands;
+pub mod machines;
 pub mod markers;
 pub mod pawn;
 pub mod press_counter;
@@ -18,7 +19,8 @@ use commands::spawn_prop;
 use markers::{Beacon, Ferry, Passenger, Runner};
 use press_counter::{PressCounted, PressCounter, Receipt, ReceiptArrived};
 use states::{
-    Buff, Bullet, Crate, Floor, Letter, LetterArrived, Mover, Note, Pawn, Store, Trigger,
+    Buff, Bullet, Car, Crate, Flail, Floor, Letter, LetterArrived, Mover, Note, Pawn, Store,
+    Trigger,
 };
 use view_log::ViewLog;
 
@@ -49,9 +51,12 @@ pub fn game(setup: Setup) -> Game {
         .identity::<Beacon>()
         .identity::<Ferry>()
         .identity::<Passenger>()
+        .identity::<Car>()
         .dynamic_module::<Buff>()
         .dynamic_module::<PredictedCollider>()
         .dynamic_module::<ColliderRollback>()
+        .dynamic_module::<PredictedJoint>()
+        .dynamic_module::<Flail>()
         .event::<Note>()
         .event::<LetterArrived>()
         .event::<PressCounted>()
@@ -81,6 +86,7 @@ pub fn game(setup: Setup) -> Game {
             .refresh_rate_for::<Pawn>(rate)
             .refresh_rate_for::<Store>(rate)
             .refresh_rate_for::<Crate>(rate)
+            .refresh_rate_for::<Car>(rate)
             .refresh_rate_for::<Trigger>(rate)
             .refresh_rate_for::<Bullet>(rate)
             .refresh_rate_for::<Runner>(rate)

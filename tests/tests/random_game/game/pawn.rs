@@ -70,9 +70,12 @@ impl Pawn {
                 }
             }
             Action::Shoot if bodies => {
+                let machines = sim.resource::<Setup>().machines;
                 let bullet = Bullet {
                     projectile: PredictedProjectile::new(muzzle, aim * 20.0)
                         .with_bounce(0.4)
+                        .with_lag_compensation(sim.owner().filter(|_| machines))
+                        .with_sensor_sweep(machines)
                         .with_filter(others),
                     life: TimerModule::started(0.8),
                 };

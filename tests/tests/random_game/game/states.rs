@@ -21,6 +21,8 @@ pub struct Mover {
     pub transform: PredictedTransform,
     pub velocity: Vec3,
     pub ticks: u32,
+    #[predicted(derived)]
+    pub speed: f32,
 }
 
 /// Has no transform. The server alone fills it.
@@ -65,6 +67,26 @@ pub struct Pawn {
     #[module]
     pub rollback: ColliderRollback,
     pub rise: f32,
+}
+
+#[predicted]
+pub struct Car {
+    #[module]
+    pub vehicle: PredictedVehicle,
+    #[module]
+    pub chassis: PredictedCollider,
+    #[module]
+    pub rollback: ColliderRollback,
+}
+
+/// A dynamic module that swings a hitbox around its identity.
+#[predicted]
+pub struct Flail {
+    #[predicted(precision = 0.01)]
+    pub angle: f32,
+    #[module]
+    #[predicted(derived)]
+    pub head: PredictedHitbox,
 }
 
 /// A dynamic module that disposes of itself.
