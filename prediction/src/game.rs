@@ -374,6 +374,13 @@ impl Game {
             let riders = types.filter(|it| it.static_module(module).is_some());
             riders.for_each(|it| it.ground = Some(ground));
         }
+        let is_used = |module| {
+            self.rules
+                .kinds()
+                .any(|kind| self.rules.may_hold(kind, module))
+        };
+        let ties = engines.iter().flat_map(|it| it.ties());
+        self.rules.ties = ties.filter(|it| is_used(it.0)).collect();
         let mut world = World::new(Arc::new(self.rules));
         world.context.engines = engines;
         Ok(CheckedGame {

@@ -31,7 +31,7 @@ const MUTUALLY_RECURSIVE: &str = "
     world::hooks world::input_buffers world::iter world::last_input world::pass world::engine
     world::rewind world::row world::row_codec world::row_ref world::rows world::rules
     world::server_sim world::sim world::sim_world world::tree world::table
-    world::verified world::view_hooks
+    world::verified world::view_context world::view_hooks
 ";
 
 type ModulePath = Vec<String>;

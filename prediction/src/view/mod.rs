@@ -12,6 +12,7 @@ mod presenter;
 mod replaced;
 mod scene;
 mod streams;
+mod ties;
 mod timelines;
 mod update_view;
 mod viewed;

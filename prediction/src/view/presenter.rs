@@ -124,6 +124,7 @@ impl Presenter {
                 announced: &self.announcer.modules,
                 query_caches: &self.query_caches,
                 player,
+                follows_ties: !context.rules.ties.is_empty(),
             };
             run_update_view(scene, &mut self.announcer.hooks);
         }
@@ -142,6 +143,7 @@ impl Presenter {
             announced: &self.announcer.modules,
             query_caches: &self.query_caches,
             player: self.player(),
+            follows_ties: !context.rules.ties.is_empty(),
         })
     }
 

@@ -24,6 +24,8 @@ pub(crate) struct Scene<'a> {
     pub(super) announced: &'a Announced,
     pub(super) query_caches: &'a QueryCaches,
     pub player: Option<PlayerId>,
+    /// Whether what a joint ties is moved to meet the other end.
+    pub(super) follows_ties: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -83,7 +85,7 @@ impl<'a> Scene<'a> {
         Some(adjusted.unwrap_or_else(|| sample.pose()))
     }
 
-    /// The pose to draw, if it is held, smoothed or on an anchor, and so not simply the blended one.
+    /// The pose to draw, if it is held, smoothed, tied or on an anchor, and so not simply the blended one.
     pub fn adjusted(self, sample: Sample<'_>) -> Option<Pose> {
         self.adjusted_within(sample, MAX_POSE_DEPTH)
     }
@@ -96,7 +98,15 @@ impl<'a> Scene<'a> {
         let anchor = self.anchor_within(sample, depth).filter(Anchor::has_effect);
         let placed = anchor.map(|it| it.place(sample.pose()));
         let unsmoothed = || placed.unwrap_or_else(|| sample.pose());
-        self.offsets.apply(sample.to, unsmoothed).or(placed)
+        let smoothed = self.offsets.apply(sample.to, unsmoothed).or(placed);
+        if !self.follows_ties {
+            return smoothed;
+        }
+        let pose = smoothed.unwrap_or_else(|| sample.pose());
+        let shift = self.shift_to_ties(sample, pose).filter(|it| it.is_finite());
+        shift
+            .map(|it| Pose::new(pose.position + it, pose.rotation))
+            .or(smoothed)
     }
 
     pub(super) fn anchor(self, sample: Sample<'_>) -> Option<Anchor> {
@@ -169,7 +179,10 @@ impl<'a> Scene<'a> {
             let predicted = self.context.client.is_none() || to.roster.all_predicted();
             let anchored = (identity.has_transform && to.roster.has_children())
                 || (identity.ground.is_some() && self.may_shift_riders());
-            from.shares_roster(to) && !anchored && predicted && self.deferred.is_empty()
+            let mut ties = self.context.rules.ties.iter();
+            let tied =
+                ties.any(|it| identity.has_transform && self.context.rules.may_hold(kind, it.0));
+            from.shares_roster(to) && !anchored && !tied && predicted && self.deferred.is_empty()
         });
         let (t, player) = (self.timelines.fraction as f32, self.player);
         let mut quick = aligned.map(|(from, table)| {

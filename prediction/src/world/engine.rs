@@ -5,6 +5,7 @@
 
 use std::any::{Any, TypeId};
 
+use glam::Vec3;
 use prediction_derive::Predicted;
 
 use super::builtin::{Pose, PredictedTransform};
@@ -56,6 +57,9 @@ pub trait Engine: Any + Send + Sync {
     /// The modules that can ride on another identity, and how to ask each for its ground.
     fn riders(&self) -> Vec<(TypeId, FindGround)>;
 
+    /// The modules that can tie their identity to another, and how to ask an identity for its tie.
+    fn ties(&self) -> Vec<(TypeId, FindTie)>;
+
     /// A copy from which steps come out bit for bit the same.
     fn fork(&self) -> Box<dyn Engine>;
 
@@ -64,6 +68,16 @@ pub trait Engine: Any + Send + Sync {
 }
 
 pub type FindGround = fn(ModulesRef<'_>) -> Option<Ground>;
+
+pub type FindTie = fn(ModulesRef<'_>) -> Option<Tie>;
+
+/// A joint that keeps two points together, each in its own identity's space.
+#[derive(Clone, Copy)]
+pub struct Tie {
+    pub other: IdentityId,
+    pub anchor: Vec3,
+    pub other_anchor: Vec3,
+}
 
 /// An engine that can take part in deterministic mode.
 pub trait Portable {

@@ -60,7 +60,7 @@ pub(crate) use despawns::Despawns;
 pub(crate) use drawn::{Drawn, DrawnFrame, DrawnIdentity, QueryCaches};
 pub(crate) use dynamic_modules::{AnyModule, ModuleList};
 pub use engine::Plugin;
-pub(crate) use engine::{Engine, ModulesRef};
+pub(crate) use engine::{Engine, ModulesRef, Tie};
 pub(crate) use engine_sync::fork_engines;
 pub(crate) use ground::Ground;
 pub(crate) use history::History;
@@ -97,8 +97,8 @@ pub(crate) mod exports {
     pub use super::builtin::{Accurate, Measure, MovedTransform, Velocities};
     pub use super::drawn::{Drawn, DrawnFrame, DrawnIdentity, QueryCaches};
     pub use super::engine::{
-        Engine, EngineWorld, FindGround, LazyRow, ModulesMut, ModulesRef, Observer, Portable,
-        SimStatus, engine, fail, resets_of, setting_error,
+        Engine, EngineWorld, FindGround, FindTie, LazyRow, ModulesMut, ModulesRef, Observer,
+        Portable, SimStatus, Tie, engine, fail, resets_of, setting_error,
     };
     pub use super::field::{
         BlockCopy, ExactKey, NoDerivedFields, NotCopy, PlainField, StaticModuleField, is_listed,

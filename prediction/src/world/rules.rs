@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use super::any_value::{AnyValue, ValueType};
 use super::builtin::PredictedTransform;
 use super::dynamic_modules::AnyModule;
-use super::engine::FindGround;
+use super::engine::{FindGround, FindTie};
 use super::hooks::{DynamicModule, Hooks, IdentityGlue, PredictedIdentity, PredictedModule};
 use super::input_queue::{AnyInputs, Inputs};
 use super::policy::PredictionPolicy;
@@ -199,6 +199,8 @@ pub(crate) struct Rules {
     pub resources: Resources,
     /// Whether any identity can be hit in the past.
     pub rewinds: bool,
+    /// Of the joint modules that the game uses.
+    pub ties: Vec<(TypeId, FindTie)>,
     /// The settings of the plugins, a line each.
     pub plugins: Vec<String>,
 }

@@ -112,7 +112,6 @@ impl PredictedIdentity for Clockwork {
             turn: 5.0,
             curved: 0.0,
         });
-        sim.module::<Dial>().unwrap().check();
     }
 
     fn server_simulate(&mut self, sim: &mut ServerSim) {

@@ -167,11 +167,13 @@ impl PhysicsEngine {
         let may_change = |other: &Mirror| moved || self.has_moved(other) || is_uncertain(other.id);
         let is_unchanged = |id| match self.mirror(id) {
             Some(other) => !may_change(other),
-            // It is hidden, or a projectile that this peer does not fly.
-            None => {
-                let is_unknown = world.get(id).is_none_or(|it| !it.0.is_writable());
-                world.is_client() && is_unknown && !is_uncertain(id)
-            }
+            None => match world.get(id) {
+                // A projectile that this peer does not fly.
+                Some((status, _)) if !status.is_writable() => true,
+                Some(_) => false,
+                // It may be hidden.
+                None => world.is_client() && !is_uncertain(id),
+            },
         };
         let is_reportable = |contact: &ContactId| {
             let other = self

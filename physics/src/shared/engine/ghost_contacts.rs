@@ -151,6 +151,13 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for SweepDispat
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
+        // parry would carry a ghost at a seam on into the ground, where it looks real.
+        if manifolds.len() == 1 || Vector::AXES.len() == 2 {
+            let unsolved = manifolds
+                .iter_mut()
+                .filter(|it| it.data.solver_contacts.is_empty());
+            unsolved.for_each(ContactManifold::clear);
+        }
         DefaultQueryDispatcher
             .contact_manifolds(pose, first, second, reach, manifolds, workspace)?;
         if manifolds.len() > 1 {

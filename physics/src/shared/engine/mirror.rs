@@ -14,10 +14,14 @@ use super::super::dim::rapier::prelude::{
     RigidBodyHandle, RigidBodyType,
 };
 use super::super::dim::{self, Angular, Isometry, Vector, ZERO_ANGULAR};
+use super::super::shape::parts::has_parts;
 use super::rapier_world::{RapierWorld, ignoring};
 use crate::field_wrappers::Interned;
 use crate::filter::ColliderInfo;
 use crate::flags::ContactEvents;
+
+/// How far a mesh on a dynamic body stays from what it touches.
+const MESH_SKIN_METRES: f32 = 0.01;
 
 #[derive(Clone)]
 #[cfg_attr(
@@ -303,6 +307,22 @@ impl Mirror {
             None => self.colliders.push(mirrored),
         }
         true
+    }
+
+    /// A face has no inside, so one that sinks into the ground at all is pushed on through it.
+    pub fn give_meshes_skin(&self, length_unit: f32, rapier: &mut RapierWorld) {
+        let is_dynamic = self.body.as_ref().is_some_and(|it| !it.settings.kinematic);
+        let skin = if is_dynamic {
+            MESH_SKIN_METRES * length_unit
+        } else {
+            0.0
+        };
+        for handle in self.colliders.iter().filter_map(|it| it.handle) {
+            let collider = &rapier.colliders[handle];
+            if collider.contact_skin() != skin && has_parts(collider.shape()) {
+                rapier.colliders[handle].set_contact_skin(skin);
+            }
+        }
     }
 
     /// Moves the colliders of an identity that has no body to its pose.

@@ -30,7 +30,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use prediction::__private::{
-    Engine, EngineWorld, FindGround, ModulesRef, WriteMark, engine, fail, setting_error,
+    Engine, EngineWorld, FindGround, FindTie, ModulesRef, WriteMark, engine, fail, setting_error,
 };
 use prediction::{Error, IdentityId, SimWorld};
 
@@ -39,6 +39,7 @@ use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
+use super::joint::PredictedJoint;
 use ccd::CcdScratch;
 use hitboxes::LiveHitboxes;
 use joints::JointMirrors;
@@ -227,6 +228,10 @@ impl Engine for PhysicsEngine {
 
     fn riders(&self) -> Vec<(TypeId, FindGround)> {
         self.config.riders.clone()
+    }
+
+    fn ties(&self) -> Vec<(TypeId, FindTie)> {
+        vec![(TypeId::of::<PredictedJoint>(), PredictedJoint::first_tie)]
     }
 
     fn fork(&self) -> Box<dyn Engine> {

@@ -111,6 +111,8 @@ impl RapierWorld {
         };
         rapier.parameters.num_solver_iterations = solver_iterations;
         rapier.parameters.length_unit = length_unit;
+        // Without it, a motor at the end of a lever falls well short of its speed.
+        rapier.parameters.warmstart_joints = true;
         // The engine has its own continuous collision detection.
         rapier.parameters.max_ccd_substeps = 0;
         rapier.install_dispatcher();

@@ -311,6 +311,7 @@ impl PhysicsEngine {
             }
         }
         mirror.remove_colliders(count, rapier);
+        mirror.give_meshes_skin(self.config.length_unit, rapier);
         if mirror.body.is_none() && (moved || rebuilt) {
             mirror.place_colliders(rapier);
         }

@@ -3,6 +3,7 @@
 mod accessors;
 mod settings;
 
+use prediction::__private::{ModulesRef, Tie};
 use prediction::math::Quat;
 use prediction::{IdentityId, Pose, Signal, predicted};
 
@@ -165,6 +166,27 @@ impl PredictedJoint {
     #[doc(alias = "jointTranslation")]
     pub fn travel(&self, own: Pose, other: Pose) -> f32 {
         travel_between(self.world_frames(own, other))
+    }
+
+    /// Of an identity's joints, the first that keeps its anchors together.
+    pub(crate) fn first_tie(modules: ModulesRef<'_>) -> Option<Tie> {
+        let mut first = None;
+        modules.each(|joint: &Self| {
+            let settings = &*joint.settings;
+            let pins = matches!(
+                settings.kind,
+                JointKind::Ball | JointKind::Fixed | JointKind::Hinge
+            );
+            if first.is_none() && pins && !joint.broken && settings.is_valid() {
+                let [anchor, other_anchor] = settings.frames().map(|it| it.position);
+                first = Some(Tie {
+                    other: settings.other,
+                    anchor,
+                    other_anchor,
+                });
+            }
+        });
+        first
     }
 
     fn world_frames(&self, own: Pose, other: Pose) -> [Pose; 2] {

@@ -11,11 +11,13 @@ use super::super::body::PredictedRigidbody;
 use super::super::dim::{self, Angular, Vector};
 use super::VehicleWheel;
 
-const ITERATIONS: usize = 16;
+const ITERATIONS: usize = 32;
 /// The share of its load with which a wheel resists rolling.
 const ROLLING_RESISTANCE: f32 = 0.015;
 /// A tyre has all its sideways grip once it slides sideways by this share of its forward speed.
 const PEAK_SLIP: f32 = 0.08;
+/// The share of its grip that a steered wheel has sideways. With all of it, a slide would be a spin.
+const STEERED_SIDE_GRIP: f32 = 0.8;
 /// Ground that is above a fully compressed wheel lifts it at this rate, per second.
 const BUMP_STOP_RATE: f32 = 8.0;
 /// A wheel skids once it is asked for this many times its grip.
@@ -214,9 +216,19 @@ impl WheelSolver {
             0.0
         };
 
+        let is_steered = contact.wheel.steering != 0.0;
+        let most = grip
+            * if is_steered {
+                STEERED_SIDE_GRIP
+            } else {
+                f32::MAX
+            };
+        let slides = across.abs() > most * SKID_RATIO;
+        let across = across.max(-most).min(most);
+
         let asked = (along * along + across * across).sqrt();
         let share = if asked > grip { grip / asked } else { 1.0 };
-        self.skidding = load > 0.0 && asked > grip * SKID_RATIO;
+        self.skidding = load > 0.0 && (slides || asked > grip * SKID_RATIO);
         forward.set_impulse(along * share, contact, bodies);
         side.set_impulse(across * share, contact, bodies);
     }

@@ -112,7 +112,7 @@ fn counts(scene: &Scene) -> Vec<(usize, u32)> {
 fn each_kind_of_mover_sets_off_each_gate_once_if_it_is_asked_to() {
     for (kind, sweep) in (0..3).flat_map(|it| [(it, true), (it, false)]) {
         let mut scene = Scene::of(range, move |world| {
-            for (x, y) in [(7.0, 0.0), (8.0, 0.0), (52.0, 0.0), (52.0, 0.5)] {
+            for (x, y) in [(7.0, 0.0), (8.0, 0.0), (52.0, 0.0), (52.0, 0.7)] {
                 world.spawn(gate(x, y));
             }
             let velocity = v(300.0, 0.0);
@@ -144,6 +144,7 @@ fn the_path_goes_round_a_bounce() {
             let velocity = v(120.0, -120.0);
             let mut stone = stone(velocity, true);
             stone.collider.set_friction(0.0);
+            stone.body.set_ccd(true);
             match is_body {
                 true => _ = world.spawn(stone),
                 false => {
@@ -215,9 +216,10 @@ fn what_is_slow_or_comes_to_rest_inside_enters_once_under_each_policy() {
             stone.body = stone.body.at(v(0.0, 0.5)).with_linear_damping(1.0);
             world.spawn(stone).policy(policy);
         });
+        let client = scene.0.connect().unwrap();
         scene.run(400);
         assert_eq!(counts(&scene), [(2, 0)], "{policy:?}");
-        let client = scene.0.client(0);
+        let client = scene.0.client(client);
         let gate = client.current::<Gate>(scene.id::<Gate>()).unwrap();
         assert_eq!((gate.enters.len(), gate.exits), (2, 0), "{policy:?}");
     }

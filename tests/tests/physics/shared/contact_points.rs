@@ -22,7 +22,12 @@ fn ground_height(x: f32) -> f32 {
 impl Probe {
     fn check(&mut self, points: &[Vector], normal: Vector) {
         self.signals += 1;
-        assert!(normal.is_normalized() && normal.y > 0.0, "{normal}");
+        assert!(
+            normal.is_normalized() && normal.y > 0.0,
+            "{normal} {:?} {:?}",
+            self.body,
+            self.collider.shape()
+        );
         assert!(!points.is_empty(), "{:?} {:?}", self.body, self.collider);
         for point in points {
             assert!((point.y - ground_height(point.x)).abs() < 0.25, "{point}");

@@ -97,7 +97,8 @@ fn a_client_predicts_the_meeting_and_its_bounce() {
     for _ in 0..60 {
         net.run_ticks(1).unwrap();
         for (side, id) in ids {
-            assert!(body(net.client(client), id).position().x * side > 0.19);
+            let state = body(net.client(client), id);
+            assert!(state.position().x * side > 0.19, "{state:?}");
         }
     }
     for (side, id) in ids {

@@ -12,10 +12,7 @@ pub fn after_update(peer: &PredictionManager, failures: &mut Failures) {
     for drawn in peer.view::<Mover>() {
         let id = drawn.id();
         let (current, verified) = (peer.current::<Mover>(id), peer.verified::<Mover>(id));
-        if is_wrong(&drawn)
-            || current.is_ok_and(|it| is_wrong(&it))
-            || verified.is_ok_and(|it| is_wrong(&it))
-        {
+        if is_wrong(&drawn) || current.is_ok_and(is_wrong) || verified.is_ok_and(is_wrong) {
             failures.add("derived fields are right", id);
         }
     }

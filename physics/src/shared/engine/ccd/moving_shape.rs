@@ -179,7 +179,10 @@ impl MovingShape<'_> {
         );
         let depth = (CORE_FRACTION * self.shape.ccd_thickness()).clamp(slop, near);
         let poses = self.poses_within(target);
-        side_normals(target.shape).any(|normal| {
+        // Blocks that lie side by side have upright faces, whose top edges are in the ground.
+        let axes = Vector::AXES.into_iter().flat_map(|it| [it, -it]);
+        let axes = axes.filter(|_| target.shape.as_shape::<Face>().is_some());
+        side_normals(target.shape).chain(axes).any(|normal| {
             let side = farthest_point(target.shape, normal);
             let [start, end] = poses.map(|pose| {
                 let lowest = pose * farthest_point(self.shape, pose.rotation.inverse() * -normal);

@@ -128,7 +128,11 @@ impl PhysicsEngine {
                 if new.data != old.data
                     && let Some(joint) = self.rapier.impulse_joints.get_mut(new.handle, false)
                 {
-                    joint.data = new.data;
+                    let old = std::mem::replace(&mut joint.data, new.data);
+                    // A servo changes in every step, and must not forget its load.
+                    for (motor, old) in joint.data.motors.iter_mut().zip(old.motors) {
+                        motor.impulse = old.impulse;
+                    }
                 }
             }
             old => {

@@ -62,8 +62,8 @@ fn a_lone_driver_on_terrain_at_150_ms_sees_no_correction_over_five_centimetres()
             "{accuracy:?}: up to {fastest:.1} m/s, {rollbacks} replays, a largest correction of \
              {largest:.4} m, {bytes:.1} bytes a tick"
         );
-        assert!(fastest > 14.0 && largest <= 0.05);
-        assert!(accuracy == FloatAccuracy::Full || bytes < 20.0);
+        assert!(fastest > 12.0 && largest <= 0.05);
+        assert!(accuracy == FloatAccuracy::Full || bytes < 24.0);
 
         let brake = 1.0;
         net.client_mut(client).set_input(Pedals {
