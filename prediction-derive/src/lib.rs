@@ -27,6 +27,8 @@ use proc_macro::TokenStream;
 /// | `angle` | Radians, interpolated the short way. |
 /// | `snap` | Not interpolated. |
 /// | `derived` | Computed by the `derive` hook, and never sent or compared. Also for modules. |
+/// | `owner_only` | Sent to the identity's owner alone. Other clients hold the blank value. Also for modules. |
+/// | `server_only` | Sent to nobody. Also for modules. |
 ///
 /// The server's own state is never rounded or clamped.
 #[proc_macro_attribute]

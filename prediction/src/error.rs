@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::connection::DisconnectReason;
-use crate::ids::IdentityId;
+use crate::ids::{IdentityId, PlayerId};
 use crate::transport::TransportError;
 
 /// Why a manager could not be made, or why a call or an update failed.
@@ -66,6 +66,20 @@ pub enum Error {
         /// The identity.
         id: IdentityId,
     },
+    /// A message was for a player who has left, or has never joined.
+    #[error("{player} is not in the game")]
+    #[non_exhaustive]
+    NotInGame {
+        /// The player.
+        player: PlayerId,
+    },
+    /// A client lacks assets that the server has, or has others under their keys.
+    #[error("this client {problem}: give `add_asset` the same data as on the server")]
+    #[non_exhaustive]
+    Assets {
+        /// What it lacks, and what differs, by key.
+        problem: String,
+    },
     /// The client is not in a game.
     #[error("{0}")]
     Disconnected(DisconnectReason),
@@ -121,6 +135,10 @@ impl Error {
         let problem =
             "needs `Replication::State`: in deterministic mode every client has everything";
         Self::setting(setting, problem)
+    }
+
+    pub(crate) fn full_backlog() -> Self {
+        Self::limit("the message", "the backlog is full: send it again later")
     }
 
     pub(crate) fn unregistered<T>(method: &'static str) -> Self {

@@ -194,7 +194,7 @@ impl Game {
     /// `show` metres until it is beyond `hide`. It must have a transform.
     ///
     /// A player looks from the identities that they own and that take an input or, if none of those
-    /// has a transform, from all that they own.
+    /// has a transform, from all that they own. [`set_viewpoint`](ServerWorld::set_viewpoint) changes that.
     pub fn visible_within<T: PredictedIdentity>(self, show: f32, hide: f32) -> Self {
         self.with_type::<T>(|it| it.visible_range = Some(VisibleRange { show, hide }))
     }
@@ -302,6 +302,20 @@ impl Game {
         self
     }
 
+    /// Registers a type that the server may [send to players](crate::PredictionManager::send_to),
+    /// outside the simulation.
+    pub fn server_message<M: Predicted>(mut self) -> Self {
+        ValueType::register::<M>(&mut self.rules.server_messages);
+        self
+    }
+
+    /// Registers a type that players may [send to the server](crate::PredictionManager::send_to_server),
+    /// outside the simulation.
+    pub fn client_message<M: Predicted>(mut self) -> Self {
+        ValueType::register::<M>(&mut self.rules.client_messages);
+        self
+    }
+
     /// Adds a callback that runs once on the server, before the first tick.
     pub fn on_start(
         mut self,
@@ -341,6 +355,7 @@ impl Game {
             return Err(Error::setting(method, problem));
         }
         self.rules.modules.iter().try_for_each(ModuleType::check)?;
+        self.rules.check_private_fields()?;
         self.rules.rewinds = self
             .rules
             .kinds()

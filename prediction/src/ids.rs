@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::{Add, Range, Sub};
 
-/// A simulation step. Every peer counts in the server's ticks.
+/// A step of the server's clock, in which every peer counts. It goes on in a pause, unlike the ticks
+/// that games see: `Pauses` converts between the two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tick(pub u64);
 
@@ -155,5 +156,25 @@ impl PlayerId {
 impl fmt::Display for PlayerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "player {}", self.0)
+    }
+}
+
+/// Names a group of players, such as a team. The game chooses the numbers, and states can hold it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias = "Team")]
+pub struct PlayerGroup(pub(crate) u32);
+
+impl PlayerGroup {
+    /// The group with this number. It has no members until the server
+    /// [adds](crate::ServerWorld::add_to_group) some.
+    #[must_use]
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// Its number.
+    #[must_use]
+    pub const fn number(self) -> u32 {
+        self.0
     }
 }

@@ -86,19 +86,22 @@ pub use codec::{Input, Predicted, SoftCorrection};
 pub use connection::{Connection, DisconnectReason, JoinRequest, Ticket};
 pub use error::{AccessError, Error, Mismatch};
 pub use game::Game;
-pub use ids::{IdentityId, ModuleId, PlayerId};
+pub use ids::{IdentityId, ModuleId, PlayerGroup, PlayerId};
 pub use manager::PredictionManager;
 pub use prediction_derive::{Input, Predicted, identity, module, predicted};
 pub use server::{Join, Leave};
 pub use settings::{ClientLimits, Replay, Replication, Smoothing};
 pub use stats::{ClientStats, Desync, Stats};
 pub use view::{ViewChange, Viewed};
-pub use world::builtin::{FloatAccuracy, Pose, PredictedTransform, TimerModule};
+pub use world::builtin::{
+    FloatAccuracy, Pose, PredictedStateMachine, PredictedTransform, StateChanged, StateEntered,
+    StateExited, TimerModule,
+};
 pub use world::rewind::ViewTick;
 pub use world::{
-    Despawned, DynamicModule, IdentityMut, IdentityRef, ModuleInfo, Plugin, PredictedIdentity,
-    PredictedModule, PredictionPolicy, Random, Reason, ServerSim, ServerWorld, Signal, Sim,
-    SimWorld, Spawn, View,
+    Despawned, DynamicModule, IdentityMut, IdentityRef, LevelAsset, ModuleInfo, Plugin,
+    PredictedIdentity, PredictedModule, PredictionPolicy, Random, Reason, ServerSim, ServerWorld,
+    Signal, Sim, SimWorld, Spawn, View, Viewpoint,
 };
 
 /// What most games use. No name here is in the prelude of Bevy or macroquad.
@@ -108,8 +111,9 @@ pub mod prelude {
     pub use crate::{
         Connection, Despawned, DisconnectReason, FloatAccuracy, Game, IdentityId, Input,
         JoinRequest, ModuleId, PlayerId, Predicted, PredictedIdentity, PredictedModule,
-        PredictedTransform, PredictionManager, PredictionPolicy, Reason, ServerSim, ServerWorld,
-        Signal, Sim, SimWorld, TimerModule, View, Viewed, identity, module, predicted,
+        PredictedStateMachine, PredictedTransform, PredictionManager, PredictionPolicy, Reason,
+        ServerSim, ServerWorld, Signal, Sim, SimWorld, TimerModule, View, Viewed, identity, module,
+        predicted,
     };
 }
 

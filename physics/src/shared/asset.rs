@@ -2,6 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
+
+use prediction::__private::LoadedAsset;
+use prediction::LevelAsset;
 
 use super::dim::rapier::prelude::SharedShape;
 use super::dim::{self, Vector};
@@ -11,9 +15,10 @@ pub(crate) const MAX_KEY: usize = 64;
 
 pub(crate) type Assets = BTreeMap<String, SharedShape>;
 
-/// A shape that every peer registers with the physics plugin under a key. Only the key is sent.
+/// A shape that every peer registers under a key: with the physics plugin or, while the game runs,
+/// with [`add_asset`](prediction::PredictionManager::add_asset). Only the key is sent.
 ///
-/// Bad data is an error when the manager is made.
+/// Bad data is an error when the manager is made, or of that call.
 #[derive(Clone)]
 #[must_use]
 pub struct ColliderAsset {
@@ -41,7 +46,10 @@ impl ColliderAsset {
     ) -> Self {
         let words = points.iter().flat_map(Vector::to_array).map(f32::to_bits);
         // FNV-1a, which is the same on every platform and in every release of Rust.
-        let bytes = words.chain(numbers).flat_map(u32::to_le_bytes);
+        let bytes = words
+            .chain(numbers)
+            .flat_map(u32::to_le_bytes)
+            .chain(kind.bytes());
         let checksum = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         });
@@ -50,6 +58,18 @@ impl ColliderAsset {
             checksum,
             shape: shape(),
         }
+    }
+}
+
+impl LevelAsset for ColliderAsset {
+    fn __load(self) -> Result<LoadedAsset, String> {
+        let shape = self
+            .shape
+            .map_err(|problem| format!("the {} {problem}", self.kind))?;
+        Ok(LoadedAsset {
+            hash: self.checksum,
+            data: Arc::new(shape),
+        })
     }
 }
 

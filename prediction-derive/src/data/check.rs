@@ -5,7 +5,7 @@
 use quote::quote;
 use syn::{Attribute, Data, DeriveInput, Expr};
 
-use super::model::{DataModel, DataRole, Field, FieldOption, Number, OptionValue};
+use super::model::{DataModel, DataRole, Field, FieldOption, FieldPrivacy, Number, OptionValue};
 use super::refused_types;
 use crate::support::Errors;
 
@@ -25,6 +25,7 @@ pub(super) fn model(model: &mut DataModel<'_>, input: &DeriveInput, errors: &mut
     for variant in &mut model.variants {
         variant.fields.retain_mut(|field| {
             derived(holder, field, errors);
+            privacy(holder, field, errors);
             options(role, field, errors);
             let valid = module(holder, is_enum, field, errors) & field_type(field, errors);
             if !valid {
@@ -146,6 +147,41 @@ fn derived(role: DataRole, field: &mut Field<'_>, errors: &mut Errors) {
             "a derived field is neither sent nor blended: put `{name}` on the fields that it is computed from"
         );
         errors.push(at_name(&option, message));
+    }
+}
+
+fn privacy(role: DataRole, field: &mut Field<'_>, errors: &mut Errors) {
+    let is_mark = |option: &mut FieldOption| matches!(option.setting, OptionValue::Private(_));
+    for mark in field.options.extract_if(.., is_mark) {
+        let (name, OptionValue::Private(privacy)) = (&mark.name, &mark.setting) else {
+            continue;
+        };
+        let message = match field.privacy {
+            _ if role == DataRole::Input => format!(
+                "an input goes to every client that predicts its identity: remove `{name}`, and send a secret as a message"
+            ),
+            Some(earlier) if earlier == *privacy => format!("`{name}` is repeated: keep one"),
+            Some(_) => {
+                "`owner_only` sends a field to the owner, and `server_only` to nobody: keep one"
+                    .to_owned()
+            }
+            None => {
+                field.privacy = Some(*privacy);
+                continue;
+            }
+        };
+        errors.push(at_name(&mark, message));
+    }
+    if field.privacy == Some(FieldPrivacy::ServerOnly) {
+        let blends =
+            |it: &FieldOption| matches!(it.setting, OptionValue::Angle | OptionValue::Snap);
+        for option in field.options.extract_if(.., |it| !blends(it)) {
+            let message = format!(
+                "a `server_only` field is never sent: remove `{}`",
+                option.name
+            );
+            errors.push(at_name(&option, message));
+        }
     }
 }
 

@@ -62,6 +62,13 @@ pub(super) struct Field<'a> {
     pub moved_by: Option<Ident>,
     /// Computed by the `derive` hook, so never sent or compared.
     pub derived: bool,
+    pub privacy: Option<FieldPrivacy>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FieldPrivacy {
+    OwnerOnly,
+    ServerOnly,
 }
 
 impl Field<'_> {
@@ -87,6 +94,8 @@ pub(super) enum OptionValue {
     Edge,
     /// `check` moves it to [`Field::derived`].
     Derived,
+    /// `check` moves it to [`Field::privacy`].
+    Private(FieldPrivacy),
 }
 
 /// The value of a literal number.

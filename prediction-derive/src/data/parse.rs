@@ -4,11 +4,10 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Data, DeriveInput, Expr, Fields, Ident, Meta, RangeLimits, Token};
 
-use super::model::{DataModel, DataRole, Field, FieldOption, OptionValue, Variant};
+use super::model::{DataModel, DataRole, Field, FieldOption, FieldPrivacy, OptionValue, Variant};
 use crate::support::Errors;
 
-const OPTIONS: &str =
-    "`range`, `precision`, `half`, `max_len`, `angle`, `snap`, `derived` and, on inputs, `edge`";
+const OPTIONS: &str = "`range`, `precision`, `half`, `max_len`, `angle`, `snap`, `derived`, `owner_only`, `server_only` and, on inputs, `edge`";
 
 pub(super) fn model<'a>(
     role: DataRole,
@@ -27,6 +26,7 @@ pub(super) fn model<'a>(
                 options: options(&field.attrs, errors),
                 moved_by: field.attrs.iter().find_map(moved_by),
                 derived: false,
+                privacy: None,
             })
             .collect(),
         rejected: Vec::new(),
@@ -139,6 +139,8 @@ fn option(input: ParseStream<'_>) -> syn::Result<FieldOption> {
         "snap" => flag(OptionValue::Snap)?,
         "edge" => flag(OptionValue::Edge)?,
         "derived" => flag(OptionValue::Derived)?,
+        "owner_only" => flag(OptionValue::Private(FieldPrivacy::OwnerOnly))?,
+        "server_only" => flag(OptionValue::Private(FieldPrivacy::ServerOnly))?,
         "module" => {
             return Err(syn::Error::new(
                 name.span(),

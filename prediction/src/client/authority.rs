@@ -12,7 +12,7 @@ use crate::protocol::{
     PacketError, ServerMessage, expand, read_segments,
 };
 use crate::settings::Settings;
-use crate::world::{Rules, VerifiedStates, World};
+use crate::world::{AssetChange, Context, Rules, VerifiedStates, World};
 
 /// How long after the server's floor has passed it a tick is kept, for packets that were overtaken.
 const REORDER_TICKS: u64 = 8;
@@ -29,11 +29,14 @@ pub(super) struct Authority {
 }
 
 impl Authority {
-    pub fn new(rules: &Rules, tick: Tick) -> Self {
+    pub fn new(context: &Context, tick: Tick) -> Self {
         Self {
             verified: VerifiedStates::default(),
             acks: AckWindow::default(),
-            confirmed: rules.is_deterministic().then(|| ConfirmedWorld::new(rules)),
+            confirmed: context
+                .rules
+                .is_deterministic()
+                .then(|| ConfirmedWorld::new(context)),
             newest_frame: tick,
             floor: Tick(0),
         }
@@ -86,6 +89,13 @@ impl Authority {
         let confirmed = self.confirmed.as_mut().filter(|_| tick.0 <= MAX_TICK);
         confirmed.ok_or(DecodeError::Invalid)?.queue_snapshot(tick);
         Ok(())
+    }
+
+    /// Says that the steps from here on have other assets.
+    pub fn expect_assets(&mut self, changes: &[AssetChange]) {
+        if let Some(confirmed) = &mut self.confirmed {
+            confirmed.queue_assets(changes.to_vec());
+        }
     }
 
     /// Takes a part of a snapshot, or a large state. Gives the answer for the server, if it needs one.

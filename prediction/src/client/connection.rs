@@ -109,15 +109,11 @@ impl ServerConnection {
 
     /// Queues a reliable message, unless the server would drop it.
     pub fn queue(&mut self, rules: &Rules, message: &ClientMessage) -> Result<(), Error> {
-        let (bits, mut bytes) = (message.write(), Vec::new());
-        bits.to_bytes(&mut bytes);
-        if ClientMessage::read(&bytes, rules).is_err() {
-            let limit = rules.settings.limits.message_bytes;
-            let problem = format!("goes beyond `message_bytes`, which is {limit}: split it");
-            return Err(Error::limit("the message", problem));
-        }
-        let full = |_| Error::limit("the message", "the backlog is full: send it again later");
-        self.channels.control.send(&bits).map_err(full)
+        let bits = message.write_within_limits(rules)?;
+        self.channels
+            .control
+            .send(&bits)
+            .map_err(|_| Error::full_backlog())
     }
 
     /// Queues a message that the server is waiting for.

@@ -15,6 +15,7 @@ struct Shown {
     claimed: bool,
     emitter: Option<IdentityId>,
     kind: usize,
+    variant: u32,
     tick: Tick,
     /// How many were shown before it. Of two that match equally well, the earlier wins.
     serial: u64,
@@ -28,6 +29,7 @@ impl Shown {
             claimed: false,
             emitter: event.emitter,
             kind: event.kind,
+            variant: event.variant,
             tick: event.tick,
             serial: 0,
         }

@@ -16,6 +16,7 @@ mod peak_delay;
 mod predictor;
 mod server_speed;
 mod session;
+mod status;
 mod time_sync;
 
 use std::time::Duration;
@@ -23,6 +24,7 @@ use std::time::Duration;
 use self::connection::ServerConnection;
 use self::handshake::Handshake;
 use self::session::Session;
+use self::status::take_status;
 use self::time_sync::TimeSync;
 use crate::codec::BitReader;
 use crate::connection::{Connection, DisconnectReason, JoinRequest};
@@ -47,6 +49,7 @@ pub(crate) struct Client {
     state: ClientState,
     closed: Option<DisconnectReason>,
     parts: Reassembly,
+    messages_sent: u64,
 }
 
 impl Client {
@@ -74,6 +77,7 @@ impl Client {
             state: ClientState::Joining(Handshake::new()),
             closed: None,
             parts: Reassembly::default(),
+            messages_sent: 0,
         })
     }
 
@@ -189,9 +193,12 @@ impl Client {
                     self.server
                         .reply(&ClientMessage::Description(Fingerprint::of(rules).text));
                 }
+                Ok(ServerMessage::Status(status)) => {
+                    _ = take_status(status, &mut local.world.context)
+                }
                 Ok(ServerMessage::Welcome(welcome)) => {
                     let clock = TimeSync::new(self.server.now(), sent, arrival, &rules.settings);
-                    let mut session = Session::new(rules, welcome, clock, arrival);
+                    let mut session = Session::new(&local.world.context, welcome, clock, arrival);
                     local.world.context.client = Some(welcome.player);
                     local.world.context.seed = welcome.seed;
                     local.presenter.set_player(welcome.player);
@@ -203,11 +210,20 @@ impl Client {
         }
     }
 
-    /// Queues a reliable message.
+    /// Whether none of the game's messages is still on its way.
+    pub fn is_flushed(&self) -> bool {
+        self.closed.is_some()
+            || self.session().map_or(0, Session::messages_taken) >= self.messages_sent
+    }
+
+    /// Queues one of the game's messages.
     pub fn queue(&mut self, rules: &Rules, message: &ClientMessage) -> Result<(), Error> {
         match &self.closed {
             Some(reason) => Err(Error::Disconnected(reason.clone())),
-            None => self.server.queue(rules, message),
+            None => self
+                .server
+                .queue(rules, message)
+                .map(|()| self.messages_sent += 1),
         }
     }
 

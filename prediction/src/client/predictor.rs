@@ -34,6 +34,8 @@ pub(super) struct Predictor {
     kept: KeptRows,
     /// The newest verified tick as of the last reconciliation.
     checked: Tick,
+    /// The first tick that was predicted by other pauses or assets than the client now knows of.
+    distrusted: Option<Tick>,
 }
 
 impl Predictor {
@@ -44,11 +46,17 @@ impl Predictor {
             spare: rules.empty_tables(),
             kept: KeptRows::default(),
             checked: tick,
+            distrusted: None,
         }
     }
 
     pub fn has_started(&self) -> bool {
         !self.history.is_empty()
+    }
+
+    /// Makes the next reconciliation replay the ticks from this one on.
+    pub fn distrust_from(&mut self, tick: Tick) {
+        self.distrusted = Some(self.distrusted.map_or(tick, |it| it.min(tick)));
     }
 
     pub fn misprediction(&self) -> &Misprediction {
@@ -83,7 +91,7 @@ impl Predictor {
         self.history
             .save(tick, &local.world.tables, local.world.rules());
         self.collect_events(local, events);
-        local.stats.ticks += 1;
+        local.stats.ticks += u64::from(!local.world.context.pauses.includes(tick));
         let before = self.history.get(tick - 1);
         local
             .presenter
@@ -107,6 +115,7 @@ impl Predictor {
             record_relayed_poses(&mut world.context, verified, shown);
         }
         let head = world.head();
+        let distrusted = self.distrusted.take().filter(|it| *it <= head);
         let restart = !self.has_started() || newest > head;
         if restart {
             self.before_correction(client.local, |_, _| true);
@@ -117,7 +126,11 @@ impl Predictor {
                 self.compare(&mut client.local.world, client.authority, newest)
             });
             let rewind = (limit < head).then_some(limit);
-            let needed = wrong.flatten().into_iter().chain(rewind).min();
+            let trusted = distrusted.map(|it| (it - 1).max(self.history.oldest()));
+            let needed = [wrong.flatten(), rewind, trusted]
+                .into_iter()
+                .flatten()
+                .min();
             if let Some(from) = client.authority.rollback_tick(needed, newest) {
                 self.before_correction(client.local, |_, _| true);
                 self.replay(&mut client, from, head.min(limit));
@@ -331,7 +344,9 @@ impl Predictor {
                 let row = row.or_else(|| RowRef::find(self.history.get(event.tick - 1)?, id));
                 row.is_some_and(|it| context.shows_relayed(id, it.meta()))
             };
-            let is_ours = context.client.is_some_and(|player| event.is_for(player));
+            let is_ours = context
+                .client
+                .is_some_and(|player| event.audience.includes(player, &context.groups));
             if is_ours && !event.emitter.is_some_and(relayed) {
                 events.predicted(event, local.presenter.streams());
             }

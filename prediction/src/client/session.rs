@@ -6,15 +6,18 @@ use super::event_matcher::EventMatcher;
 use super::input_sampler::{InputSampler, MAX_LIVE_TICKS};
 use super::input_sender::{InputSender, Upload};
 use super::predictor::{Predictor, Reconciliation};
+use super::status::{Readiness, take_status};
 use super::time_sync::TimeSync;
 use crate::codec::{BitReader, DecodeError};
 use crate::connection::Ticket;
 use crate::ids::{PlayerId, Tick};
 use crate::local::LocalPeer;
-use crate::protocol::{MAX_EVENT_BYTES, MAX_STATE_BYTES, PacketError, ServerMessage, Welcome};
+use crate::protocol::{
+    MAX_EVENT_BYTES, MAX_STATE_BYTES, MatchStatus, PacketError, ServerMessage, Welcome,
+};
 use crate::stats::Stats;
 use crate::view::Timelines;
-use crate::world::{Event, Rules, VerifiedStates, World};
+use crate::world::{Context, Event, Rules, VerifiedStates, World};
 
 /// A client with no new input still acknowledges this often, in ticks.
 const KEEP_ALIVE_INTERVAL: f64 = 2.0;
@@ -30,21 +33,31 @@ pub(crate) struct Session {
     sender: InputSender,
     /// Whether every id has been covered by some server frame.
     loaded: bool,
+    readiness: Readiness,
+    messages_taken: u64,
 }
 
 impl Session {
-    pub(super) fn new(rules: &Rules, welcome: Welcome, clock: TimeSync, tick: Tick) -> Self {
+    pub(super) fn new(context: &Context, welcome: Welcome, clock: TimeSync, tick: Tick) -> Self {
+        let rules = &*context.rules;
         Self {
             player: welcome.player,
             ticket: welcome.ticket,
             clock,
-            authority: Authority::new(rules, tick),
+            authority: Authority::new(context, tick),
             predictor: Predictor::new(rules, tick),
             events: EventMatcher::new(u64::from(rules.settings.tick_rate).div_ceil(10)),
             sampler: InputSampler::new(welcome.player, tick),
             sender: InputSender::new(),
             loaded: false,
+            readiness: Readiness::default(),
+            messages_taken: 0,
         }
+    }
+
+    /// How many of the game's messages the server has taken.
+    pub fn messages_taken(&self) -> u64 {
+        self.messages_taken
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -144,6 +157,23 @@ impl Session {
                 self.read_events(local, tick, events);
                 Ok(())
             }
+            ServerMessage::Message(_, value) => {
+                local.presenter.streams().server_messages.push(value);
+                Ok(())
+            }
+            ServerMessage::Taken(count) => {
+                self.messages_taken = count;
+                Ok(())
+            }
+            ServerMessage::Status(status) => {
+                if let MatchStatus::Level(_, changes) = &status {
+                    self.authority.expect_assets(changes);
+                }
+                if let Some(tick) = take_status(status, &mut local.world.context) {
+                    self.predictor.distrust_from(tick);
+                }
+                Ok(())
+            }
             ServerMessage::Welcome(_) | ServerMessage::Describe => Err(DecodeError::Invalid),
         }
     }
@@ -172,11 +202,20 @@ impl Session {
     /// All that an update does once it has read its packets.
     pub(super) fn update(&mut self, local: &mut LocalPeer, server: &mut ServerConnection) {
         let before = self.verified().newest();
+        if self.readiness.check_assets(&mut local.world) {
+            self.predictor.distrust_from(Tick(0));
+        }
         if let Some(request) = self.authority.run_steps(local) {
             server.reply(&request);
         }
         self.note_verified(before);
         self.predict(local);
+        if let Some(report) = self
+            .readiness
+            .report(&local.world.context, &self.authority.verified)
+        {
+            server.reply(&report);
+        }
         let new = self.sampler.take_new();
         if new.count > 0 || server.ticks_since_send() >= KEEP_ALIVE_INTERVAL {
             self.sender.send(Upload {

@@ -105,6 +105,11 @@ impl<T: Data, const N: usize> Data for [T; N] {
         self.iter_mut().for_each(|item| item.clean(o));
     }
 
+    fn redact(&mut self, is_owner: bool) -> bool {
+        self.iter_mut()
+            .fold(false, |any, item| any | item.redact(is_owner))
+    }
+
     fn clear_edges(&mut self) {
         self.iter_mut().for_each(T::clear_edges);
     }

@@ -142,6 +142,12 @@ pub trait Data: Sized + Send + Sync + 'static {
     /// Makes an input finite, in range, and exactly what the wire carries.
     fn clean(&mut self, o: &Options);
 
+    /// Blanks the private fields that a client may not have, and says whether that changed any.
+    #[inline]
+    fn redact(&mut self, _is_owner: bool) -> bool {
+        false
+    }
+
     /// Blanks the `edge` fields.
     #[inline]
     fn clear_edges(&mut self) {}

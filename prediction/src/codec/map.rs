@@ -309,6 +309,12 @@ macro_rules! map_methods {
             clean_entries(self, o);
         }
 
+        fn redact(&mut self, is_owner: bool) -> bool {
+            let mut any = false;
+            self.edit_values(|_, value| any |= value.redact(is_owner));
+            any
+        }
+
         fn clear_edges(&mut self) {
             self.edit_values(|_, value| value.clear_edges());
         }
@@ -356,7 +362,7 @@ impl<K: Data + Ord, V: Data> Data for BTreeMap<K, V> {
 
     fn describe(o: &Options, out: &mut Schema) {
         out.collection("BTreeMap", o);
-        out.field("[key]", |out| K::describe(KEY, out));
+        out.key::<K>();
         out.field("[]", |out| V::describe(&o.for_items(), out));
     }
 }
@@ -368,6 +374,6 @@ impl<K: Data + Ord> Data for BTreeSet<K> {
 
     fn describe(o: &Options, out: &mut Schema) {
         out.collection("BTreeSet", o);
-        out.field("[key]", |out| K::describe(KEY, out));
+        out.key::<K>();
     }
 }

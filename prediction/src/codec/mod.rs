@@ -30,6 +30,7 @@ mod option_box;
 mod options;
 mod outlook;
 mod prefix_codes;
+mod privacy;
 mod reader;
 mod residuals;
 mod rotation;
@@ -53,6 +54,7 @@ pub(crate) use entries::{Delta, EntryHeader, Op};
 pub(crate) use id_ranges::{EVERYTHING, IdRange, RangeSet};
 pub(crate) use limits::heap_bytes;
 pub(crate) use motion::{Motion, PoseOutlook};
+pub(crate) use privacy::PrivateField;
 pub(crate) use reader::read_count;
 pub(crate) use struct_layout::PartFlags;
 
@@ -68,6 +70,7 @@ pub(crate) mod exports {
     pub use super::limits::{Budget, LimitError};
     pub use super::options::{Accepts, Options};
     pub use super::prefix_codes::{CONTEXTS, MAX_CODE_BITS, SYMBOLS};
+    pub use super::privacy::Privacy;
     pub use super::reader::{BitReader, DecodeError};
     pub use super::schema::Schema;
     pub use super::struct_layout::{MaskReader, MaskWriter, Variants};

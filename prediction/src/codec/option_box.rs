@@ -97,6 +97,10 @@ impl<T: Data> Data for Option<T> {
         }
     }
 
+    fn redact(&mut self, is_owner: bool) -> bool {
+        self.as_mut().is_some_and(|own| own.redact(is_owner))
+    }
+
     fn clear_edges(&mut self) {
         if let Some(own) = self {
             own.clear_edges();
@@ -206,6 +210,10 @@ impl<T: Data> Data for Box<T> {
 
     fn clean(&mut self, o: &Options) {
         T::clean(self, o);
+    }
+
+    fn redact(&mut self, is_owner: bool) -> bool {
+        T::redact(self, is_owner)
     }
 
     fn clear_edges(&mut self) {

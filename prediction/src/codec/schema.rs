@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use super::diff::push_segment;
+use super::privacy::{Privacy, PrivateField};
 use super::{Accepts, Data, Options};
 
 /// Collects one line for each leaf, collection and variant.
@@ -12,15 +13,43 @@ pub struct Schema {
     /// The types being described, outermost first. Their ids never reach the text.
     open: Vec<TypeId>,
     lines: Vec<String>,
+    private: Vec<PrivateField>,
+    in_key: bool,
 }
 
 impl Schema {
     /// Lines such as `health.current: i32 range=0..=1000`.
     #[must_use]
     pub fn of<T: Data>() -> Vec<String> {
+        Self::describing::<T>().lines
+    }
+
+    pub(crate) fn private_fields<T: Data>() -> Vec<PrivateField> {
+        Self::describing::<T>().private
+    }
+
+    fn describing<T: Data>() -> Self {
         let mut schema = Self::default();
         T::describe(&Options::NONE, &mut schema);
-        schema.lines
+        schema
+    }
+
+    /// Notes that a field is private.
+    pub fn private(&mut self, name: &str, privacy: Privacy) {
+        self.field(name, |out| {
+            out.line(privacy.option());
+            out.private.push(PrivateField {
+                path: out.path.clone(),
+                privacy,
+                in_key: out.in_key,
+            });
+        });
+    }
+
+    pub(super) fn key<K: Data>(&mut self) {
+        let outer = std::mem::replace(&mut self.in_key, true);
+        self.field("[key]", |out| K::describe(&Options::NONE, out));
+        self.in_key = outer;
     }
 
     pub fn field(&mut self, name: &str, inside: impl FnOnce(&mut Self)) {

@@ -261,6 +261,10 @@ macro_rules! tuple {
                 Ok(())
             }
 
+            fn redact(&mut self, is_owner: bool) -> bool {
+                $(self.$index.redact(is_owner))|+
+            }
+
             fn clear_edges(&mut self) {
                 $(self.$index.clear_edges();)+
             }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::step_assets::StepAssets;
 use super::tables::TableWriter;
 use super::{snapshot, step};
 use crate::codec::DecodeError;
@@ -10,8 +11,8 @@ use crate::ids::Tick;
 use crate::local::LocalPeer;
 use crate::stats::Desync;
 use crate::world::{
-    PresenceChange, RowRef, Rules, Table, VerifiedStates, World, copy_tables, first_mismatch,
-    fork_engines,
+    AssetChange, Context, PresenceChange, RowRef, Table, VerifiedStates, World, copy_tables,
+    first_mismatch, fork_engines,
 };
 
 /// Enough to outrun the server after a slow join, with a bound on the work of one update.
@@ -23,6 +24,7 @@ const MIN_ITEM_BYTES: usize = 64;
 enum Queued {
     Step(Vec<u8>),
     Snapshot(Tick),
+    Assets(Vec<AssetChange>),
     /// Steps were dropped here.
     Gap,
 }
@@ -31,6 +33,7 @@ impl Queued {
     fn cost(&self) -> usize {
         match self {
             Self::Step(bytes) => bytes.len().max(MIN_ITEM_BYTES),
+            Self::Assets(changes) => (2 * changes.len() + 1) * MIN_ITEM_BYTES,
             _ => MIN_ITEM_BYTES,
         }
     }
@@ -39,6 +42,7 @@ impl Queued {
 pub(crate) struct ConfirmedWorld {
     /// None until a snapshot has come, and when the steps can't be followed.
     world: Option<World>,
+    assets: StepAssets,
     before: Vec<Table>,
     writer: TableWriter,
     queue: VecDeque<Queued>,
@@ -54,10 +58,11 @@ pub(crate) struct ConfirmedWorld {
 }
 
 impl ConfirmedWorld {
-    pub fn new(rules: &Rules) -> Self {
+    pub fn new(context: &Context) -> Self {
         Self {
             world: None,
-            before: rules.empty_tables(),
+            assets: StepAssets::new(context.level.wanted.clone()),
+            before: context.rules.empty_tables(),
             writer: TableWriter::default(),
             queue: VecDeque::new(),
             queued_bytes: 0,
@@ -79,6 +84,10 @@ impl ConfirmedWorld {
 
     pub fn queue_snapshot(&mut self, tick: Tick) {
         self.push(Queued::Snapshot(tick));
+    }
+
+    pub fn queue_assets(&mut self, changes: Vec<AssetChange>) {
+        self.push(Queued::Assets(changes));
     }
 
     fn push(&mut self, item: Queued) {
@@ -111,6 +120,11 @@ impl ConfirmedWorld {
     /// Takes the steps that have come, and adds each tick that they confirm to `verified`.
     pub fn advance(&mut self, local: &mut LocalPeer, verified: &mut VerifiedStates) {
         for _ in 0..MAX_STEPS_PER_UPDATE {
+            if matches!(self.queue.front(), Some(Queued::Step(_)))
+                && !self.prepare_step(&local.world.context)
+            {
+                return;
+            }
             let ready = |item: &mut Queued| {
                 !matches!(item, Queued::Snapshot(_)) || !self.arrived.is_empty()
             };
@@ -121,6 +135,10 @@ impl ConfirmedWorld {
             match item {
                 Queued::Step(message) => self.step(local, &message),
                 Queued::Snapshot(tick) => self.load(local, tick),
+                Queued::Assets(changes) => {
+                    self.assets.change(changes);
+                    continue;
+                }
                 Queued::Gap => self.drop_world(),
             }
             if let Some(world) = &self.world {
@@ -131,6 +149,25 @@ impl ConfirmedWorld {
                 verified.insert(world.rules(), world.head(), &world.tables);
             }
         }
+    }
+
+    /// Gives the world its pauses and assets. False while the game has yet to add one of those.
+    fn prepare_step(&mut self, client: &Context) -> bool {
+        let Some(world) = &mut self.world else {
+            return true;
+        };
+        if self.assets.find(&client.level.assets) {
+            self.replaced |= self.assets.install(world);
+            if world.context.pauses != client.pauses {
+                world.context.pauses = client.pauses.clone();
+            }
+        } else if client.lacks_assets {
+            return false;
+        } else {
+            // The match has moved on from the assets that these steps need.
+            self.drop_world();
+        }
+        true
     }
 
     fn drop_world(&mut self) {
@@ -176,6 +213,7 @@ impl ConfirmedWorld {
             }
         }
         self.world = Some(world);
+        self.assets.start_from_snapshot();
         self.replaced = true;
     }
 

@@ -8,6 +8,7 @@ mod confirmed_world;
 mod recorder;
 mod snapshot;
 mod step;
+mod step_assets;
 mod step_sender;
 mod tables;
 

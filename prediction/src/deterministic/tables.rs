@@ -38,6 +38,7 @@ impl TableWriter {
                 baselines: base.map(|base| [base; 3]),
                 trend: &Trend::NONE,
                 shared: None,
+                owned: [None; 4],
             };
             let mut place = 0;
             for chunk in table.chunks(EVERYTHING.start, EVERYTHING.end) {

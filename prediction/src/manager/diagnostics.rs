@@ -42,14 +42,27 @@ impl PredictionManager {
     #[must_use]
     #[doc(alias = "localTick")]
     pub fn local_tick(&self) -> u64 {
-        self.local.world.head().0
+        self.game_tick_after(self.local.world.head())
+    }
+
+    pub(crate) fn game_tick_after(&self, tick: Tick) -> u64 {
+        self.local.world.context.pauses.game_tick_after(tick)
+    }
+
+    /// Whether the simulation stands still here. A client is ahead of the server, so it both stops
+    /// and goes on a little sooner.
+    #[must_use]
+    pub fn is_paused(&self) -> bool {
+        let world = &self.local.world;
+        world.context.pauses.includes(world.head())
     }
 
     /// The fractional tick at which predicted identities are shown.
     #[must_use]
     #[doc(alias = "viewTick")]
     pub fn view_tick(&self) -> f64 {
-        self.local.world.context.view_delays.drawn[0]
+        let context = &self.local.world.context;
+        context.pauses.game_time(context.view_delays.drawn[0])
     }
 
     /// [`max_lag_compensation`](crate::Game::max_lag_compensation) in ticks.
@@ -67,7 +80,8 @@ impl PredictionManager {
     #[must_use]
     #[doc(alias = "GetLagCompensationTick")]
     pub fn lag_compensation_tick_of(&self, player: PlayerId, tick: u64) -> Option<ViewTick> {
-        let (world, tick) = (&self.local.world, Tick(tick));
+        let world = &self.local.world;
+        let tick = world.context.pauses.tick_of(tick);
         let delay = match &self.role {
             _ if !world.rules().rewinds || tick > world.head() => None,
             Role::Client(client) if world.rules().is_deterministic() => {
@@ -94,7 +108,7 @@ impl PredictionManager {
             }
             _ => world.context.view_delays.at(player, tick),
         };
-        Some(ViewTick::new(tick, delay?, Some(player)))
+        Some(ViewTick::new(&world.context, tick, delay?, Some(player)))
     }
 
     /// The newest tick of which a server frame has arrived. On a server, the local tick.
@@ -105,7 +119,7 @@ impl PredictionManager {
             return self.local_tick();
         };
         let newest = client.session().and_then(|it| it.verified().newest());
-        newest.unwrap_or_default().0
+        newest.map_or(0, |it| self.game_tick_after(it))
     }
 
     /// On a server, the newest tick whose events every client in the game has acknowledged. Update
@@ -118,8 +132,13 @@ impl PredictionManager {
         let Role::Server(server) = &self.role else {
             return None;
         };
-        let before = server.oldest_undelivered().map(|tick| tick - 1);
-        Some(before.unwrap_or(self.local.world.head()).0)
+        let world = &self.local.world;
+        let unsent = (!world.output.events.is_empty()).then_some(world.context.tick);
+        Some(match server.oldest_undelivered().or(unsent) {
+            Some(tick) => self.game_tick_after(tick - 1),
+            // The events of a pause belong to the tick after it.
+            None => world.context.pauses.game_tick(world.head()),
+        })
     }
 
     /// A player's smoothed round trip. A server knows that of each client, and a client its own.
@@ -170,6 +189,14 @@ impl PredictionManager {
                 let types = rules.identities.iter().zip(server.bits_by_kind()).skip(1);
                 stats.bytes_by_type = types.map(|(it, bits)| (it.name, bits / 8)).collect();
             }
+        }
+        let pauses = &self.local.world.context.pauses;
+        let of_desync = stats.last_desync.iter_mut().flat_map(|it| {
+            let of_difference = it.difference.iter_mut().map(|it| &mut it.tick);
+            of_difference.chain([&mut it.tick])
+        });
+        for tick in of_desync.chain(stats.last_misprediction.iter_mut().map(|it| &mut it.tick)) {
+            *tick = pauses.game_tick(Tick(*tick));
         }
         stats
     }

@@ -1,26 +1,26 @@
 //! One peer's whole predicted world.
 
 mod diagnostics;
+mod level;
+mod messages;
 mod states;
 mod tick_rate;
 mod view;
 
-use std::any::type_name;
 use std::time::Duration;
 
 use self::tick_rate::TickRateMeter;
 use crate::client::Client;
-use crate::codec::{Input, Options, Predicted};
+use crate::codec::Input;
 use crate::connection::{DisconnectReason, JoinRequest};
 use crate::error::Error;
 use crate::game::Game;
 use crate::ids::IdentityId;
 use crate::local::LocalPeer;
-use crate::protocol::ClientMessage;
 use crate::server::Server;
 use crate::transport::Transport;
 use crate::view::Timelines;
-use crate::world::{RowRef, ServerWorld, Signal, World, index_of};
+use crate::world::{ServerWorld, World};
 
 pub(crate) enum Role {
     Server(Box<Server>),
@@ -160,10 +160,20 @@ impl PredictionManager {
         delays.when_set = Some(delays.drawn);
     }
 
+    /// With an input delay, the tick that would take a press may come after the pause.
+    fn unless_paused<I: Input>(&self, mut input: I) -> I {
+        if self.is_paused() {
+            input.clear_edges();
+        }
+        input
+    }
+
     /// Sets the input of every owned identity that takes this type.
     ///
-    /// It holds until the next call, apart from its `edge` fields, which one tick takes.
+    /// It holds until the next call, apart from its `edge` fields, which one tick takes. In a pause
+    /// those are dropped.
     pub fn set_input<I: Input>(&mut self, input: I) {
+        let input = self.unless_paused(input);
         self.note_drawn();
         let world = &mut self.local.world;
         world.inputs.set(&input, &world.context);
@@ -173,41 +183,12 @@ impl PredictionManager {
     /// owns nothing, so its next update fails: bots use [`ServerWorld::set_input`].
     pub fn set_input_for<I: Input>(&mut self, id: IdentityId, input: I) {
         if self.local_player().is_some() {
+            let input = self.unless_paused(input);
             self.note_drawn();
             let world = &mut self.local.world;
             world.inputs.set_for(id, &input, &world.context);
         } else if matches!(self.role, Role::Server(_)) {
             self.local.world.context.fail(Error::NotOwner { id });
-        }
-    }
-
-    /// Sends a message, reliably and in order, to an owned identity on the server, where it arrives
-    /// as a signal at the start of a tick. It is not predicted.
-    ///
-    /// # Errors
-    /// If the type is not registered, the local player does not own the identity, the message is beyond the
-    /// game's [`ClientLimits`](crate::ClientLimits), 1 MB is already waiting, or the connection is lost.
-    #[doc(alias = "ServerRpc")]
-    pub fn send<M: Predicted + Signal>(&mut self, id: IdentityId, message: M) -> Result<(), Error> {
-        self.check_poison()?;
-        let world = &mut self.local.world;
-        let kind = index_of(&world.rules().messages, &message);
-        let kind = kind.ok_or_else(|| Error::unregistered::<M>("message"))?;
-        let checked = message.check(&Options::NONE);
-        checked.map_err(|problem| Error::limit(type_name::<M>(), problem))?;
-        let owner = RowRef::find(&world.tables, id).and_then(|row_ref| row_ref.meta().owner);
-        if owner.is_none() || owner != self.local.presenter.player() {
-            return Err(Error::NotOwner { id });
-        }
-        match &mut self.role {
-            Role::Client(client) => client.queue(
-                world.rules(),
-                &ClientMessage::Message(id, kind, Box::new(message)),
-            ),
-            Role::Server(_) => {
-                world.as_server(|world| world.signal(id, message));
-                Ok(())
-            }
         }
     }
 
@@ -223,6 +204,7 @@ impl PredictionManager {
             return Err(Error::NotServer);
         }
         self.check_poison()?;
+        self.local.world.install_own_assets();
         let result = self.local.world.as_server(action);
         self.local.world.take_error().map(|()| result)
     }
@@ -231,7 +213,7 @@ impl PredictionManager {
     /// player. Everything leaves the view. Raw states can still be read.
     ///
     /// Like an update, it refills the streams of events and of what disappeared. Nothing more is
-    /// sent, so see [`delivered_tick`](Self::delivered_tick) if last events must reach the clients.
+    /// sent, so wait for [`is_flushed`](Self::is_flushed) if last events and messages must arrive.
     pub fn disconnect(&mut self) {
         let local = &mut self.local;
         local.presenter.begin_frame(local.world.rules(), 0.0);

@@ -2,7 +2,7 @@
 
 use super::{PredictionManager, Role};
 use crate::error::AccessError;
-use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::ids::{IdentityId, Kind, PlayerGroup, PlayerId, Tick};
 use crate::world::{PredictedIdentity, PredictedModule, PredictionPolicy, RowRef, first, players};
 
 impl PredictionManager {
@@ -10,6 +10,12 @@ impl PredictionManager {
     #[must_use]
     pub fn players(&self) -> Vec<PlayerId> {
         players(&self.local.world.tables)
+    }
+
+    /// The groups that a player is in. A client knows only those of its own player.
+    #[must_use]
+    pub fn groups_of(&self, player: PlayerId) -> &[PlayerGroup] {
+        self.local.world.context.groups.of(player)
     }
 
     /// The ids of the identities of a type at the newest tick, in run order.
@@ -68,7 +74,9 @@ impl PredictionManager {
     /// or lost, it differs between identities.
     #[must_use]
     pub fn verified_tick_of(&self, id: IdentityId) -> Option<u64> {
-        self.newest_verified(id).ok().map(|(tick, _)| tick.0)
+        self.newest_verified(id)
+            .ok()
+            .map(|(tick, _)| self.game_tick_after(tick))
     }
 
     fn newest_verified(&self, id: IdentityId) -> Result<(Tick, RowRef<'_>), AccessError> {

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use super::PredictionManager;
 use crate::codec::Predicted;
-use crate::error::{AccessError, Error};
+use crate::error::AccessError;
 use crate::ids::IdentityId;
 use crate::view::{Scene, Streams, ViewChange, Viewed};
 use crate::world::{
@@ -124,16 +124,12 @@ impl PredictionManager {
         self.of_type(self.stream(|it| &it.cancelled))
     }
 
-    fn stream<T>(&self, pick: fn(&Streams) -> &[T]) -> &[T] {
+    pub(super) fn stream<T>(&self, pick: fn(&Streams) -> &[T]) -> &[T] {
         self.local.presenter.delivered().map_or(&[], pick)
     }
 
     fn of_type<'a, E: Predicted>(&self, events: &'a [Event]) -> impl Iterator<Item = &'a E> {
-        let context = &self.local.world.context;
-        let wanted = TypeId::of::<E>();
-        if context.rules.events.iter().all(|it| it.type_id != wanted) {
-            context.fail(Error::unregistered::<E>("event"));
-        }
+        self.require::<E>(&self.local.world.rules().events, "event");
         let values = events.iter().map(|event| event.value.as_ref() as &dyn Any);
         values.filter_map(<dyn Any>::downcast_ref)
     }

@@ -9,7 +9,8 @@ use super::visible_table::{BaselineCursor, VisibleTable, next_lookahead};
 use crate::codec::{Baselines, Delta, Op, Options, Trend, encode_flagged};
 use crate::ids::{IdentityId, Kind, PlayerId};
 use crate::world::{
-    DenseRun, InputPart, Meta, Mode, RowLayout, RowRef, Rules, SparseRow, SparseRun,
+    AnyRow, DenseRun, InputPart, Meta, Mode, RowLayout, RowRef, Rows, Rules, SparseRow, SparseRun,
+    Table,
 };
 
 /// Tables are encoded in chunks of this many rows: the unit that clients share.
@@ -52,12 +53,34 @@ pub(crate) struct TableDiff<'a> {
     pub trend: &'a Trend,
     /// The whole table against the same baselines, if it has been encoded.
     pub shared: Option<&'a SharedDelta>,
+    /// Now and at each baseline: the table with its owners' private fields, if the client is one of them.
+    pub owned: [Option<&'a Table>; 4],
 }
 
 impl<'a> TableDiff<'a> {
     /// Whether another client with the same baselines might need other bits.
     pub fn is_personal(&self) -> bool {
-        self.is_filtered() || layouts_vary(self.rules, self.kind, self.now)
+        self.is_filtered() || self.rows_vary()
+    }
+
+    fn has_owned(&self) -> bool {
+        self.owned.iter().any(Option::is_some)
+    }
+
+    /// Whether the client gets some rows in another way than the rest.
+    fn rows_vary(&self) -> bool {
+        self.has_owned() || layouts_vary(self.rules, self.kind, self.now)
+    }
+
+    /// The rows from which the client gets one of a table, which is in a `slot` of `owned`.
+    fn rows_with(&self, slot: usize, table: &'a Table, index: usize) -> &'a dyn Rows {
+        let is_own = |_: &&Table| table.roster.metas()[index].owner == Some(self.client);
+        self.owned[slot].filter(is_own).unwrap_or(table).rows()
+    }
+
+    fn row(&self, slot: usize, table: VisibleTable<'a>, place: usize) -> &'a dyn AnyRow {
+        let index = table.index(place);
+        self.rows_with(slot, table.table, index).row(index)
     }
 
     pub fn is_filtered(&self) -> bool {
@@ -68,7 +91,7 @@ impl<'a> TableDiff<'a> {
     /// The same for a client that sees every row, if all clients get the same of each.
     pub fn unfiltered(&self) -> Option<Self> {
         let whole = |it: VisibleTable<'a>| VisibleTable::whole(it.table);
-        (!layouts_vary(self.rules, self.kind, self.now)).then(|| Self {
+        (!self.rows_vary()).then(|| Self {
             now: whole(self.now),
             baselines: self.baselines.map(|all| all.map(whole)),
             shared: None,
@@ -120,14 +143,14 @@ impl<'a> TableDiff<'a> {
                 out,
             );
             let layout = self.layout(place, InputPart::Whole);
-            self.now.row(place).write(None, layout, out);
+            self.row(0, self.now, place).write(None, layout, out);
         });
     }
 
     fn update_meta(
         &self,
         place: usize,
-        base: VisibleTable<'_>,
+        base: VisibleTable<'a>,
         base_place: usize,
         delta: &mut Delta,
     ) {
@@ -135,9 +158,8 @@ impl<'a> TableDiff<'a> {
             let old = Baselines::single(base.meta(base_place));
             encode_flagged(self.now.meta(place), old, &Options::NONE, out);
             let layout = self.layout(place, InputPart::Whole);
-            self.now
-                .row(place)
-                .write(Some(base.row(base_place)), layout, out);
+            self.row(0, self.now, place)
+                .write(Some(self.row(1, base, base_place)), layout, out);
         });
     }
 
@@ -199,15 +221,27 @@ impl<'a> TableDiff<'a> {
                 }),
             });
         }
+        // With owned rows, a run has just one.
+        let (Some(first), Some(tables)) = (picks.first(), self.baselines) else {
+            return 0;
+        };
+        let rows =
+            |slot: usize, index: u32| self.rows_with(slot + 1, tables[slot].table, index as usize);
+        let newest = rows(0, first.newest);
+        let baselines = match first.older {
+            Some([middle, oldest]) => [newest, rows(1, middle), rows(2, oldest)],
+            None => [newest, tables[1].table.rows(), tables[2].table.rows()],
+        };
         let run = SparseRun {
             ids: now.table.roster.ids(),
             picks: &picks,
             place: base_place,
-            baselines: cursor.rows(),
+            baselines,
             trend: self.trend,
             layout: self.layout(place, InputPart::Delta),
         };
-        now.table.rows().encode_sparse(&run, delta);
+        self.rows_with(0, now.table, first.now as usize)
+            .encode_sparse(&run, delta);
         picks.len()
     }
 
@@ -275,12 +309,8 @@ pub(crate) fn encode_places(table: &TableDiff<'_>, places: Range<usize>, delta: 
         base.seek(now.id(end))
     };
     let (mut base_place, mut cursor) = (base.seek(first_id), BaselineCursor::new(tables, first_id));
-    let longest = if layouts_vary(table.rules, table.kind, now) {
-        1
-    } else {
-        CHUNK_ROWS
-    };
-    let (filtered, mut lookahead) = (table.is_filtered(), longest);
+    let longest = if table.rows_vary() { 1 } else { CHUNK_ROWS };
+    let (filtered, mut lookahead) = (table.is_filtered() || table.has_owned(), longest);
 
     while place < end || base_place < base_end {
         let id = if place < end {

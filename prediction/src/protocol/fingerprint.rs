@@ -58,7 +58,7 @@ fn describe(rules: &Rules) -> Vec<String> {
     for (index, it) in rules.modules.iter().enumerate() {
         add("dynamic module", index + 1, it.name, &it.schema);
     }
-    for (what, types) in [("event", &rules.events), ("message", &rules.messages)] {
+    for (what, types) in rules.value_types() {
         for (index, it) in types.iter().enumerate() {
             let label = format!("{what} {}", index + 1);
             lines.push(label.clone());

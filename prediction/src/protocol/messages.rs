@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use super::fingerprint::Fingerprint;
 use super::packet::{read_bytes, write_bytes};
+use super::status::MatchStatus;
 use crate::codec::{BitReader, BitWriter, DecodeError};
 use crate::connection::{JoinRequest, Ticket};
+use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
-use crate::world::{AnyValue, Event, Rules, ValueType};
+use crate::world::{AnyValue, Audience, Event, Rules, ValueType};
 
 /// The most that one identity may take on the wire.
 pub(crate) const MAX_STATE_BYTES: usize = 256 * 1024;
-/// The most that one client's events of one tick may take.
+/// The most that one client's events of one tick may take, or one message for it.
 pub(crate) const MAX_EVENT_BYTES: usize = 256 * 1024;
 
 pub(crate) struct Hello {
@@ -24,7 +26,12 @@ pub(crate) enum ClientMessage {
     Hello(Hello),
     /// The text of the fingerprint, on request.
     Description(String),
+    /// A game's, for an identity.
     Message(IdentityId, usize, Box<dyn AnyValue>),
+    /// A game's, for the server's own loop.
+    ToServer(usize, Box<dyn AnyValue>),
+    /// The version of the level that the client is ready for, if any.
+    Ready(Option<u64>),
     /// A large state has arrived whole, and could be used or not.
     Applied(IdentityId, bool),
     /// Asks for a snapshot.
@@ -64,12 +71,42 @@ impl ClientMessage {
                 out.bit(*used);
             }
             Self::Repair => out.bits(4, 4),
+            Self::ToServer(kind, value) => {
+                out.bits(5, 4);
+                out.varint(*kind as u64);
+                value.write(&mut out);
+            }
+            Self::Ready(version) => {
+                out.bits(6, 4);
+                out.bit(version.is_some());
+                version.inspect(|it| out.varint(*it));
+            }
         }
         out
     }
 
+    /// Fails if the server would drop it.
+    pub fn write_within_limits(&self, rules: &Rules) -> Result<BitWriter, Error> {
+        let (bits, mut bytes) = (self.write(), Vec::new());
+        bits.to_bytes(&mut bytes);
+        if Self::read(&bytes, rules).is_err() {
+            let limit = rules.settings.limits.message_bytes;
+            let problem = format!("goes beyond `message_bytes`, which is {limit}: split it");
+            return Err(Error::limit("the message", problem));
+        }
+        Ok(bits)
+    }
+
     pub fn read(bytes: &[u8], rules: &Rules) -> Result<Self, DecodeError> {
         let reader = &mut BitReader::new(bytes);
+        let read_value = |types, reader: &mut BitReader<'_>| {
+            let limit = rules.settings.limits.message_bytes;
+            if bytes.len() > limit + Self::HEADER_BYTES {
+                return Err(DecodeError::TooLarge);
+            }
+            reader.limit_memory(4 * limit);
+            ValueType::read(types, reader)
+        };
         Ok(match reader.bits(4)? {
             0 => {
                 let fingerprint = reader.bits(64)?;
@@ -86,16 +123,16 @@ impl ClientMessage {
             }
             2 => {
                 let id = IdentityId(reader.bits(64)?);
-                let limit = rules.settings.limits.message_bytes;
-                if bytes.len() > limit + Self::HEADER_BYTES {
-                    return Err(DecodeError::TooLarge);
-                }
-                reader.limit_memory(4 * limit);
-                let (kind, value) = ValueType::read(&rules.messages, reader)?;
+                let (kind, value) = read_value(&rules.messages, reader)?;
                 Self::Message(id, kind, value)
             }
             3 => Self::Applied(IdentityId(reader.bits(64)?), reader.bit()?),
             4 => Self::Repair,
+            5 => {
+                let (kind, value) = read_value(&rules.client_messages, reader)?;
+                Self::ToServer(kind, value)
+            }
+            6 => Self::Ready(reader.bit()?.then(|| reader.varint()).transpose()?),
             _ => return Err(DecodeError::Invalid),
         })
     }
@@ -125,6 +162,11 @@ pub(crate) enum ServerMessage {
     },
     /// The steps that follow start from the next snapshot in the bulk channel, which is of this tick.
     Snapshot(Tick),
+    /// A game's.
+    Message(usize, Arc<dyn AnyValue>),
+    /// How many of the client's game messages the server has taken in all.
+    Taken(u64),
+    Status(MatchStatus),
 }
 
 impl ServerMessage {
@@ -154,6 +196,19 @@ impl ServerMessage {
                 words.for_each(|word| out.bits(word, 64));
             }
             Self::Describe => out.bits(1, 4),
+            Self::Message(kind, value) => {
+                out.bits(5, 4);
+                out.varint(*kind as u64);
+                value.write(&mut out);
+            }
+            Self::Taken(count) => {
+                out.bits(6, 4);
+                out.varint(*count);
+            }
+            Self::Status(status) => {
+                out.bits(7, 4);
+                status.write(&mut out);
+            }
             Self::Snapshot(tick) => {
                 out.bits(3, 4);
                 out.varint(tick.0);
@@ -171,6 +226,10 @@ impl ServerMessage {
                     let emitter = event.emitter.unwrap_or(IdentityId::END);
                     out.bit(true);
                     out.signed(emitter.0.wrapping_sub(previous.0) as i64);
+                    out.bit(event.variant != 0);
+                    if event.variant != 0 {
+                        out.varint(event.variant.into());
+                    }
                     out.varint(event.kind as u64);
                     event.value.write(&mut out);
                     previous = emitter;
@@ -190,18 +249,30 @@ impl ServerMessage {
                 seed: reader.bits(64)?,
             }),
             1 => Self::Describe,
+            5 => {
+                let (kind, value) = ValueType::read(&rules.server_messages, reader)?;
+                Self::Message(kind, value.into())
+            }
+            6 => Self::Taken(reader.varint()?),
+            7 => Self::Status(MatchStatus::read(reader)?),
             3 => Self::Snapshot(Tick(reader.varint()?)),
             2 => {
                 let (tick, dropped) = (Tick(reader.varint()?), reader.varint()?);
                 let (mut events, mut emitter) = (Vec::new(), IdentityId::END);
                 while reader.bit()? {
                     emitter.0 = emitter.0.wrapping_add(reader.signed()? as u64);
+                    let variant = if reader.bit()? {
+                        reader.varint()? as u32
+                    } else {
+                        0
+                    };
                     let (kind, value) = ValueType::read(&rules.events, reader)?;
                     events.push(Event {
                         tick,
                         emitter: Some(emitter).filter(|id| *id != IdentityId::END),
                         kind,
-                        recipient: None,
+                        variant,
+                        audience: Audience::Everyone,
                         value: Arc::from(value),
                     });
                 }

@@ -17,6 +17,7 @@ mod parts;
 mod presses;
 mod segment;
 mod shared_delta;
+mod status;
 mod visible_table;
 
 pub(crate) use acks::{AckWindow, Acks};
@@ -38,4 +39,5 @@ pub(crate) use parts::Reassembly;
 pub(crate) use presses::{MAX_PRESS_DELAY, Presses};
 pub(crate) use segment::{BaselineTicks, SegmentHeader, SegmentWriter, read_segments};
 pub(crate) use shared_delta::SharedDelta;
+pub(crate) use status::MatchStatus;
 pub(crate) use visible_table::VisibleTable;

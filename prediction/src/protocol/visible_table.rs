@@ -133,10 +133,6 @@ impl<'a> BaselineCursor<'a> {
         self.tables[0]
     }
 
-    pub fn rows(&self) -> [&'a dyn Rows; 3] {
-        self.tables.map(|it| it.table.rows())
-    }
-
     /// An identity's rows in the older baselines. One that either lacks has the newest alone.
     /// Identities must be asked for in order.
     #[inline(always)]

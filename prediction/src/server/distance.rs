@@ -7,7 +7,7 @@ use wide::f32x4;
 use super::visibility_candidates::Candidates;
 use crate::ids::{IdentityId, Kind};
 use crate::protocol::VisibleTable;
-use crate::world::{RowRef, Rules, Table, VisibleRange, world_pose};
+use crate::world::{RowRef, Rules, Table, Viewpoint, VisibleRange, world_pose};
 
 /// Masks are of `u32`, since bitvec has no `u64` on 32-bit targets.
 const GROUPS_PER_WORD: usize = 8;
@@ -74,10 +74,12 @@ impl Positions {
     }
 }
 
-/// A player looks from what they control or, if that has no position, from all that they own.
+/// A player looks from the first of these that has a position: what was chosen for them, what they
+/// control, and all that they own.
 pub(super) fn find_viewpoints(
     rules: &Rules,
     tables: &[Table],
+    chosen: Viewpoint,
     owned: impl Iterator<Item = IdentityId> + Clone,
     viewpoints: &mut Vec<Vec3>,
 ) {
@@ -86,7 +88,14 @@ pub(super) fn find_viewpoints(
         .clone()
         .filter(|id| rules.identity(id.kind()).has_input);
     viewpoints.clear();
-    viewpoints.extend(controlled.filter_map(position));
+    viewpoints.extend(match chosen {
+        Viewpoint::Owned => None,
+        Viewpoint::Identity(id) => position(id),
+        Viewpoint::Place(place) => Some(place),
+    });
+    if viewpoints.is_empty() {
+        viewpoints.extend(controlled.filter_map(position));
+    }
     if viewpoints.is_empty() {
         viewpoints.extend(owned.filter_map(position));
     }

@@ -19,6 +19,7 @@ use crate::codec::{EVERYTHING, RangeSet};
 use crate::ids::{IdentityId, Tick};
 use crate::protocol::Acks;
 use crate::settings::Settings;
+use crate::world::Viewpoint;
 
 /// How many of a client's own identities go first.
 const OWN_FIRST: usize = 16;
@@ -33,6 +34,8 @@ pub(super) struct FrameSender {
     pub congestion: Congestion,
     pub credit: SendCredit,
     pub refresher: Refresher,
+    /// What is near it goes first.
+    pub viewpoint: Viewpoint,
     plan: FramePlan,
     turns: TurnQueue,
     large_states: LargeStates,
@@ -53,6 +56,7 @@ impl FrameSender {
             congestion: Congestion::new(now, settings),
             credit: SendCredit::new(now),
             refresher: Refresher::new(now),
+            viewpoint: Viewpoint::default(),
             plan: FramePlan::everything(),
             turns: TurnQueue::default(),
             large_states: LargeStates::default(),
@@ -202,7 +206,9 @@ impl FrameSender {
                         .take(OWN_FIRST),
                 );
             }
-            let order = self.is_behind.then_some((&mut self.turns, view));
+            let order = self
+                .is_behind
+                .then_some((&mut self.turns, view, self.viewpoint));
             self.is_behind = write_states(&mut frame, &self.plan, order).is_err();
             self.is_split = frame.contents.packets > first_packet;
         }
@@ -231,7 +237,7 @@ impl FrameSender {
 fn write_states(
     frame: &mut FrameBuilder<'_, '_>,
     plan: &FramePlan,
-    order: Option<(&mut TurnQueue, ClientView<'_>)>,
+    order: Option<(&mut TurnQueue, ClientView<'_>, Viewpoint)>,
 ) -> Result<(), FrameFull> {
     if frame.limits.bits == 0 {
         return Err(FrameFull);
@@ -242,7 +248,7 @@ fn write_states(
             .iter()
             .try_for_each(|ids| frame.write(ids.clone()))
     };
-    let Some((turns, view)) = order else {
+    let Some((turns, view, viewpoint)) = order else {
         return write(frame, &plan.wanted);
     };
     let source = frame.source;
@@ -250,6 +256,7 @@ fn write_states(
         rules: &source.context.rules,
         priorities: source.priorities,
         player: frame.to.player,
+        viewpoint,
         view,
         plan,
         acknowledged: &frame.baselines.newest,

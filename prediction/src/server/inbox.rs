@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::ids::{IdentityId, PlayerId, Tick};
-use crate::protocol::MAX_INPUT_TICKS;
+use crate::protocol::{Channels, MAX_INPUT_TICKS, ServerMessage};
 use crate::world::{AnyValue, RowRef, World};
 
 /// How much later than the newest input that has arrived a message may have been sent.
@@ -17,11 +17,16 @@ struct Message {
 }
 
 #[derive(Default)]
-pub(super) struct Inbox(VecDeque<Message>);
+pub(super) struct Inbox {
+    waiting: VecDeque<Message>,
+    /// How many of the game's messages have been taken, and what the client has been told of that.
+    pub taken: u64,
+    reported: u64,
+}
 
 impl Inbox {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.waiting.len()
     }
 
     /// `client_tick` is that of the client's newest input.
@@ -33,7 +38,7 @@ impl Inbox {
         now: Tick,
     ) {
         let deadline = client_tick.unwrap_or(now).clamp(now, now + MAX_INPUT_TICKS) + GRACE_TICKS;
-        self.0.push_back(Message {
+        self.waiting.push_back(Message {
             to,
             value,
             deadline,
@@ -41,14 +46,28 @@ impl Inbox {
     }
 
     pub fn deliver(&mut self, sender: PlayerId, world: &mut World) {
-        while let Some(message) = self.0.pop_front() {
+        while let Some(message) = self.waiting.pop_front() {
             let row = RowRef::find(&world.tables, message.to);
             if row.is_some_and(|it| it.meta().owner == Some(sender)) {
                 world.deliver_message(message.to, &*message.value);
             } else if world.context.tick < message.deadline {
-                self.0.push_front(message);
+                self.waiting.push_front(message);
                 break;
             }
+            self.taken += 1;
+        }
+    }
+
+    /// The channel acknowledges a message that still waits its turn, so a client that is about to
+    /// leave needs more than that.
+    pub fn report(&mut self, channels: &mut Channels) {
+        if self.taken > self.reported
+            && channels
+                .control
+                .send(&ServerMessage::Taken(self.taken).write())
+                .is_ok()
+        {
+            self.reported = self.taken;
         }
     }
 }

@@ -9,6 +9,7 @@ mod distance;
 mod event_sender;
 mod frame_builder;
 mod frame_sender;
+mod host;
 mod inbox;
 mod input_timing;
 mod large_states;
@@ -18,41 +19,48 @@ mod peers;
 mod players;
 mod press_queue;
 mod priority;
+mod redacted;
 mod refresh;
 mod replication;
+mod requests;
 mod segment_encoder;
 mod sent_packets;
 mod session;
+mod status_sender;
 mod tick_map;
 mod tick_pacer;
 mod visibility;
 mod visibility_candidates;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use self::callbacks::Callbacks;
 pub use self::callbacks::{Join, Leave};
 
+use self::host::Host;
 use self::peers::Peers;
 pub(crate) use self::players::Players;
 use self::replication::Replicator;
+use self::requests::carry_out_requests;
 use self::tick_pacer::TickPacer;
 use crate::connection::DisconnectReason;
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::local::LocalPeer;
+use crate::protocol::{MAX_EVENT_BYTES, ServerMessage};
 use crate::stats::ClientStats;
 use crate::transport::Transport;
-use crate::view::{Cause, Timelines};
+use crate::view::Timelines;
 use crate::world::rewind::clamp_view_delay;
-use crate::world::{History, InputSample, Request, World};
+use crate::world::{AnyValue, Audience, History, InputSample, World};
 
 pub(crate) struct Server {
     peers: Peers,
     players: Players,
     replicator: Replicator,
     pacer: TickPacer,
-    host: Option<PlayerId>,
+    host: Option<Host>,
     closed: bool,
 }
 
@@ -78,7 +86,7 @@ impl Server {
         if hosting {
             let joined = server.players.admit(&mut local.world, Default::default());
             let (host, _) = joined.map_err(Error::Disconnected)?;
-            server.host = Some(host);
+            server.host = Some(Host::new(host));
             local.stats.input_delay = local.world.rules().settings.input_delay.least();
             local.presenter.set_player(host);
         }
@@ -95,6 +103,7 @@ impl Server {
             return self.peers.refuse_all(bounded);
         }
         let skipped = self.pacer.advance(elapsed, settings);
+        self.deliver_host_mail(local);
         local.stats.time_skipped = local.stats.time_skipped.saturating_add(skipped);
         self.peers.receive(bounded, local, &mut self.players)?;
         while let Some(earlier) = self.pacer.take_tick() {
@@ -109,13 +118,14 @@ impl Server {
     }
 
     fn tick(&mut self, local: &mut LocalPeer) {
+        local.world.install_own_assets();
         self.peers.begin_tick(local, &mut self.players);
         let world = &mut local.world;
         for session in self.peers.sessions_mut() {
             session.inbox.deliver(session.player, world);
         }
         world.server_simulate();
-        if let Some(host) = self.host {
+        if let Some(host) = self.host.as_ref().map(|it| it.player) {
             let delay = world.rules().settings.input_delay.least();
             world.sample_inputs(InputSample::new(host, world.context.tick + delay.into()));
         }
@@ -134,9 +144,9 @@ impl Server {
             );
         }
         world.take_inputs();
+        local.stats.ticks += u64::from(!world.context.is_paused());
         self.replicator.run_tick(world, &self.peers);
         world.forget_before(world.head());
-        local.stats.ticks += 1;
         self.publish(local);
     }
 
@@ -146,19 +156,28 @@ impl Server {
         self.replicator
             .history
             .save(tick, &world.tables, world.rules());
-        self.carry_out_requests(&mut local.world);
-        self.replicator
-            .send(local, &mut self.peers, self.host.is_some());
-        if let Some(host) = self.host {
-            self.replicator.hide_from_host(host, local);
+        let replicator = &mut self.replicator;
+        carry_out_requests(
+            &mut local.world,
+            replicator,
+            &mut self.peers,
+            &mut self.players,
+        );
+        replicator.send(local, &mut self.peers, self.host.is_some());
+        if let Some(host) = &mut self.host {
+            host.hide_and_redact(local, &replicator.history, &mut replicator.visibility);
         }
-        self.replicator
+        for player in self.players.forgotten.drain(..) {
+            replicator.visibility.forget(player);
+            local.world.context.groups.forget(player);
+        }
+        replicator
             .visibility
-            .prune(&local.world.tables, &mut self.players);
-        let before = self.replicator.history.before(tick);
+            .prune(&local.world.tables, &self.players.present);
+        let shown = self.shown();
         local
             .presenter
-            .observe(&mut local.world, before, Cause::Simulation);
+            .observe_shown(&mut local.world, shown.get(tick), shown.before(tick));
         let timelines = self.timelines(tick);
         local.presenter.after_tick(&local.world.context, timelines);
         self.show_events(local);
@@ -168,41 +187,94 @@ impl Server {
             .map(|it| it.frames.baselines.floor())
             .min();
         self.replicator
-            .history
             .forget_before(needed.unwrap_or(tick).min(tick - 1));
     }
 
-    fn carry_out_requests(&mut self, world: &mut World) {
-        let deterministic = world.rules().is_deterministic();
-        let visibility = &mut self.replicator.visibility;
-        for request in world.output.requests.drain(..) {
-            match request {
-                Request::SetVisible(_, _, Some(false)) if deterministic => {
-                    world.context.fail(Error::no_hiding("hide_from"));
-                }
-                Request::HideByDefault(_) if deterministic => {
-                    world.context.fail(Error::no_hiding("hidden"));
-                }
-                Request::HideByDefault(id) => visibility.hide_by_default(id),
-                Request::SetVisible(id, player, visible) => visibility.set(id, player, visible),
-                Request::SetPriority(id, factor) => {
-                    _ = self.replicator.priorities.insert(id, factor)
-                }
-                Request::SetBandwidth(player, bytes) => {
-                    let theirs = self.peers.sessions_mut().filter(|it| it.player == player);
-                    theirs.for_each(|it| it.frames.credit.own_budget = bytes);
-                }
-                Request::Kick(player, reason) => self.peers.kick(player, reason, &mut self.players),
+    fn show_events(&self, local: &mut LocalPeer) {
+        let groups = &local.world.context.groups;
+        for event in local.world.output.events.drain(..) {
+            if (self.host.as_ref()).is_none_or(|host| event.audience.includes(host.player, groups))
+            {
+                local.presenter.streams().add_verified(event);
             }
         }
     }
 
-    fn show_events(&self, local: &mut LocalPeer) {
-        for event in local.world.output.events.drain(..) {
-            if self.host.is_none_or(|host| event.is_for(host)) {
-                local.presenter.streams().add_verified(event);
+    fn deliver_host_mail(&mut self, local: &mut LocalPeer) {
+        if let Some(host) = &mut self.host {
+            host.deliver_mail(local.presenter.streams());
+        }
+    }
+
+    /// Sends a game's message to each player of an audience who has room for it.
+    pub fn send_message(
+        &mut self,
+        audience: Audience,
+        (kind, value): (usize, Arc<dyn AnyValue>),
+        world: &World,
+    ) -> Result<(), Error> {
+        if self.closed {
+            return Err(Error::Disconnected(DisconnectReason::ServerClosed));
+        }
+        let bits = ServerMessage::Message(kind, Arc::clone(&value)).write();
+        if bits.len() > MAX_EVENT_BYTES * 8 {
+            let problem = format!("takes over {MAX_EVENT_BYTES} bytes: split it");
+            return Err(Error::limit(value.name(), problem));
+        }
+        let includes = |player| audience.includes(player, &world.context.groups);
+        let (mut reached, mut full) = (false, Vec::new());
+        for (session, channels) in self.peers.playing().filter(|it| includes(it.0.player)) {
+            reached = true;
+            match channels.control.send(&bits) {
+                Ok(()) => session.last_message_mark = channels.control.mark(),
+                Err(_) => full.push(session.player.to_string()),
             }
         }
+        if let Some(host) = self.host.as_mut().filter(|it| includes(it.player)) {
+            reached = true;
+            let sent = host.send_to_player(Arc::clone(&value), bits.len());
+            full.extend(sent.is_err().then(|| host.player.to_string()));
+        }
+        match audience {
+            Audience::Player(player) if !reached => Err(Error::NotInGame { player }),
+            _ if full.is_empty() => Ok(()),
+            _ => {
+                let problem = format!(
+                    "was not sent to {}, whose backlog is full: try again later",
+                    full.join(" and ")
+                );
+                Err(Error::limit(value.name(), problem))
+            }
+        }
+    }
+
+    /// Takes a message of a host's own player.
+    pub fn send_from_host(&mut self, message: Box<dyn AnyValue>, bits: usize) -> Result<(), Error> {
+        match &mut self.host {
+            _ if self.closed => Err(Error::Disconnected(DisconnectReason::ServerClosed)),
+            Some(host) => host.send_to_server(message, bits),
+            None => {
+                let problem = "needs a local player, and a dedicated server has none";
+                Err(Error::setting("send_to_server", problem))
+            }
+        }
+    }
+
+    /// Whether no message or event is still on its way.
+    pub fn is_flushed(&self, world: &World) -> bool {
+        let is_waiting =
+            !world.output.events.is_empty() || self.host.as_ref().is_some_and(Host::has_mail);
+        self.closed
+            || (!is_waiting
+                && self.oldest_undelivered().is_none()
+                && self.peers.have_all_messages())
+    }
+
+    /// Whether a client has the level and its assets.
+    pub fn is_ready(&self, player: PlayerId, world: &World) -> bool {
+        self.peers
+            .sessions()
+            .any(|it| it.player == player && it.is_ready(world))
     }
 
     /// Empties the view, tells every client, and runs `on_leave` for each player.
@@ -210,11 +282,16 @@ impl Server {
         if self.closed {
             return;
         }
-        let shown = self.history().get(local.world.head()).unwrap_or_default();
+        self.deliver_host_mail(local);
+        let shown = self.shown().get(local.world.head()).unwrap_or_default();
         local.presenter.close(shown, &local.world.context, None);
         self.close_connections(local);
-        let host = self.host.map(|host| (host, DisconnectReason::ServerClosed));
+        let host = self
+            .host
+            .as_ref()
+            .map(|it| (it.player, DisconnectReason::ServerClosed));
         self.players.leaving.extend(host);
+        local.world.install_own_assets();
         self.players.run_on_leave(&mut local.world);
         self.show_events(local);
     }
@@ -233,8 +310,15 @@ impl Server {
         &self.replicator.history
     }
 
+    /// What this peer's view draws from.
+    fn shown(&self) -> &History {
+        self.host
+            .as_ref()
+            .map_or(self.history(), |it| it.shown(self.history()))
+    }
+
     pub fn timelines(&self, head: Tick) -> Timelines<'_> {
-        Timelines::new(self.history(), head, self.pacer.fraction(), None)
+        Timelines::new(self.shown(), head, self.pacer.fraction(), None)
     }
 
     /// Whether the last server frame kept an identity from a player.
@@ -259,7 +343,7 @@ impl Server {
             .peers
             .sessions()
             .filter_map(|it| Some((it.player, it.round_trip()?)));
-        clients.chain(self.host.map(|host| (host, 0.0)))
+        clients.chain(self.host.as_ref().map(|it| (it.player, 0.0)))
     }
 
     /// The oldest tick with events that a playing client has not acknowledged.

@@ -1,4 +1,5 @@
-//! Finds the causes that come from outside the simulation: server-only code, inputs and policies.
+//! Finds the causes that come from outside the simulation: server-only code, inputs, policies and
+//! private fields.
 
 use super::baselines::ClientBaselines;
 use super::tick_map::NEVER;
@@ -25,7 +26,14 @@ pub(super) fn note_outside_causes<'a>(
         }
     }
     causes.begin_tick(world.context.tick, over);
-    for (table, before) in world.tables.iter().zip(before) {
+    let rules = world.rules();
+    for ((kind, table), before) in rules.kinds().zip(&world.tables).zip(before) {
+        // A client can't tell what follows from a field that it lacks.
+        if rules.has_private_fields && rules.privacies(kind, table).next().is_some() {
+            let rows = (0..table.roster.len()).map(|index| RowRef { table, index });
+            rows.filter(|it| rules.is_private(*it))
+                .for_each(|it| causes.touch(it.id()));
+        }
         table.each_changed(before, |index| {
             let now = RowRef { table, index };
             match now

@@ -1,7 +1,10 @@
 //! One connection, from its greeting to its goodbye. Nothing that it sends is trusted.
 
+use std::time::Duration;
+
 use super::players::{JoinAttempt, Players};
 use super::session::ClientSession;
+use super::status_sender::send_whole_status;
 use crate::codec::{BitReader, DecodeError};
 use crate::connection::DisconnectReason;
 use crate::ids::{PlayerId, Tick};
@@ -16,6 +19,8 @@ use crate::world::World;
 
 /// For how many ticks a goodbye is repeated before the connection is closed.
 const GOODBYES: u32 = 15;
+/// Loading may block a client's loop. UDP allows no longer silence.
+const LOADING_TIMEOUT: Duration = Duration::from_secs(30);
 
 enum PeerState {
     AwaitingHello,
@@ -92,11 +97,22 @@ impl Peer {
     }
 
     /// A handshake gets one timeout in all, so that chatter can't hold a place for ever.
-    pub fn idle_ticks(&self, now: Tick) -> u64 {
-        now.since(
-            self.session()
-                .map_or(self.connected, |_| self.last_received),
-        )
+    pub fn has_timed_out(&self, world: &World) -> bool {
+        let settings = &world.rules().settings;
+        let (since, timeout) = match self.session() {
+            None => (self.connected, settings.timeout),
+            Some(it) if it.is_ready(world) || world.context.level.info.version == 0 => {
+                (self.last_received, settings.timeout)
+            }
+            Some(_) => (self.last_received, settings.timeout.max(LOADING_TIMEOUT)),
+        };
+        world.context.tick.since(since) > settings.ticks(timeout)
+    }
+
+    /// Whether the client has acknowledged all of the game's messages.
+    pub fn has_all_messages(&self) -> bool {
+        let mark = self.session().and_then(|it| it.last_message_mark);
+        mark.is_none_or(|it| self.channels.control.has_delivered(it))
     }
 
     pub fn read_packet(
@@ -162,6 +178,8 @@ impl Peer {
         for _ in 0..limits.messages_per_tick {
             let limit = match &self.state {
                 PeerState::AwaitingDescription => Fingerprint::MAX_BYTES,
+                // What follows its hello waits until it is in the game.
+                PeerState::Joining(_) => return,
                 PeerState::Playing(it) if it.inbox.len() >= limits.messages_per_tick => return,
                 _ => {
                     ClientMessage::OWN_BYTES.max(limits.message_bytes + ClientMessage::HEADER_BYTES)
@@ -192,6 +210,18 @@ impl Peer {
                     session
                         .inbox
                         .push(to, value, session.timing.newest_tick(), now);
+                }
+                (Ok(ClientMessage::ToServer(_, value)), PeerState::Playing(session)) => {
+                    session.inbox.taken += 1;
+                    local
+                        .presenter
+                        .streams()
+                        .client_messages
+                        .push((session.player, value));
+                }
+                (Ok(ClientMessage::ToServer(..)), PeerState::AwaitingDescription) => {}
+                (Ok(ClientMessage::Ready(version)), PeerState::Playing(session)) => {
+                    session.ready_for = version
                 }
                 (Ok(ClientMessage::Applied(id, applied)), PeerState::Playing(session)) => {
                     session.frames.acknowledge_large(id, applied);
@@ -227,6 +257,7 @@ impl Peer {
                     now,
                     &world.rules().settings,
                 )));
+                send_whole_status(player, &world.context, &mut self.channels);
                 let welcome = ServerMessage::Welcome(Welcome {
                     player,
                     ticket,

@@ -11,7 +11,7 @@ use crate::connection::DisconnectReason;
 use crate::error::Error;
 use crate::ids::{PlayerId, Tick};
 use crate::local::LocalPeer;
-use crate::protocol::{Endpoint, Fingerprint};
+use crate::protocol::{Channels, Endpoint, Fingerprint};
 use crate::stats::Stats;
 use crate::transport::{CloseReason, ConnectionId, Transport, TransportEvent};
 use crate::world::{Rules, World};
@@ -40,9 +40,15 @@ impl Peers {
     }
 
     pub fn sessions_mut(&mut self) -> impl Iterator<Item = &mut ClientSession> {
-        self.peers
-            .values_mut()
-            .filter_map(|peer| Some(peer.playing()?.0))
+        self.playing().map(|it| it.0)
+    }
+
+    pub fn playing(&mut self) -> impl Iterator<Item = (&mut ClientSession, &mut Channels)> {
+        self.peers.values_mut().filter_map(Peer::playing)
+    }
+
+    pub fn have_all_messages(&self) -> bool {
+        self.peers.values().all(Peer::has_all_messages)
     }
 
     pub fn receive(
@@ -124,15 +130,13 @@ impl Peers {
     }
 
     fn close_silent_and_replaced(&mut self, world: &World, players: &mut Players) {
-        let (now, settings) = (world.context.tick, &world.rules().settings);
-        let timeout = settings.ticks(settings.timeout);
         let joining = self
             .peers
             .values()
             .filter_map(|peer| peer.join_attempt()?.credential());
         let credentials: Vec<_> = joining.collect();
         for peer in self.peers.values_mut() {
-            if peer.idle_ticks(now) > timeout {
+            if peer.has_timed_out(world) {
                 peer.close(DisconnectReason::TimedOut, players);
             } else if let Some(player) = peer.player()
                 && credentials

@@ -38,7 +38,7 @@ impl PressQueue {
             };
             let due = presses.tick.clamp(now, now + MAX_INPUT_TICKS);
             self.make_room_at(due);
-            if !presses.is_empty() {
+            if !presses.is_empty() && !world.context.pauses.includes(presses.tick) {
                 let expires = due + world.rules().settings.ticks(MAX_PRESS_DELAY);
                 self.bytes += presses.len();
                 self.waiting.push_back(WaitingPresses {
@@ -61,12 +61,16 @@ impl PressQueue {
         }
     }
 
-    /// Adds the next presses, if they are due, to the inputs of the coming tick.
+    /// Adds the next presses, if they are due, to the inputs of the coming tick. Those of a pause are
+    /// dropped, and late ones from before it wait for its end.
     pub fn apply(&mut self, player: PlayerId, world: &mut World, stats: &mut Stats) {
+        if world.context.is_paused() {
+            return;
+        }
         let now = world.context.tick;
         while let Some(next) = self.waiting.pop_front_if(|it| it.due <= now) {
             self.bytes -= next.presses.len();
-            if now <= next.expires {
+            if now <= next.expires && !world.context.pauses.includes(next.presses.tick) {
                 stats.bad_packets += u64::from(next.presses.apply(player, world).is_err());
                 return;
             }

@@ -12,7 +12,7 @@ use super::refresh::FramePlan;
 use super::tick_map::TickMap;
 use crate::codec::{IdRange, RangeSet};
 use crate::ids::{IdentityId, Kind, PlayerId, Tick};
-use crate::world::{RowRef, Rules, kinds_in, world_pose};
+use crate::world::{RowRef, Rules, Viewpoint, kinds_in, world_pose};
 
 /// At this distance in metres from a player, priority is halved.
 const HALF_DISTANCE: f32 = 10.0;
@@ -36,6 +36,7 @@ pub(super) struct Claimant<'a> {
     pub rules: &'a Rules,
     pub priorities: &'a Priorities,
     pub player: PlayerId,
+    pub viewpoint: Viewpoint,
     pub view: ClientView<'a>,
     pub plan: &'a FramePlan,
     pub acknowledged: &'a TickMap,
@@ -101,6 +102,7 @@ impl TurnQueue {
         find_viewpoints(
             rules,
             view.tables,
+            claimant.viewpoint,
             owned.collect::<Vec<_>>().into_iter(),
             &mut self.viewpoints,
         );

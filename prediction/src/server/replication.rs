@@ -6,37 +6,40 @@ use super::client_view::{ClientView, VisibleRows};
 use super::outside_causes::note_outside_causes;
 use super::peers::Peers;
 use super::priority::Priorities;
+use super::redacted::RedactedHistory;
 use super::refresh::Situation;
 use super::segment_encoder::{FrameSource, SegmentEncoder};
 use super::session::ClientSession;
+use super::status_sender::StatusSender;
 use super::visibility::Visibility;
 use crate::deterministic::StepRecorder;
 use crate::error::Error;
-use crate::ids::PlayerId;
+use crate::ids::Tick;
 use crate::local::LocalPeer;
 use crate::world::{History, RowRef, Rules, World, report_unsendable};
 
 pub(super) struct Replicator {
     /// The ticks that may yet be some client's baseline, and the two that a host draws between.
     pub history: History,
+    redacted: RedactedHistory,
+    pub status: StatusSender,
     pub visibility: Visibility,
     pub priorities: Priorities,
     encoder: SegmentEncoder,
     /// In deterministic mode.
     recorder: Option<StepRecorder>,
-    /// What a host's player saw at the last tick.
-    host_rows: Option<Arc<VisibleRows>>,
 }
 
 impl Replicator {
     pub fn new(rules: &Rules) -> Self {
         Self {
             history: History::default(),
+            redacted: RedactedHistory::default(),
+            status: StatusSender::default(),
             visibility: Visibility::default(),
             priorities: Priorities::new(),
             encoder: SegmentEncoder::new(rules.identities.len()),
             recorder: rules.is_deterministic().then(StepRecorder::default),
-            host_rows: None,
         }
     }
 
@@ -64,12 +67,14 @@ impl Replicator {
     pub fn send(&mut self, local: &mut LocalPeer, peers: &mut Peers, has_host: bool) {
         let LocalPeer { world, stats, .. } = local;
         drop_unsendable_events(world);
+        self.status.begin_tick(&mut world.context);
         let unsendable = report_unsendable(&world.context, &world.tables);
         let (tick, settings) = (world.head(), &world.rules().settings);
         let is_sent = settings.sends().includes(tick);
         let needs_sight = is_sent || !world.output.events.is_empty();
         if is_sent {
             self.encoder.begin_tick();
+            self.redacted.save(tick, &world.tables, world.rules());
         }
         if needs_sight || has_host {
             self.visibility.begin_tick(world);
@@ -79,6 +84,7 @@ impl Replicator {
         let source = FrameSource {
             context: &world.context,
             history: &self.history,
+            redacted: &self.redacted,
             tick,
             clients: peers.sessions().count(),
             priorities: &self.priorities,
@@ -89,8 +95,12 @@ impl Replicator {
                 .then(|| self.visibility.visible_rows(world, player, previous))
                 .flatten();
             let events = world.output.events.iter();
-            let events =
-                events.filter(|it| self.visibility.receives_event(it, player, &world.tables));
+            let events = events.filter(|it| {
+                it.audience.includes(player, &world.context.groups)
+                    && self.visibility.sees_emitter(it, &world.tables)
+            });
+            self.status.send(player, &world.context, to.channels);
+            session.inbox.report(to.channels);
             session.events.send(
                 (player, tick),
                 events.cloned().collect(),
@@ -107,6 +117,7 @@ impl Replicator {
             }
             note_sight(session, source, rows.clone());
             session.frames.begin(tick, settings, rows);
+            session.frames.viewpoint = self.visibility.viewpoint_of(player);
             let timing = &mut session.timing;
             session
                 .frames
@@ -114,20 +125,9 @@ impl Replicator {
         });
     }
 
-    /// A host has the whole world, but draws and hears only what a client in its place would.
-    pub fn hide_from_host(&mut self, host: PlayerId, local: &mut LocalPeer) {
-        let (world, old) = (&mut local.world, self.host_rows.take());
-        let before = self.history.before(world.head());
-        let previous = before.map(|tables| ClientView::new(tables, &old));
-        self.host_rows = self.visibility.visible_rows(world, host, previous);
-        let events = &mut world.output.events;
-        events.retain(|it| self.visibility.receives_event(it, host, &world.tables));
-        let hidden: Vec<_> = ClientView::new(&world.tables, &self.host_rows)
-            .hidden()
-            .collect();
-        local
-            .presenter
-            .hide_from_host(&hidden, world, before.unwrap_or_default());
+    pub fn forget_before(&mut self, tick: Tick) {
+        self.history.forget_before(tick);
+        self.redacted.forget_before(tick);
     }
 }
 

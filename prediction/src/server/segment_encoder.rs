@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::baselines::{ClientBaselines, is_common};
 use super::client_view::ClientView;
 use super::priority::Priorities;
+use super::redacted::RedactedHistory;
 use crate::codec::{BitWriter, Delta, EntryHeader, IdRange, Op, Trend};
 use crate::ids::{IdentityId, Kind, PlayerId, Tick};
 use crate::protocol::{BaselineTicks, Chunk, SharedDelta, TableDiff, encode_places, encode_shared};
@@ -19,6 +20,7 @@ pub(super) const SHARE_MIN_CLIENTS: usize = 8;
 pub(super) struct FrameSource<'a> {
     pub context: &'a Context,
     pub history: &'a History,
+    pub redacted: &'a RedactedHistory,
     pub tick: Tick,
     pub clients: usize,
     pub priorities: &'a Priorities,
@@ -185,8 +187,12 @@ impl SegmentEncoder {
         for kind in kinds_in(ids, rules.identities.len()) {
             let at = |tick| {
                 let (tables, rows) = (source.at(tick), acked.visible_rows(tick));
-                ClientView { tables, rows }.table(kind)
+                let mut seen = ClientView { tables, rows }.table(kind);
+                seen.table = source.redacted.for_others(tick, kind).unwrap_or(seen.table);
+                seen
             };
+            let owned = |tick| source.redacted.for_owner(tick, kind, client);
+            let [newest, middle, oldest] = ticks.map_or([None; 3], |it| it.all().map(owned));
             let mut table = TableDiff {
                 rules,
                 kind,
@@ -195,6 +201,7 @@ impl SegmentEncoder {
                 baselines: ticks.map(|ticks| ticks.all().map(at)),
                 trend: &trend,
                 shared: None,
+                owned: [owned(source.tick), newest, middle, oldest],
             };
             table.shared =
                 ticks.and_then(|ticks| self.shared_deltas.get(&table, ticks, source.clients));

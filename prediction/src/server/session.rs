@@ -24,6 +24,10 @@ pub(super) struct ClientSession {
     pub timing: InputTiming,
     pub presses: PressQueue,
     pub inbox: Inbox,
+    /// The control channel's mark after the last of the game's messages.
+    pub last_message_mark: Option<u64>,
+    /// The version of the level that the client is ready for.
+    pub ready_for: Option<u64>,
     pub frames: FrameSender,
     pub events: EventSender,
     /// For deterministic mode.
@@ -39,10 +43,16 @@ impl ClientSession {
             timing: InputTiming::default(),
             presses: PressQueue::default(),
             inbox: Inbox::default(),
+            last_message_mark: None,
+            ready_for: None,
             frames: FrameSender::new(now, settings),
             events: EventSender::default(),
             steps: StepSender::default(),
         }
+    }
+
+    pub fn is_ready(&self, world: &World) -> bool {
+        self.ready_for == Some(world.context.level.info.version)
     }
 
     /// In ticks, once it is known.

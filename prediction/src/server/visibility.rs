@@ -9,10 +9,9 @@ use glam::Vec3;
 
 use super::client_view::{ClientView, VisibleRows};
 use super::distance::{Positions, find_viewpoints};
-use super::players::Players;
 use super::visibility_candidates::{Candidates, RowIndex};
-use crate::ids::{IdentityId, PlayerId};
-use crate::world::{Event, RowRef, Table, World};
+use crate::ids::{IdentityId, PlayerGroup, PlayerId};
+use crate::world::{Event, RowRef, Table, Viewpoint, World};
 
 /// A child's id, its row, and its parent's row.
 type FamilyLink = (IdentityId, RowIndex, RowIndex);
@@ -21,6 +20,9 @@ type FamilyLink = (IdentityId, RowIndex, RowIndex);
 pub(super) struct Visibility {
     /// What `hide_from` and `show_to` have said.
     exceptions: BTreeMap<PlayerId, BTreeMap<IdentityId, bool>>,
+    group_exceptions: BTreeMap<PlayerGroup, BTreeMap<IdentityId, bool>>,
+    /// Of those who don't look from what they own.
+    chosen_viewpoints: BTreeMap<PlayerId, Viewpoint>,
     /// The player whose exceptions were last pruned.
     last_pruned: Option<PlayerId>,
     hidden_by_default: BTreeSet<IdentityId>,
@@ -41,11 +43,25 @@ pub(super) struct Visibility {
 impl Visibility {
     /// `None` leaves it to the rules again.
     pub fn set(&mut self, id: IdentityId, player: PlayerId, visible: Option<bool>) {
-        let exceptions = self.exceptions.entry(player).or_default();
-        match visible {
-            Some(visible) => exceptions.insert(id, visible),
-            None => exceptions.remove(&id),
+        set_exception(self.exceptions.entry(player).or_default(), id, visible);
+    }
+
+    pub fn set_for_group(&mut self, id: IdentityId, group: PlayerGroup, visible: Option<bool>) {
+        set_exception(self.group_exceptions.entry(group).or_default(), id, visible);
+    }
+
+    pub fn set_viewpoint(&mut self, player: PlayerId, viewpoint: Viewpoint) {
+        match viewpoint {
+            Viewpoint::Owned => self.chosen_viewpoints.remove(&player),
+            _ => self.chosen_viewpoints.insert(player, viewpoint),
         };
+    }
+
+    pub fn viewpoint_of(&self, player: PlayerId) -> Viewpoint {
+        self.chosen_viewpoints
+            .get(&player)
+            .copied()
+            .unwrap_or_default()
     }
 
     pub fn hide_by_default(&mut self, id: IdentityId) {
@@ -55,7 +71,10 @@ impl Visibility {
     pub fn begin_tick(&mut self, world: &World) {
         let (rules, tables) = (world.rules(), &world.tables[..]);
         let ruled = rules.identities.iter().any(|it| it.visible_range.is_some());
-        self.active = ruled || !self.exceptions.is_empty() || !self.hidden_by_default.is_empty();
+        self.active = ruled
+            || !self.exceptions.is_empty()
+            || !self.group_exceptions.is_empty()
+            || !self.hidden_by_default.is_empty();
         if !self.active {
             return;
         }
@@ -98,7 +117,8 @@ impl Visibility {
         let (rules, tables, candidates) = (world.rules(), &world.tables[..], &self.candidates);
         let owned = &self.owned[self.owned.partition_point(|it| it.0 < player)..];
         let owned = owned.iter().take_while(|it| it.0 == player).map(|it| it.1);
-        find_viewpoints(rules, tables, owned.clone(), &mut self.viewpoints);
+        let chosen = self.viewpoint_of(player);
+        find_viewpoints(rules, tables, chosen, owned.clone(), &mut self.viewpoints);
         self.masks.clone_from(&self.defaults);
         for (kind, mask) in rules.kinds().zip(&mut self.masks) {
             if let Some(range) = rules.identity(kind).visible_range {
@@ -108,9 +128,17 @@ impl Visibility {
             }
         }
         let exceptions = self.exceptions.get(&player);
-        let overrides = exceptions
-            .into_iter()
-            .flatten()
+        let groups = world.context.groups.of(player).iter();
+        let of_groups = groups.filter_map(|it| self.group_exceptions.get(it));
+        let by_groups = |wanted| {
+            of_groups
+                .clone()
+                .flatten()
+                .filter(move |it| *it.1 == wanted)
+        };
+        // The later of two wins.
+        let overrides = (by_groups(true).chain(by_groups(false)))
+            .chain(exceptions.into_iter().flatten())
             .map(|(id, visible)| (*id, *visible));
         // An identity's last events come in the tick that despawns it, to those who saw it.
         let last_seen = |id| previous?.includes(id);
@@ -125,7 +153,10 @@ impl Visibility {
         for &(id, row @ (kind, index), parent) in &self.family {
             let pinned = || {
                 candidates.meta(tables, row).owner == Some(player)
-                    || exceptions.is_some_and(|it| it.contains_key(&id))
+                    || of_groups
+                        .clone()
+                        .chain(exceptions)
+                        .any(|it| it.contains_key(&id))
                     || (index >= tables[kind].roster.len() && last_seen(id).is_some())
             };
             if !self.masks[parent.0][parent.1] && !pinned() {
@@ -140,22 +171,29 @@ impl Visibility {
         Some(Arc::new(VisibleRows(lists.collect())))
     }
 
-    /// Whether a player gets an event. The last [`visible_rows`](Self::visible_rows) must be theirs.
-    pub fn receives_event(&self, event: &Event, player: PlayerId, tables: &[Table]) -> bool {
+    /// Whether the player of the last [`visible_rows`](Self::visible_rows) may hear of an event.
+    pub fn sees_emitter(&self, event: &Event, tables: &[Table]) -> bool {
         let is_visible = |id| {
             let row = self.candidates.find(tables, id);
             row.is_some_and(|(kind, index)| self.masks[kind][index])
         };
-        event.is_for(player) && (!self.active || event.emitter.is_none_or(is_visible))
+        !self.active || event.emitter.is_none_or(is_visible)
     }
 
-    /// Forgets despawned identities, and players who can't return.
-    pub fn prune(&mut self, tables: &[Table], players: &mut Players) {
+    /// For a player who can't return.
+    pub fn forget(&mut self, player: PlayerId) {
+        self.exceptions.remove(&player);
+        self.chosen_viewpoints.remove(&player);
+    }
+
+    /// Forgets despawned identities.
+    pub fn prune(&mut self, tables: &[Table], present: &[PlayerId]) {
         let exists = |id: &IdentityId| RowRef::find(tables, *id).is_some();
         self.hidden_by_default.retain(exists);
-        for player in players.forgotten.drain(..) {
-            self.exceptions.remove(&player);
-        }
+        self.group_exceptions.retain(|_, exceptions| {
+            exceptions.retain(|id, _| exists(id));
+            !exceptions.is_empty()
+        });
         // Thousands of players may be absent, so they take turns.
         let after = self.last_pruned.map_or(Bound::Unbounded, Bound::Excluded);
         self.last_pruned = self
@@ -163,7 +201,7 @@ impl Visibility {
             .range((after, Bound::Unbounded))
             .next()
             .map(|it| *it.0);
-        for player in players.present.iter().chain(&self.last_pruned) {
+        for player in present.iter().chain(&self.last_pruned) {
             if let Some(exceptions) = self.exceptions.get_mut(player) {
                 exceptions.retain(|id, _| exists(id));
                 if exceptions.is_empty() {
@@ -172,6 +210,17 @@ impl Visibility {
             }
         }
     }
+}
+
+fn set_exception(
+    exceptions: &mut BTreeMap<IdentityId, bool>,
+    id: IdentityId,
+    visible: Option<bool>,
+) {
+    match visible {
+        Some(visible) => exceptions.insert(id, visible),
+        None => exceptions.remove(&id),
+    };
 }
 
 /// Puts links that are sorted by row in an order where each comes after its parent's.

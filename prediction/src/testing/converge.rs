@@ -47,7 +47,12 @@ impl Prediction {
                 && world.context.mode(id, own.meta()) == Mode::Relayed
             {
                 let truth = history.get(tick).and_then(|it| RowRef::find(it, id));
-                compare(server, (tick, id), [Some(own), truth], Differ::tolerant())?;
+                compare(
+                    server,
+                    (session.player, tick, id),
+                    [Some(own), truth],
+                    Differ::tolerant(),
+                )?;
             }
         }
         let mut tables = world.rules().empty_tables();
@@ -93,8 +98,9 @@ impl Prediction {
                 } else {
                     Differ::tolerant()
                 };
-                match compare(manager, (self.tick, id), row_refs, differ) {
-                    Err(Error::Mismatch(_)) if soft && close && has_faded(row_refs) => {}
+                match compare(manager, (self.player, self.tick, id), row_refs, differ) {
+                    Err(Error::Mismatch(_))
+                        if soft && close && has_faded(row_refs, self.player) => {}
                     result => result?,
                 }
             }
@@ -114,12 +120,13 @@ fn is_close(row_refs: [Option<RowRef<'_>>; 2]) -> bool {
 }
 
 /// Whether all that is left of a soft identity's error is small differences in its floats.
-fn has_faded(row_refs: [Option<RowRef<'_>>; 2]) -> bool {
+fn has_faded(row_refs: [Option<RowRef<'_>>; 2], player: PlayerId) -> bool {
     let [Some(own), Some(truth)] = row_refs else {
         return false;
     };
-    let mut differ = Differ::lenient();
-    own.row().diff(truth.row(), false, &mut differ);
+    let (mut differ, mut sent) = (Differ::lenient(), truth.row().boxed());
+    sent.redact(truth.meta().owner == Some(player));
+    own.row().diff(&*sent, false, &mut differ);
     let small = |it: &Difference| match (it.left.parse::<f32>(), it.right.parse::<f32>()) {
         (Ok(own), Ok(truth)) => it.left.contains(['.', 'e']) && (own - truth).abs() <= TOLERANCE,
         _ => false,
@@ -144,13 +151,17 @@ fn as_sent(row: &dyn AnyRow, rules: &Rules) -> Box<dyn AnyRow> {
 
 fn compare(
     manager: &PredictionManager,
-    at: (Tick, IdentityId),
+    (player, tick, id): (PlayerId, Tick, IdentityId),
     row_refs: [Option<RowRef<'_>>; 2],
     differ: Differ,
 ) -> Result<(), Error> {
     let rules = manager.local.world.rules();
     let [own, truth] = row_refs.map(side);
-    let sent = truth.map(|(meta, row)| (meta, as_sent(row, rules)));
+    let mut sent = truth.map(|(meta, row)| (meta, as_sent(row, rules)));
+    if let Some((meta, row)) = &mut sent {
+        row.redact(meta.owner == Some(player));
+    }
+    let at = (Tick(manager.game_tick_after(tick)), id);
     let sides = [own, sent.as_ref().map(|(meta, row)| (*meta, row.as_ref()))];
     let found = mismatch(rules, at, sides, (differ, false));
     found.map_or(Ok(()), |found| Err(Error::Mismatch(Box::new(found))))

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::announcer::Announcer;
 use crate::ids::{IdentityId, Tick};
 use crate::settings::SendSchedule;
-use crate::world::{AnyRow, Context, Meta, Reason, RowRef, Table, VerifiedStates, World};
+use crate::world::{AnyRow, Context, Meta, Reason, RowRef, Table, VerifiedStates};
 
 struct Lingering {
     until: Tick,
@@ -87,26 +87,23 @@ impl Deferred {
         &mut self,
         announcer: &mut Announcer,
         hidden: &[IdentityId],
-        world: &World,
-        before: &[Table],
+        context: &Context,
+        [before, now]: [&[Table]; 2],
     ) {
         let waiting = self.waiting.keys().copied();
         let freed: Vec<_> = waiting
             .filter(|id| hidden.binary_search(id).is_err())
             .collect();
-        for row_ref in freed
-            .into_iter()
-            .filter_map(|id| RowRef::find(&world.tables, id))
-        {
+        for row_ref in freed.into_iter().filter_map(|id| RowRef::find(now, id)) {
             self.stop_waiting(row_ref.id());
             let announced_row = (row_ref.id(), row_ref.meta(), row_ref.row());
-            announcer.appeared(&world.context, announced_row, Reason::Shown);
+            announcer.appeared(context, announced_row, Reason::Shown);
         }
         for &id in hidden {
             let was_hidden = self.waiting.insert(id, Tick(u64::MAX)).is_some();
             if !was_hidden && let Some(row_ref) = RowRef::find(before, id) {
                 let announced_row = (id, row_ref.meta(), row_ref.row());
-                announcer.disposed(&world.context, announced_row, Reason::Hidden, None);
+                announcer.disposed(context, announced_row, Reason::Hidden, None);
             }
         }
     }

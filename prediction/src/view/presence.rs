@@ -53,11 +53,12 @@ impl PresenceTracker {
         self.recently_toggled.retain(|_, tick| *tick >= oldest);
     }
 
-    /// Announces how the world differs from `before`.
+    /// Announces how the world, or what is `shown` of it, differs from `before`.
     pub fn observe(
         &mut self,
         announcer: &mut Announcer,
         world: &mut World,
+        shown: Option<&[Table]>,
         before: Option<&[Table]>,
         cause: Cause<'_>,
     ) {
@@ -67,7 +68,7 @@ impl PresenceTracker {
             cause,
         };
         let watch_modules = watches_modules(&world.context);
-        for (kind, table) in world.tables.iter().enumerate() {
+        for (kind, table) in shown.unwrap_or(&world.tables).iter().enumerate() {
             let Some(old) = before.map(|tables| &tables[kind]) else {
                 for index in 0..table.roster.len() {
                     self.entered(announcer, &change, RowRef { table, index });

@@ -78,14 +78,30 @@ impl Presenter {
     /// Announces how the world differs from `before`.
     pub fn observe(&mut self, world: &mut World, before: Option<&[Table]>, cause: Cause<'_>) {
         self.presence
-            .observe(&mut self.announcer, world, before, cause);
+            .observe(&mut self.announcer, world, None, before, cause);
+    }
+
+    /// The same for a server's tick, as it is `shown`.
+    pub fn observe_shown(
+        &mut self,
+        world: &mut World,
+        shown: Option<&[Table]>,
+        before: Option<&[Table]>,
+    ) {
+        self.presence
+            .observe(&mut self.announcer, world, shown, before, Cause::Simulation);
     }
 
     /// Keeps these sorted identities out of a host's view. It comes before the tick is observed.
-    pub fn hide_from_host(&mut self, hidden: &[IdentityId], world: &World, before: &[Table]) {
+    pub fn hide_from_host(
+        &mut self,
+        hidden: &[IdentityId],
+        context: &Context,
+        ticks: [&[Table]; 2],
+    ) {
         self.presence
             .deferred
-            .hide_from_host(&mut self.announcer, hidden, world, before);
+            .hide_from_host(&mut self.announcer, hidden, context, ticks);
     }
 
     /// Releases what the relayed view has reached and, if this peer draws, runs `update_view`.

@@ -1,10 +1,11 @@
-//! The events, comings and goings that the game reads after an update.
+//! The events, messages, comings and goings that the game reads after an update.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::viewed::ViewChange;
-use crate::ids::IdentityId;
-use crate::world::{Event, PresenceHook};
+use crate::ids::{IdentityId, PlayerId};
+use crate::world::{AnyValue, Event, PresenceHook};
 
 /// What the last update brought.
 #[derive(Default)]
@@ -12,6 +13,8 @@ pub(crate) struct Streams {
     pub shown: Vec<Event>,
     pub verified: Vec<Event>,
     pub cancelled: Vec<Event>,
+    pub server_messages: Vec<Arc<dyn AnyValue>>,
+    pub client_messages: Vec<(PlayerId, Box<dyn AnyValue>)>,
     pub appeared: Vec<ViewChange>,
     /// `None` for one that is back.
     pub disappeared: Vec<Option<ViewChange>>,
@@ -44,6 +47,8 @@ impl Streams {
         self.shown.clear();
         self.verified.clear();
         self.cancelled.clear();
+        self.server_messages.clear();
+        self.client_messages.clear();
         self.appeared.clear();
         self.disappeared.clear();
         self.places.clear();

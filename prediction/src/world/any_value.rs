@@ -2,11 +2,12 @@
 
 use std::any::{Any, TypeId};
 
+use super::groups::Groups;
 use crate::codec::{
-    BitReader, BitWriter, DecodeError, LimitError, Options, Predicted, Schema, decode_full,
-    encode_full,
+    BitReader, BitWriter, DecodeError, LimitError, Options, Predicted, PrivateField, Schema,
+    decode_full, encode_full,
 };
-use crate::ids::{IdentityId, PlayerId, Tick};
+use crate::ids::{IdentityId, PlayerGroup, PlayerId, Tick};
 
 pub(crate) trait AnyValue: Any + Send + Sync {
     fn write(&self, out: &mut BitWriter);
@@ -32,7 +33,9 @@ type Read = fn(&mut BitReader<'_>) -> Result<Box<dyn AnyValue>, DecodeError>;
 
 pub(crate) struct ValueType {
     pub type_id: TypeId,
+    pub name: &'static str,
     pub schema: Vec<String>,
+    pub private: Vec<PrivateField>,
     read: Read,
 }
 
@@ -42,7 +45,9 @@ impl ValueType {
         if types.iter().all(|known| known.type_id != type_id) {
             types.push(Self {
                 type_id,
+                name: std::any::type_name::<T>(),
                 schema: Schema::of::<T>(),
+                private: Schema::private_fields::<T>(),
                 read: |reader| Ok(Box::new(decode_full::<T>(reader)?)),
             });
         }
@@ -67,12 +72,26 @@ pub(crate) struct Event {
     pub emitter: Option<IdentityId>,
     /// The place of its type among the game's events.
     pub kind: usize,
-    pub recipient: Option<PlayerId>,
+    /// Tells apart those of one type that must not stand in for each other. Zero for most.
+    pub variant: u32,
+    pub audience: Audience,
     pub value: std::sync::Arc<dyn AnyValue>,
 }
 
-impl Event {
-    pub fn is_for(&self, player: PlayerId) -> bool {
-        self.recipient.is_none_or(|recipient| recipient == player)
+/// Whom an event or a message is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Audience {
+    Everyone,
+    Player(PlayerId),
+    Group(PlayerGroup),
+}
+
+impl Audience {
+    pub fn includes(self, player: PlayerId, groups: &Groups) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Player(one) => one == player,
+            Self::Group(group) => groups.of(player).contains(&group),
+        }
     }
 }

@@ -2,12 +2,14 @@
 
 use std::any::Any;
 
+use glam::Vec3;
+
 use super::any_value::Event;
 use super::context::Context;
 use super::hooks::Signal;
 use super::pass::HookCursor;
 use super::policy::PredictionPolicy;
-use crate::ids::{IdentityId, ModuleId, PlayerId};
+use crate::ids::{IdentityId, ModuleId, PlayerGroup, PlayerId};
 
 pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
 
@@ -32,6 +34,10 @@ pub(crate) enum Command {
     },
     Emit(Event),
     SetInput(IdentityId, Boxed, &'static str),
+    /// Whether a player is in a group.
+    SetMember(PlayerId, PlayerGroup, bool),
+    /// The level's name, and the identities to keep.
+    ChangeLevel(String, Vec<IdentityId>),
     Request(Request),
 }
 
@@ -83,11 +89,27 @@ impl Call {
 pub(crate) enum Request {
     /// `None` leaves it to the rules.
     SetVisible(IdentityId, PlayerId, Option<bool>),
+    SetVisibleToGroup(IdentityId, PlayerGroup, Option<bool>),
     HideByDefault(IdentityId),
+    SetViewpoint(PlayerId, Viewpoint),
+    SetPaused(bool),
     Kick(PlayerId, String),
     SetPriority(IdentityId, f32),
     /// `None` leaves it to the game's setting.
     SetBandwidth(PlayerId, Option<u32>),
+}
+
+/// From where a player looks, for [`visible_within`](crate::Game::visible_within).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Viewpoint {
+    /// From what the player owns.
+    #[default]
+    Owned,
+    /// From an identity with a transform, whoever owns it. Once that is gone, from what the player owns.
+    Identity(IdentityId),
+    /// From a fixed place.
+    Place(Vec3),
 }
 
 /// A spawn that takes effect when the current hook returns. Its methods amend it.

@@ -57,6 +57,13 @@ impl CommandQueue {
                 Command::Remove(id) => world.remove(id, &mut output.despawns),
                 Command::Change(id, change) => world.change(id, change),
                 Command::Emit(event) => output.events.push(event),
+                Command::SetMember(player, group, is_member) => {
+                    world.set_member(player, group, is_member)
+                }
+                Command::ChangeLevel(name, keep) => {
+                    world.context.level.begin(name, world.context.tick);
+                    world.remove_all_but(keep, &mut output.despawns);
+                }
                 Command::Request(request) => output.requests.push(request),
                 Command::SetInput(id, input, name) => {
                     if !inputs.set_from_server(id, world.context.tick, &*input) {

@@ -7,6 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::causes::Causes;
 use super::command::Command;
 use super::engine::Engine;
+use super::groups::Groups;
+use super::level::Level;
+use super::pauses::Pauses;
 use super::policy::{Mode, PredictionPolicy};
 use super::random::{Random, hash};
 use super::rewind::{PoseTracks, ViewDelays};
@@ -69,6 +72,11 @@ pub(crate) struct Context {
     pub despawning: BTreeSet<IdentityId>,
     /// The softly corrected identities that the current replay leaves alone. Sorted.
     pub not_replayed: Vec<IdentityId>,
+    pub pauses: Pauses,
+    pub groups: Groups,
+    pub level: Level,
+    /// Set on a client while it lacks any of the server's assets. It then predicts nothing.
+    pub lacks_assets: bool,
     pub view_delays: ViewDelays,
     pub pose_tracks: PoseTracks,
     pub engines: Vec<Box<dyn Engine>>,
@@ -91,6 +99,10 @@ impl Context {
             spawned: BTreeSet::new(),
             despawning: BTreeSet::new(),
             not_replayed: Vec::new(),
+            pauses: Pauses::default(),
+            groups: Groups::default(),
+            level: Level::default(),
+            lacks_assets: false,
             view_delays: ViewDelays::new(settings),
             pose_tracks: PoseTracks::default(),
             engines: Vec::new(),
@@ -98,6 +110,12 @@ impl Context {
             journal: Mutex::default(),
             rules,
         }
+    }
+
+    /// Whether `tick` is in a pause.
+    #[inline]
+    pub fn is_paused(&self) -> bool {
+        self.pauses.includes(self.tick)
     }
 
     pub fn journal(&self) -> MutexGuard<'_, Journal> {

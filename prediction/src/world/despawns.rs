@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::dynamic_modules::AnyModule;
 use super::roster::Meta;
 use super::row::AnyRow;
-use crate::ids::{IdentityId, ModuleId};
+use crate::ids::{IdentityId, ModuleId, PlayerId};
 
 /// Kept until the view has run `on_disposed` on them.
 #[derive(Default)]
@@ -25,6 +25,22 @@ impl Despawns {
 
     pub fn module(&self, id: IdentityId, module: ModuleId) -> Option<&dyn AnyModule> {
         self.modules.get(&(id, module)).map(Box::as_ref)
+    }
+
+    /// Blanks what a player may not have. `owner_of` is for the identities that are still there.
+    pub fn redact_for(
+        &mut self,
+        player: PlayerId,
+        owner_of: impl Fn(IdentityId) -> Option<PlayerId>,
+    ) {
+        for (meta, row) in self.identities.values_mut() {
+            row.redact(meta.owner == Some(player));
+        }
+        for ((id, _), module) in &mut self.modules {
+            if module.redact_fields(owner_of(*id) == Some(player)) {
+                module.derive_fields();
+            }
+        }
     }
 
     pub fn clear(&mut self) {

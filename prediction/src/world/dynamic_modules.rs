@@ -29,6 +29,7 @@ pub(crate) trait AnyModule: Any + Search + Send + Sync {
     fn boxed(&self) -> Box<dyn AnyModule>;
     fn assign(&mut self, other: &dyn AnyModule);
     fn derive_fields(&mut self);
+    fn redact_fields(&mut self, is_owner: bool) -> bool;
     /// What is shown `t` of the way to `next`.
     fn blended(&self, next: &dyn AnyModule, t: f32) -> Box<dyn AnyModule>;
     fn agrees_with(&self, sent: &dyn AnyModule) -> bool;
@@ -81,6 +82,10 @@ impl<M: DynamicModule> AnyModule for M {
 
     fn derive_fields(&mut self) {
         derive_module(self);
+    }
+
+    fn redact_fields(&mut self, is_owner: bool) -> bool {
+        self.redact(is_owner)
     }
 
     fn blended(&self, next: &dyn AnyModule, t: f32) -> Box<dyn AnyModule> {

@@ -4,6 +4,7 @@
 #![allow(missing_docs)]
 
 use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
 
 use glam::Vec3;
 use prediction_derive::Predicted;
@@ -13,6 +14,7 @@ use super::command::{Call, Command};
 use super::context::Context;
 use super::ground::Ground;
 use super::hooks::{Hooks, PredictedModule, Signal};
+use super::level::LoadedAssets;
 use super::policy::Mode;
 use super::row::{AnyRow, first, first_mut};
 use super::row_ref::{RowRef, world_pose};
@@ -50,6 +52,10 @@ pub trait Engine: Any + Send + Sync {
     /// Runs after the tick's last hook. It notes in the states what they no longer say of the last
     /// step, so that a `refresh` from them alone answers queries as this engine does.
     fn finish_tick(&mut self, world: &mut EngineWorld<'_>, step_end: WriteMark);
+
+    /// Takes all the assets that have been added to the running game. What uses a `changed` key is
+    /// built anew.
+    fn set_assets(&mut self, assets: &LoadedAssets, changed: &BTreeSet<String>);
 
     /// Whether the identity is in a motion that clients can't reproduce bit for bit.
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool;

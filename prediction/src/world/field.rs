@@ -12,7 +12,8 @@ use super::hooks::Hooks;
 use super::tree::{ModuleField, Search, Visit, VisitMut, VisitSplit};
 use crate::codec::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
-    LimitError, Options, Predicted, Schema, decode_full_with, decode_or_forecast, encode_full_with,
+    LimitError, Options, Predicted, Privacy, Schema, decode_full_with, decode_or_forecast,
+    encode_full_with,
 };
 
 /// Stands in for a rejected field's value, in a program that does not compile.
@@ -21,9 +22,10 @@ pub fn rejected_field<T>() -> T {
     unreachable!("the macro reported an error for this field")
 }
 
-/// The default for a constant that the macros give to types with `precision` or `half` fields.
+/// The defaults for constants that the macros give to types with rounded or private fields.
 pub trait ExactKey {
     const __PREDICTED_ROUNDS: bool = false;
+    const __PREDICTED_PRIVATE: bool = false;
 }
 
 impl<T: ?Sized> ExactKey for T {}
@@ -118,6 +120,15 @@ shared_methods! {
         this.measure(o, budget).map_err(|error| error.in_field(name))
     }
     fn clean(this: &mut Self, o: &Options) { this.clean(o) }
+    fn redact(this: &mut Self, privacy: Option<Privacy>, is_owner: bool) -> bool {
+        if privacy.is_none_or(|it| it.allows(is_owner)) {
+            return this.redact(is_owner);
+        }
+        let blank = Data::blank();
+        let differs = !this.same(&blank);
+        if differs { this.copy_from(&blank) }
+        differs
+    }
     fn clear_edges(this: &mut Self, is_edge: bool) {
         if is_edge { this.copy_from(&Data::blank()) } else { this.clear_edges() }
     }

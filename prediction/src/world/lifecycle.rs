@@ -1,5 +1,7 @@
 //! Spawns, despawns, and changes of owner, policy and parent.
 
+use std::collections::BTreeSet;
+
 use super::command::{Change, PendingSpawn, Request};
 use super::context::Context;
 use super::despawns::Despawns;
@@ -9,7 +11,7 @@ use super::roster_index::RosterIndex;
 use super::row_ref::RowRef;
 use super::table::{Table, row_mut};
 use crate::error::Error;
-use crate::ids::{IdentityId, Kind};
+use crate::ids::{IdentityId, Kind, PlayerGroup, PlayerId};
 
 /// Edits the rosters. It runs no hook: the caller queues those.
 pub(super) struct Lifecycle<'a> {
@@ -108,6 +110,39 @@ impl Lifecycle<'_> {
         // Loops over a table pay for its tombstones, so those never outnumber the rest.
         if table.roster.len() > 2 * table.roster.count() {
             table.compact();
+        }
+    }
+
+    /// Removes all but the players, some identities and their descendants, with no signal.
+    pub fn remove_all_but(&mut self, mut unvisited: Vec<IdentityId>, despawns: &mut Despawns) {
+        let mut kept = BTreeSet::new();
+        while let Some(id) = unvisited.pop() {
+            if self.meta(id).is_some() && kept.insert(id) {
+                unvisited.extend(self.children(id));
+            }
+        }
+        for &id in &kept {
+            if (self.meta(id).and_then(|it| it.parent)).is_some_and(|it| !kept.contains(&it)) {
+                self.change(id, Change::Parent(None));
+            }
+        }
+        for kind in self.context.rules.kinds().filter(|it| *it != Kind::PLAYERS) {
+            let ids = self.tables[kind.index()].roster.sorted_ids();
+            for id in ids.into_iter().filter(|it| !kept.contains(it)) {
+                self.remove(id, despawns);
+            }
+        }
+    }
+
+    /// Only a player who is in the game can be added.
+    pub fn set_member(&mut self, player: PlayerId, group: PlayerGroup, is_member: bool) {
+        let records = &self.tables[Kind::PLAYERS.index()].roster;
+        if !is_member {
+            self.context.groups.remove(player, group);
+        } else if records.entries().any(|it| it.2.owner == Some(player))
+            && let Err(error) = self.context.groups.add(player, group)
+        {
+            self.context.fail(error);
         }
     }
 

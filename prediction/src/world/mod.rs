@@ -16,19 +16,23 @@ mod engine;
 mod engine_sync;
 mod field;
 mod ground;
+mod groups;
 mod history;
 mod hooks;
 mod input_buffers;
 mod input_queue;
 mod iter;
 mod last_input;
+mod level;
 mod lifecycle;
 mod mismatch;
 mod misuse;
 mod module_slots;
 mod pass;
+mod pauses;
 mod policy;
 mod presence_changes;
+mod private_fields;
 mod random;
 mod resources;
 mod roster;
@@ -51,10 +55,10 @@ mod verified;
 mod view_context;
 mod view_hooks;
 
-pub(crate) use any_value::{AnyValue, Event, ValueType};
+pub(crate) use any_value::{AnyValue, Audience, Event, ValueType};
 pub(crate) use causes::Causes;
 pub(crate) use command::Request;
-pub use command::{Despawned, Spawn};
+pub use command::{Despawned, Spawn, Viewpoint};
 pub(crate) use context::Context;
 pub(crate) use despawns::Despawns;
 pub(crate) use drawn::{Drawn, DrawnFrame, DrawnIdentity, QueryCaches};
@@ -63,16 +67,24 @@ pub use engine::Plugin;
 pub(crate) use engine::{Engine, ModulesRef, Tie};
 pub(crate) use engine_sync::fork_engines;
 pub(crate) use ground::Ground;
+pub(crate) use groups::MAX_GROUPS;
 pub(crate) use history::History;
 pub(crate) use hooks::Hooks;
 pub use hooks::{DynamicModule, PredictedIdentity, PredictedModule, Signal};
 pub(crate) use input_buffers::InputBuffers;
 pub(crate) use input_queue::{Delivery, InputSample, Inputs};
 pub use iter::{IdentityMut, IdentityRef};
+pub use level::LevelAsset;
+pub(crate) use level::{
+    AssetChange, LevelInfo, LoadedAsset, LoadedAssets, MAX_ASSET_KEY_BYTES, MAX_ASSETS,
+    MAX_LEVEL_NAME_BYTES,
+};
 pub(crate) use mismatch::{first_mismatch, mismatch, side};
+pub(crate) use pauses::{MAX_PAUSES, Pause};
 pub(crate) use policy::Mode;
 pub use policy::PredictionPolicy;
 pub(crate) use presence_changes::{PresenceChange, PresenceChanges};
+pub(crate) use private_fields::redact_for;
 pub use random::Random;
 pub(crate) use random::hash;
 pub(crate) use resources::Resources;
@@ -106,6 +118,7 @@ pub(crate) mod exports {
     };
     pub use super::ground::Ground;
     pub use super::hooks::{Hooks, IdentityGlue, ModuleGlue};
+    pub use super::level::{LoadedAsset, LoadedAssets};
     pub use super::misuse::HandledSignal;
     pub use super::rewind::{
         ColliderRollback, PoseHistory, PoseInterval, SeenTargets, TargetMotion,

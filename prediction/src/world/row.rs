@@ -184,6 +184,8 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
     fn assign(&mut self, other: &dyn AnyRow);
     /// Computes the derived fields of its state and its dynamic modules.
     fn derive(&mut self);
+    /// Blanks the private fields that a client may not have, and says whether that changed any.
+    fn redact(&mut self, is_owner: bool) -> bool;
     /// Passes on the row that is shown `t` of the way from `from` to this one: at `pose`, if there
     /// is one, and with the `listed` dynamic modules.
     fn with_blend(
@@ -277,6 +279,17 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
     fn derive(&mut self) {
         derive_identity(&mut self.state);
         self.modules.derive();
+    }
+
+    fn redact(&mut self, is_owner: bool) -> bool {
+        let mut changed = self.state.redact(is_owner);
+        for (_, module) in self.modules.iter_mut() {
+            changed |= module.redact_fields(is_owner);
+        }
+        if changed {
+            AnyRow::derive(self);
+        }
+        changed
     }
 
     fn with_blend(

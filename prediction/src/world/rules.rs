@@ -14,7 +14,7 @@ use super::row::Row;
 use super::rows::Rows;
 use super::table::Table;
 use super::tree::{ModuleField, Visit};
-use crate::codec::{Schema, SoftCorrection};
+use crate::codec::{PrivateField, Schema, SoftCorrection};
 use crate::error::Error;
 use crate::ids::Kind;
 use crate::settings::{Replication, Settings, Smoothing};
@@ -83,6 +83,8 @@ pub(crate) struct IdentityType {
     handles: fn(TypeId) -> bool,
     new_rows: fn() -> Box<dyn Rows>,
     pub new_inputs: fn() -> Box<dyn AnyInputs>,
+    pub private: Vec<PrivateField>,
+    pub private_in_input: Vec<PrivateField>,
     pub schema: Vec<String>,
 }
 
@@ -112,6 +114,8 @@ impl IdentityType {
             handles: <T as IdentityGlue>::handles,
             new_rows: || Box::new(Vec::<Row<T>>::new()),
             new_inputs: || Box::new(Inputs::<T::Input>::default()),
+            private: Schema::private_fields::<T>(),
+            private_in_input: Schema::private_fields::<T::Input>(),
             schema,
         }
     }
@@ -154,6 +158,7 @@ pub(crate) struct ModuleType {
     /// The modules inside it, and itself.
     tree: Vec<StaticModule>,
     pub construct: fn() -> Box<dyn AnyModule>,
+    pub private: Vec<PrivateField>,
     pub schema: Vec<String>,
 }
 
@@ -183,6 +188,7 @@ impl ModuleType {
             hooks: M::TREE_HOOKS,
             tree: statics.found,
             construct: || Box::new(M::__construct()),
+            private: Schema::private_fields::<M>(),
             schema: Schema::of::<M>(),
         }
     }
@@ -195,7 +201,11 @@ pub(crate) struct Rules {
     pub identities: Vec<IdentityType>,
     pub modules: Vec<ModuleType>,
     pub events: Vec<ValueType>,
+    /// From a client to one of its identities.
     pub messages: Vec<ValueType>,
+    pub server_messages: Vec<ValueType>,
+    pub client_messages: Vec<ValueType>,
+    pub has_private_fields: bool,
     pub resources: Resources,
     /// Whether any identity can be hit in the past.
     pub rewinds: bool,
@@ -215,6 +225,16 @@ impl Rules {
         let wanted = TypeId::of::<T>();
         let index = self.identities.iter().position(|it| it.type_id == wanted)?;
         Some(Kind(index as u16))
+    }
+
+    /// The types of events and messages, by what they are.
+    pub fn value_types(&self) -> [(&'static str, &[ValueType]); 4] {
+        [
+            ("event", &self.events),
+            ("message", &self.messages),
+            ("server message", &self.server_messages),
+            ("client message", &self.client_messages),
+        ]
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = Kind> + use<> {

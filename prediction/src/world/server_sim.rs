@@ -2,14 +2,15 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::command::{Command, Request};
+use super::command::{Command, Request, Viewpoint};
 use super::hooks::PredictedIdentity;
 use super::iter::{IdentityMut, IdentityRef};
+use super::level::MAX_LEVEL_NAME_BYTES;
 use super::sim::Sim;
 use super::sim_world::SimWorld;
 use crate::codec::{Input, Options};
 use crate::error::Error;
-use crate::ids::{IdentityId, PlayerId};
+use crate::ids::{IdentityId, PlayerGroup, PlayerId};
 use crate::settings::{check_bandwidth, check_priority};
 
 /// The world as server-only code outside a hook sees it: in `on_start`, `on_join`, `on_leave` and
@@ -61,6 +62,76 @@ macro_rules! server_commands {
             /// Shows a player an identity, however far away it is and whatever its parent.
             pub fn show_to(&self, id: IdentityId, player: PlayerId) {
                 self.push(Command::Request(Request::SetVisible(id, player, Some(true))));
+            }
+
+            /// Puts a player who is in the game into a group. They stay in it when they leave and return.
+            pub fn add_to_group(&self, player: PlayerId, group: PlayerGroup) {
+                self.push(Command::SetMember(player, group, true));
+            }
+
+            /// Takes a player out of a group.
+            pub fn remove_from_group(&self, player: PlayerId, group: PlayerGroup) {
+                self.push(Command::SetMember(player, group, false));
+            }
+
+            /// The members of a group who are in the game.
+            #[must_use]
+            pub fn group_members(&self, group: PlayerGroup) -> Vec<PlayerId> {
+                let mut players = self.players();
+                players.retain(|it| self.context.groups.of(*it).contains(&group));
+                players
+            }
+
+            /// [`show_to`](Self::show_to) for whoever is in a group, now or later.
+            pub fn show_to_group(&self, id: IdentityId, group: PlayerGroup) {
+                self.push(Command::Request(Request::SetVisibleToGroup(id, group, Some(true))));
+            }
+
+            /// [`hide_from`](Self::hide_from) for whoever is in a group, now or later. It wins over
+            /// another group's `show_to_group`.
+            pub fn hide_from_group(&self, id: IdentityId, group: PlayerGroup) {
+                self.push(Command::Request(Request::SetVisibleToGroup(id, group, Some(false))));
+            }
+
+            /// Undoes `show_to_group` and `hide_from_group`.
+            pub fn reset_group_visibility(&self, id: IdentityId, group: PlayerGroup) {
+                self.push(Command::Request(Request::SetVisibleToGroup(id, group, None)));
+            }
+
+            /// Sets from where a player's distance to identities is measured, as for a spectator. A place
+            /// that is not finite is an error of the update.
+            pub fn set_viewpoint(&self, player: PlayerId, viewpoint: Viewpoint) {
+                match viewpoint {
+                    Viewpoint::Place(place) if !place.is_finite() => {
+                        let problem = format!("needs a finite place, not {place}");
+                        self.context.fail(Error::setting("set_viewpoint", problem));
+                    }
+                    _ => self.push(Command::Request(Request::SetViewpoint(player, viewpoint))),
+                }
+            }
+
+            /// Stops the simulation on every peer, within half a second. Messages, joins, leaves and the
+            /// server's changes go on.
+            pub fn pause(&self) {
+                self.push(Command::Request(Request::SetPaused(true)));
+            }
+
+            /// Ends a pause, within half a second.
+            pub fn resume(&self) {
+                self.push(Command::Request(Request::SetPaused(false)));
+            }
+
+            /// Removes every identity but those in `keep` and their descendants, with no `Despawned` signal,
+            /// and asks every peer to [load](crate::PredictionManager::level_to_load) a level. A name of over
+            /// 256 bytes is an error of the update.
+            pub fn change_level(&self, name: impl Into<String>, keep: impl IntoIterator<Item = IdentityId>) {
+                let name = name.into();
+                if name.len() > MAX_LEVEL_NAME_BYTES {
+                    let problem = format!("takes a name of at most {MAX_LEVEL_NAME_BYTES} bytes");
+                    return self.context.fail(Error::setting("change_level", problem));
+                }
+                let keep = keep.into_iter().collect();
+                self.push(Command::ChangeLevel(name, keep));
             }
 
             /// Multiplies the [priority](crate::Game::priority_for) of an identity's type, by 0.01 to 100.

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::any_value::Event;
+use super::any_value::{Audience, Event};
 use super::builtin::Pose;
 use super::causes::Causes;
 use super::command::{Call, Change, Command, PendingSpawn, Spawn};
@@ -20,7 +20,7 @@ use super::rules::index_of;
 use super::table::{Table, players};
 use crate::codec::Predicted;
 use crate::error::{AccessError, Error};
-use crate::ids::{IdentityId, Kind, PlayerId};
+use crate::ids::{IdentityId, Kind, PlayerGroup, PlayerId};
 
 /// The rows of the running table, around the one that runs.
 pub(super) struct Others<'a, T: PredictedIdentity> {
@@ -77,11 +77,11 @@ pub struct SimWorld<'w> {
 }
 
 impl<'w> SimWorld<'w> {
-    /// The tick being simulated.
+    /// The tick being simulated. Between ticks, and in a pause, it is the next one.
     #[must_use]
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.context.tick.0
+        self.context.pauses.game_tick(self.context.tick)
     }
 
     /// The length of a tick in seconds.
@@ -91,10 +91,10 @@ impl<'w> SimWorld<'w> {
         self.context.delta
     }
 
-    /// The time of this tick in seconds since the server started.
+    /// The time of this tick in seconds since the server started, without its pauses.
     #[must_use]
     pub fn time(&self) -> f64 {
-        self.context.tick.as_f64() / f64::from(self.context.rules.settings.tick_rate)
+        self.tick() as f64 / f64::from(self.context.rules.settings.tick_rate)
     }
 
     /// Whether a client is simulating this tick again. No state may depend on it.
@@ -289,15 +289,26 @@ impl<'w> SimWorld<'w> {
     /// Sends an event out of the simulation. Replays don't repeat it.
     #[doc(alias = "PredictedEvent")]
     pub fn emit<E: Predicted>(&self, event: E) {
-        self.emit_for(None, event);
+        self.emit_for(Audience::Everyone, event, 0);
     }
 
     /// Emits an event that only one player gets.
     pub fn emit_to<E: Predicted>(&self, player: PlayerId, event: E) {
-        self.emit_for(Some(player), event);
+        self.emit_for(Audience::Player(player), event, 0);
     }
 
-    fn emit_for<E: Predicted>(&self, recipient: Option<PlayerId>, event: E) {
+    /// Emits an event for those who are in a group at the end of this tick.
+    pub fn emit_to_group<E: Predicted>(&self, group: PlayerGroup, event: E) {
+        self.emit_for(Audience::Group(group), event, 0);
+    }
+
+    pub(super) fn emit_if_registered<E: Predicted>(&self, event: E, variant: u32) {
+        if index_of(&self.context.rules.events, &event).is_some() {
+            self.emit_for(Audience::Everyone, event, variant);
+        }
+    }
+
+    fn emit_for<E: Predicted>(&self, audience: Audience, event: E, variant: u32) {
         let Some(kind) = index_of(&self.context.rules.events, &event) else {
             return self.context.fail(Error::unregistered::<E>("event"));
         };
@@ -306,7 +317,8 @@ impl<'w> SimWorld<'w> {
                 tick: self.context.tick,
                 emitter: self.actor(),
                 kind,
-                recipient,
+                variant,
+                audience,
                 value: Arc::new(event),
             }));
         }

@@ -122,6 +122,16 @@ impl Table {
         rows.adopt(sent.rows(), overlap, &mut self.stamps);
     }
 
+    /// Blanks the private fields that a client may not have.
+    pub fn redact(&mut self, is_owner: impl Fn(&Meta) -> bool) {
+        let rows = self.rows.as_deref_mut().expect("the table is not running");
+        for (index, meta) in self.roster.metas().iter().enumerate() {
+            if rows.row_mut(index).redact(is_owner(meta)) {
+                self.stamps.touch(index, self.roster.len());
+            }
+        }
+    }
+
     /// Adds an identity that it does not have, with this state or a blank one, and gives its index.
     /// No row moves until [`compact`](Self::compact).
     pub fn add(&mut self, id: IdentityId, meta: Meta, state: Option<Box<dyn Any>>) -> usize {

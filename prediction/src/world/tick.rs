@@ -2,16 +2,20 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
+use super::builtin::AnnounceChanges;
 use super::command_queue::{CommandQueue, TickOutput};
 use super::context::Context;
 use super::engine_sync::EngineSync;
 use super::input_buffers::InputBuffers;
 use super::input_queue::InputSample;
+use super::level::LoadedAssets;
 use super::lifecycle::Lifecycle;
 use super::pass::{Hook, HookCursor, run_until_paused};
+use super::private_fields::redact_for;
 use super::rewind::{claim_view_delay, forget_poses_before, record_poses, take_view_delays};
 use super::roster_index::RosterIndex;
 use super::rules::Rules;
@@ -83,6 +87,22 @@ impl World {
         self.engines.restore_originals(&mut self.context);
     }
 
+    /// Gives the engines this peer's own assets, if those have changed.
+    pub fn install_own_assets(&mut self) {
+        if !self.context.level.uninstalled.is_empty() {
+            let changed = std::mem::take(&mut self.context.level.uninstalled);
+            self.install_assets(&self.context.level.assets.clone(), &changed);
+        }
+    }
+
+    pub fn install_assets(&mut self, assets: &LoadedAssets, changed: &BTreeSet<String>) {
+        self.engines.restore_originals(&mut self.context);
+        self.engines.mark_stale();
+        for engine in &mut self.context.engines {
+            engine.set_assets(assets, changed);
+        }
+    }
+
     /// Carries out the moves of rows that spawns and despawns have put off. It must come between
     /// server-only code and anything that reads a roster's columns whole.
     pub fn compact(&mut self) {
@@ -130,7 +150,10 @@ impl World {
 
     pub fn server_simulate(&mut self) {
         self.begin_server_code();
-        self.run_everywhere(Hook::ServerSimulate);
+        self.run_everywhere(match self.context.is_paused() {
+            true => Hook::Signal(&AnnounceChanges),
+            false => Hook::ServerSimulate,
+        });
         self.remove_disposed_modules();
         self.compact();
         self.context.server_only = false;
@@ -161,13 +184,22 @@ impl World {
     }
 
     pub fn take_inputs(&mut self) {
+        if self.context.is_paused() {
+            return;
+        }
         self.with_hooks(|world| world.inputs.apply(&world.context, &mut world.tables));
     }
 
     /// The rest of a tick, once its inputs are taken.
     pub fn run_tick(&mut self) {
+        if self.context.lacks_assets {
+            return self.finish_tick();
+        }
         self.engines
             .before_tick(&mut self.context, &mut self.tables);
+        if self.context.is_paused() {
+            return self.finish_tick();
+        }
         take_view_delays(&mut self.context, &mut self.tables, &self.inputs);
         self.run_everywhere(Hook::Simulate);
         self.run_everywhere(Hook::LateSimulate);
@@ -184,6 +216,9 @@ impl World {
         self.engines.restore_originals(&mut self.context);
         self.remove_disposed_modules();
         self.compact();
+        if let Some(player) = self.context.client {
+            redact_for(player, &self.context.rules, &mut self.tables);
+        }
         self.record_poses(self.context.tick);
         self.context.spawned.clear();
         self.context.reset_counts();

@@ -10,6 +10,7 @@ mod growth;
 mod heroes;
 mod idle;
 mod lagcomp;
+mod levels;
 mod memory;
 mod motion;
 mod movers;
@@ -46,6 +47,7 @@ pub fn figures() -> impl Iterator<Item = &'static Figure> {
         cubes::FIGURES,
         heroes::FIGURES,
         lagcomp::FIGURES,
+        levels::FIGURES,
     ]
     .into_iter()
     .chain(growth::FIGURES)

@@ -21,6 +21,7 @@ mod stats;
 mod sync_test;
 mod tick_order;
 mod timer;
+mod whole_match;
 
 #[test]
 fn the_same_holds_in_deterministic_mode() {
@@ -29,6 +30,8 @@ fn the_same_holds_in_deterministic_mode() {
         "stats_count_bytes_by_identity_type",
         "every_appearance_and_disappearance_has_its_reason",
         "rounding_check::it_names",
+        "private_fields::",
+        "visibility_of_groups::",
         // A client simulates everything, and each tick twice.
         "a_client_drops_writes_and_signals_to_a_relayed_identity",
         "each_pass_covers_types_then_ids",

@@ -5,6 +5,7 @@
 //! a rollback, which is just another set of differences. Between steps, queries see what the last
 //! one left.
 
+mod assets;
 mod ccd;
 mod contacts;
 mod ghost_contacts;
@@ -27,10 +28,12 @@ mod uncertain_contacts;
 mod vehicles;
 
 use std::any::TypeId;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use prediction::__private::{
-    Engine, EngineWorld, FindGround, FindTie, ModulesRef, WriteMark, engine, fail, setting_error,
+    Engine, EngineWorld, FindGround, FindTie, LoadedAssets, ModulesRef, WriteMark, engine, fail,
+    setting_error,
 };
 use prediction::{Error, IdentityId, SimWorld};
 
@@ -40,6 +43,7 @@ use super::collider::PredictedCollider;
 use super::dim::rapier::prelude::RigidBodyHandle;
 use super::dim::{PLUGIN_NAME, Vector};
 use super::joint::PredictedJoint;
+use assets::EngineAssets;
 use ccd::CcdScratch;
 use hitboxes::LiveHitboxes;
 use joints::JointMirrors;
@@ -87,6 +91,8 @@ enum SyncCause {
 pub(crate) struct PhysicsEngine {
     #[cfg_attr(feature = "deterministic", serde(skip))]
     config: Arc<EngineConfig>,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    assets: EngineAssets,
     rapier: RapierWorld,
     /// One for each identity with a body or a collider, sorted by id.
     mirrors: Vec<Mirror>,
@@ -125,6 +131,7 @@ impl PhysicsEngine {
     pub fn new(config: EngineConfig) -> Self {
         Self {
             rapier: RapierWorld::new(config.gravity, config.solver_iterations, config.length_unit),
+            assets: EngineAssets::new(&config.assets, &LoadedAssets::new()),
             config: Arc::new(config),
             mirrors: Vec::new(),
             mirror_by_body: Vec::new(),
@@ -168,7 +175,7 @@ impl PhysicsEngine {
     }
 
     pub fn assets(&self) -> &Assets {
-        &self.config.assets
+        &self.assets.shapes
     }
 
     fn find(&self, id: IdentityId) -> Option<usize> {
@@ -221,6 +228,10 @@ impl Engine for PhysicsEngine {
         self.hitboxes.record(world);
     }
 
+    fn set_assets(&mut self, assets: &LoadedAssets, changed: &BTreeSet<String>) {
+        self.assets.replace(&self.config.assets, assets, changed);
+    }
+
     fn is_approximate(&self, identity: ModulesRef<'_>) -> bool {
         let body = identity.first::<PredictedRigidbody>();
         body.is_some_and(|it| !it.is_kinematic() && !it.is_sleeping())
@@ -265,6 +276,10 @@ impl prediction::__private::Portable for PhysicsEngine {
         let config = Arc::clone(&self.config);
         let mut loaded: Self = postcard::from_bytes(saved).ok()?;
         loaded.rapier.install_dispatcher();
-        Some(Box::new(Self { config, ..loaded }))
+        Some(Box::new(Self {
+            config,
+            assets: self.assets.without_changes(),
+            ..loaded
+        }))
     }
 }

@@ -16,6 +16,8 @@ use crate::flags::ContactEvents;
 
 impl PhysicsEngine {
     pub(super) fn sync(&mut self, world: &mut EngineWorld<'_>, cause: SyncCause) {
+        self.assets
+            .remove_outdated(&mut self.mirrors, &mut self.rapier);
         self.scan(world, cause);
         let mut changed = std::mem::take(&mut self.changed);
         if cause == SyncCause::Step {
@@ -168,7 +170,7 @@ impl PhysicsEngine {
                     .zip(&mut mirror.colliders)
                     .all(|(state, own)| own.settings.share_if_same(state));
             let distribution = (mass_stale || !alike || !body.is_prepared()).then(|| {
-                MassDistribution::of(colliders.iter().map(|it| &***it), &self.config.assets)
+                MassDistribution::of(colliders.iter().map(|it| &***it), &self.assets.shapes)
             });
             drop(colliders);
             let detached = (body.transform().is_relative() && !body.is_kinematic())
@@ -301,12 +303,16 @@ impl PhysicsEngine {
         }
         let moved = mirror.body.is_none() && std::mem::replace(&mut mirror.pose, pose) != pose;
         for (index, settings) in target.colliders.iter().enumerate() {
-            rebuilt |= mirror.write_collider(index, settings, &self.config.assets, rapier);
+            rebuilt |= mirror.write_collider(index, settings, &self.assets.shapes, rapier);
             if let Geometry::Asset(key) = &settings.geometry
-                && !self.config.assets.contains_key(key)
+                && !self.assets.shapes.contains_key(key)
                 && rebuilt
+                // A server frame may come before the news of its assets, and the server reports any mistake.
+                && !world.is_client()
             {
-                let problem = format!("`{key}` is unknown: register it with `{PLUGIN_NAME}`");
+                let problem = format!(
+                    "`{key}` is unknown: register it with `{PLUGIN_NAME}`, or call `add_asset`"
+                );
                 world.fail(setting_error("asset", problem));
             }
         }

@@ -116,6 +116,8 @@ fn needed_type(option: &FieldOption) -> Option<(TokenStream, String)> {
             quote!(LENGTH),
             format!("`max_len` is for strings, lists, maps and sets: {NESTED}"),
         ),
-        OptionValue::Snap | OptionValue::Edge | OptionValue::Derived => return None,
+        OptionValue::Snap | OptionValue::Edge | OptionValue::Derived | OptionValue::Private(_) => {
+            return None;
+        }
     })
 }

@@ -1,4 +1,4 @@
-//! Refuses map and set keys with rounded fields, since two of them could arrive as one.
+//! Refuses map and set keys with rounded or private fields, since two of them could arrive as one.
 //!
 //! A type with such a field has an inherent constant, which hides that of the trait `ExactKey`.
 
@@ -13,8 +13,10 @@ use crate::data::model::OptionValue;
 
 const ROUNDED_KEY: &str = "a key can't have `precision` or `half` fields, since two keys could round to one: remove the option, or use integers";
 
-/// The inherent constant, if this type rounds.
-pub(super) fn marker(cx: &Context<'_>) -> Option<TokenStream> {
+const PRIVATE_KEY: &str = "a key can't have `owner_only` or `server_only` fields, since two keys could go blank alike: put the option on the whole map or set";
+
+/// The inherent constants, if this type rounds or has private fields.
+pub(super) fn markers(cx: &Context<'_>) -> TokenStream {
     let mut options = cx.model.fields().flat_map(|field| &field.options);
     let rounds = options.any(|option| {
         matches!(
@@ -22,12 +24,13 @@ pub(super) fn marker(cx: &Context<'_>) -> Option<TokenStream> {
             OptionValue::Precision(_) | OptionValue::Half
         )
     });
-    rounds.then(|| {
-        quote! {
-            #[doc(hidden)]
-            pub const __PREDICTED_ROUNDS: ::core::primitive::bool = true;
-        }
-    })
+    let is_private = cx.model.fields().any(|field| field.privacy.is_some());
+    let names = [
+        rounds.then(|| quote!(__PREDICTED_ROUNDS)),
+        is_private.then(|| quote!(__PREDICTED_PRIVATE)),
+    ];
+    let names = names.into_iter().flatten();
+    quote!(#(#[doc(hidden)] pub const #names: ::core::primitive::bool = true;)*)
 }
 
 /// One assertion for each type that is named in a key within `ty`.
@@ -37,10 +40,12 @@ pub(super) fn assertions(cx: &Context<'_>, ty: &Type) -> Vec<TokenStream> {
     keys.visit_type(ty);
     let assertion = |key: &&TypePath| {
         let span = Span::call_site().located_at(key.span());
-        let panic = quote_spanned!(span=> ::core::panic!(#ROUNDED_KEY));
+        let [rounded, private] =
+            [ROUNDED_KEY, PRIVATE_KEY].map(|it| quote_spanned!(span=> ::core::panic!(#it)));
         quote!({
             use #rt::ExactKey as _;
-            match <#key>::__PREDICTED_ROUNDS { false => {} true => #panic }
+            match <#key>::__PREDICTED_ROUNDS { false => {} true => #rounded }
+            match <#key>::__PREDICTED_PRIVATE { false => {} true => #private }
         })
     };
     keys.found.iter().map(assertion).collect()

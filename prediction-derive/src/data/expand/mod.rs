@@ -10,6 +10,7 @@ mod derived;
 mod encoding;
 mod map_keys;
 mod options;
+mod privacy;
 mod state;
 mod values;
 
@@ -39,6 +40,7 @@ pub(super) fn model(model: &DataModel<'_>) -> TokenStream {
 
     let mut data = values::methods(&cx);
     data.extend(encoding::methods(&cx));
+    data.extend(privacy::redact(&cx));
     let mut output = implement(quote!(#rt::Data), data);
     if model.is_state {
         let mut items = state::items(&cx);
@@ -67,7 +69,7 @@ pub(super) fn model(model: &DataModel<'_>) -> TokenStream {
     }
 
     let mut constants = options::constants(rt, model);
-    constants.extend(map_keys::marker(&cx));
+    constants.extend(map_keys::markers(&cx));
     constants.extend(derived::names(&cx));
     if !constants.is_empty() {
         output.extend(quote!(impl #parameters #name #arguments #bounds { #constants }));

@@ -47,7 +47,7 @@ fn call(setting: &OptionValue) -> TokenStream {
         OptionValue::Angle => quote!(.angle()),
         OptionValue::Snap => quote!(.snap()),
         OptionValue::Edge => quote!(.edge()),
-        OptionValue::Derived => quote!(),
+        OptionValue::Derived | OptionValue::Private(_) => quote!(),
     }
 }
 

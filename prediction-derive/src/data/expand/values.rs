@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::assertions;
 use super::context::{BoundField, Context, field_name, field_path, path, variant_name};
-use crate::data::model::{Field, Variant};
+use super::{assertions, privacy};
+use crate::data::model::{Field, FieldPrivacy, Variant};
 use crate::support::mentions;
 
 pub(super) fn methods(cx: &Context<'_>) -> TokenStream {
@@ -202,7 +202,8 @@ fn describe(cx: &Context<'_>) -> TokenStream {
         .map(|(index, variant)| {
             let fields = variant.sent_fields().map(|field| {
                 let (BoundField { ops, options, .. }, name) = (cx.bind(field), field_name(field));
-                quote!(#ops::describe(#name, &#options.within(__o), __out);)
+                let privacy = privacy::describe(cx, field);
+                quote!(#privacy #ops::describe(#name, &#options.within(__o), __out);)
             });
             match variant_name(variant) {
                 Some(name) => {
@@ -222,9 +223,10 @@ fn describe(cx: &Context<'_>) -> TokenStream {
 fn limits(cx: &Context<'_>) -> TokenStream {
     let rt = &cx.rt;
     let sent = cx.model.variants.iter().flat_map(Variant::sent_fields);
-    let all_ops = sent.map(|field| cx.ops(field));
+    let has_limits = |field: &&Field<'_>| field.privacy != Some(FieldPrivacy::ServerOnly);
+    let all_ops = sent.filter(has_limits).map(|field| cx.ops(field));
     let arm = |_, variant: &Variant<'_>| {
-        let statements = variant.sent_fields().map(|field| {
+        let statements = variant.sent_fields().filter(has_limits).map(|field| {
             let (
                 BoundField {
                     ops, options, a, ..

@@ -3,7 +3,7 @@
 use super::view_delay::ViewDelay;
 use crate::ids::{PlayerId, Tick};
 use crate::world::builtin::PlayerViewDelay;
-use crate::world::{Causes, Sim, SimWorld};
+use crate::world::{Causes, Context, Sim, SimWorld};
 
 /// What a player was looking at when they gave an input: one time for the identities that they
 /// predict, and an earlier one for those relayed to them. Lag-compensated queries take it.
@@ -12,28 +12,36 @@ pub struct ViewTick {
     pub(super) predicted: f64,
     pub(super) relayed: f64,
     pub(super) viewer: Option<PlayerId>,
+    /// The same two in game ticks.
+    pub(super) game_times: [f64; 2],
 }
 
 impl ViewTick {
-    pub(crate) fn new(tick: Tick, delay: ViewDelay, viewer: Option<PlayerId>) -> Self {
+    pub(crate) fn new(
+        context: &Context,
+        tick: Tick,
+        delay: ViewDelay,
+        viewer: Option<PlayerId>,
+    ) -> Self {
         let [predicted, relayed] = delay.ticks().map(|delay| tick.as_f64() - delay);
         Self {
             predicted,
             relayed,
             viewer,
+            game_times: [predicted, relayed].map(|it| context.pauses.game_time(it)),
         }
     }
 
     /// The fractional tick at which the player saw predicted identities.
     #[must_use]
     pub fn predicted(self) -> f64 {
-        self.predicted
+        self.game_times[0]
     }
 
     /// The fractional tick at which the player saw relayed identities.
     #[must_use]
     pub fn relayed(self) -> f64 {
-        self.relayed
+        self.game_times[1]
     }
 }
 
@@ -46,7 +54,8 @@ impl Sim<'_> {
         let seen = self
             .owner()
             .and_then(|it| self.lag_compensation_tick_of(it, self.tick()));
-        seen.unwrap_or(ViewTick::new(Tick(self.tick()), ViewDelay::default(), None))
+        let (context, _) = self.players_table();
+        seen.unwrap_or_else(|| ViewTick::new(context, context.tick, ViewDelay::default(), None))
     }
 }
 
@@ -63,7 +72,11 @@ impl SimWorld<'_> {
         self.trace(Causes::touch);
         let (context, records) = self.players_table();
         let record = records.roster.owned_by(player).next()?;
-        let (tick, delays) = (Tick(tick), &context.view_delays);
+        let tick = match tick == self.tick() {
+            true => context.tick,
+            false => context.pauses.tick_of(tick),
+        };
+        let delays = &context.view_delays;
         if !context.rules.rewinds || !delays.window(context.tick).contains(&tick) {
             return None;
         }
@@ -77,6 +90,11 @@ impl SimWorld<'_> {
             }
             _ => delays.at(player, tick),
         };
-        Some(ViewTick::new(tick, delay.unwrap_or_default(), Some(player)))
+        Some(ViewTick::new(
+            context,
+            tick,
+            delay.unwrap_or_default(),
+            Some(player),
+        ))
     }
 }
