@@ -12,7 +12,8 @@
 //! | Cars | `PredictedVehicle`, `VehicleWheel` |
 //! | Walking, and shots that fly | `PredictedCharacter`, `PredictedProjectile` |
 //! | Rays, casts and overlaps | `sim.physics()`, with a `QueryFilter` |
-//! | Hitting what the shooter saw | `ColliderRollback`, and `sim.lag_compensation()` |
+//! | The same against what is drawn | `manager.drawn_physics()` |
+//! | Hitting what the shooter saw | `ColliderRollback`, `PredictedHitbox`, and `sim.lag_compensation()` |
 //!
 //! Import `prelude` for all of them. `docs/physics.md` in the source repository has a whole game.
 

@@ -31,6 +31,7 @@ pages! {
     hosting => "docs/hosting.md",
     joints => "docs/joints.md",
     lag_compensation => "docs/lag-compensation.md",
+    matches => "docs/matches.md",
     performance => "docs/performance.md",
     physics => "docs/physics.md",
     players => "docs/players.md",

@@ -6,19 +6,20 @@ use prediction::Ticket;
 use prediction::prelude::*;
 use prediction::testing::{ClientId, TestNet};
 
-use crate::checks::derived;
 use crate::checks::edges::TakenPress;
 use crate::checks::events::EventCheck;
 use crate::checks::motion::MotionCheck;
 use crate::checks::presence::PresenceCheck;
-use crate::failures::Failures;
+use crate::checks::rounds::RoundCheck;
+use crate::checks::{derived, secrets};
 use crate::frame::Frame;
 use crate::game::press_counter::{Button, PressCounter, Receipt};
+use crate::game::rounds::load_level;
 use crate::game::states::{Mover, Pawn};
 use crate::game::{UNWELCOME, game};
 use crate::links;
 use crate::random::Draw;
-use crate::setup::{Phase, Setup};
+use crate::setup::Phase;
 
 struct PendingPress {
     number: u64,
@@ -59,6 +60,7 @@ pub struct ClientLoop {
     presence: PresenceCheck,
     events: EventCheck,
     motion: MotionCheck,
+    rounds: RoundCheck,
 }
 
 impl ClientLoop {
@@ -84,6 +86,7 @@ impl ClientLoop {
             presence: PresenceCheck::default(),
             events: EventCheck::default(),
             motion: MotionCheck::default(),
+            rounds: RoundCheck::default(),
         }
     }
 
@@ -102,7 +105,7 @@ impl ClientLoop {
         let (client, seconds) = (net.client_mut(self.id), std::mem::take(&mut self.elapsed));
         self.act(client, seconds.min(0.1), frame);
         self.update(client, seconds, frame);
-        self.check(client, frame.failures);
+        self.check(client, frame);
         let mut ticks = [client.local_tick(), client.verified_server_tick()].into_iter();
         if ticks.all(|tick| frame.setup.phase(tick + 1) == Phase::Steady) {
             self.motion
@@ -117,7 +120,7 @@ impl ClientLoop {
         let leaves = frame.happens(Phase::Chaos, 0.15);
         if leaves {
             client.disconnect();
-            self.check(client, frame.failures);
+            self.check(client, frame);
         }
         !leaves
     }
@@ -146,6 +149,12 @@ impl ClientLoop {
         {
             // It is refused while the client is not connected.
             _ = client.send(pawn, frame.messages.next_letter());
+        }
+        if frame.happens(Phase::Chaos, 4.0) {
+            frame.messages.send_vote(client, self.number);
+        }
+        if frame.phase > Phase::Chaos || frame.random.happens(2.0, seconds) {
+            load_level(client);
         }
         if frame.happens(Phase::Chaos, 1.0)
             && let Some(mover) = frame.random.any_of(&client.ids::<Mover>())
@@ -193,7 +202,11 @@ impl ClientLoop {
         }
     }
 
-    fn check(&mut self, client: &mut PredictionManager, failures: &mut Failures) {
+    fn check(&mut self, client: &mut PredictionManager, frame: &mut Frame) {
+        let failures = &mut *frame.failures;
+        secrets::after_update(client, &frame.setup, failures);
+        self.rounds.after_update(client, failures);
+        frame.messages.after_update(client, self.number, failures);
         self.presence.after_update(client, failures);
         derived::after_update(client, failures);
         self.events.after_update(client);
@@ -204,9 +217,9 @@ impl ClientLoop {
         &self,
         client: &PredictionManager,
         server_events: &EventCheck,
-        setup: &Setup,
-        failures: &mut Failures,
+        frame: &mut Frame,
     ) {
+        let (setup, failures) = (&frame.setup, &mut *frame.failures);
         failures.now_checking(self.number, client.local_tick());
         let stats = client.stats();
         if stats.desyncs > 0 {
@@ -218,7 +231,10 @@ impl ClientLoop {
         self.events.finish(server_events, setup, failures);
         match client.connection() {
             Connection::Disconnected(_) => PresenceCheck::after_close(client, failures),
-            Connection::Connected => self.events.check_none_lost(server_events, setup, failures),
+            Connection::Connected => {
+                self.events.check_none_lost(server_events, setup, failures);
+                frame.messages.check_none_lost(self.number, failures);
+            }
             other => failures.add("a client gets in", format!("{other:?}")),
         }
     }

@@ -4,11 +4,12 @@
 //! SEEDS=0..2000 cargo test --workspace --test random_game -- --nocapture
 //! ```
 //!
-//! A new feature joins in `setup` if it is a setting, in `game` if hooks use it, in `server` or
-//! `client` if a peer's loop does, and in `checks` with what it promises.
+//! A new feature joins in `setup` if it is a setting, in `game` if hooks use it, in `server`,
+//! `director` or `client` if a peer's loop does, and in `checks` with what it promises.
 
 mod checks;
 mod client;
+mod director;
 mod failures;
 mod frame;
 mod game;

@@ -6,6 +6,7 @@ use prediction_physics::prelude::*;
 
 use crate::checks::edges::EdgeCheck;
 use crate::checks::messages::MessageCheck;
+use crate::checks::rounds::RoundCheck;
 use crate::client::ClientLoop;
 use crate::failures::Failures;
 use crate::frame::Frame;
@@ -87,7 +88,7 @@ impl Match {
                 self.tickets.extend(manager.ticket());
             }
             if !stays {
-                client.finish(manager, &self.server.events, &frame.setup, frame.failures);
+                client.finish(manager, &self.server.events, frame);
                 net.disconnect(client.id);
             }
             stays
@@ -101,7 +102,7 @@ impl Match {
     fn finish(&mut self, frame: &mut Frame) {
         for client in &self.clients {
             let manager = self.net.client(client.id);
-            client.finish(manager, &self.server.events, &frame.setup, frame.failures);
+            client.finish(manager, &self.server.events, frame);
         }
         let failures = &mut *frame.failures;
         failures.now_checking(0, self.net.server().local_tick());
@@ -109,6 +110,7 @@ impl Match {
         if bad_packets > 0 {
             failures.add("no packet is bad", bad_packets);
         }
+        RoundCheck::finish(self.net.server(), failures);
         frame.edges.finish(&frame.setup, failures);
         // Bodies may still be rolling after the first wait.
         let converged = self.converge(1).or_else(|_| self.converge(2));

@@ -5,9 +5,11 @@ use std::time::Duration;
 use prediction::Random;
 use prediction::prelude::*;
 
-use crate::checks::derived;
 use crate::checks::events::EventCheck;
 use crate::checks::presence::PresenceCheck;
+use crate::checks::rounds::RoundCheck;
+use crate::checks::{derived, secrets};
+use crate::director::Director;
 use crate::frame::Frame;
 use crate::game::commands::{props_and_pawns, random_command};
 use crate::game::markers;
@@ -25,6 +27,8 @@ const BEACON_INTERVAL_SECONDS: f64 = 2.0;
 pub struct ServerLoop {
     pub events: EventCheck,
     presence: PresenceCheck,
+    rounds: RoundCheck,
+    director: Director,
     has_markers: bool,
     next_beacon_move: f64,
     /// The tick in which it last handed a press counter over.
@@ -38,6 +42,11 @@ impl ServerLoop {
             let done = server.with_world(|world| action(world, frame.random));
             frame.failures.add_error("no update fails", done);
         }
+        let directed = self.director.run(server, frame);
+        frame.failures.add_error("no update fails", directed);
+        if frame.phase < Phase::Rest && frame.random.happens(5.0, frame.seconds) {
+            frame.messages.send_news(server, frame.failures);
+        }
         if frame.setup.hosted {
             server.set_input(frame.controls(frame.seconds));
         }
@@ -45,7 +54,11 @@ impl ServerLoop {
         frame.failures.add_error("no update fails", updated);
         self.presence.after_update(server, frame.failures);
         derived::after_update(server, frame.failures);
+        secrets::after_update(server, &frame.setup, frame.failures);
+        self.rounds
+            .after_server_update(server, frame.seconds, frame.failures);
         self.events.after_update(server);
+        frame.messages.after_update(server, 0, frame.failures);
         frame.edges.after_server_update(server, frame.failures);
         frame.messages.after_server_update(server, frame.failures);
     }

@@ -27,6 +27,9 @@ pub struct Setup {
     pub budgets: bool,
     /// Whether there are also joints, cars, hitboxes and sweeps, if there are bodies.
     pub machines: bool,
+    /// Whether there are groups, viewpoints, private fields, a state machine and levels.
+    pub whole_match: bool,
+    pub pauses: bool,
 }
 
 /// In ticks.
@@ -88,6 +91,8 @@ impl Setup {
             refresh_rate: random.chance(0.4).then(|| random.one_of([2, 3, 6])),
             budgets: random.chance(0.3),
             machines: random.chance(0.5),
+            whole_match: random.chance(0.5),
+            pauses: random.chance(0.3),
         }
     }
 
@@ -97,6 +102,10 @@ impl Setup {
 
     pub fn has_machines(&self) -> bool {
         self.bodies && self.machines
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        self.whole_match && self.replication == Replication::State
     }
 
     pub fn ticks(&self, seconds: f64) -> u64 {

@@ -7,7 +7,7 @@ use prediction::prelude::*;
 
 use crate::failures::Failures;
 use crate::game::press_counter::{PressCounted, PressCounter, ReceiptArrived};
-use crate::setup::Setup;
+use crate::setup::{Phase, Setup};
 
 /// How late an edge may arrive and still count.
 const MAX_LATE_SECONDS: f64 = 1.0;
@@ -76,7 +76,10 @@ impl EdgeCheck {
     }
 
     pub fn finish(&self, setup: &Setup, failures: &mut Failures) {
-        for press in &self.taken {
+        // A press is dropped if its client or the server takes its tick to be paused.
+        let may_be_paused =
+            |press: &TakenPress| setup.pauses && setup.phase(press.verified_tick) == Phase::Chaos;
+        for press in self.taken.iter().filter(|it| !may_be_paused(it)) {
             let deadline = press.ticks[0] + setup.ticks(MAX_LATE_SECONDS);
             let Some(arrival) = self.receipts.get(&press.number) else {
                 continue;

@@ -6,3 +6,5 @@ pub mod events;
 pub mod messages;
 pub mod motion;
 pub mod presence;
+pub mod rounds;
+pub mod secrets;

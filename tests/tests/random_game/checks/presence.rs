@@ -7,6 +7,7 @@ use prediction::prelude::*;
 use crate::failures::Failures;
 use crate::game::markers::{Beacon, Ferry, Passenger, Runner};
 use crate::game::press_counter::PressCounter;
+use crate::game::rounds::Referee;
 use crate::game::states::{Buff, Bullet, Car, Crate, Floor, Mover, Pawn, Store, Trigger};
 use crate::game::view_log::ViewLog;
 
@@ -63,7 +64,7 @@ fn drawn_identities(peer: &PredictionManager, failures: &mut Failures) -> BTreeS
         ($($kind:ty),*) => { $(peer.view::<$kind>().for_each(|it| add(it.id()));)* };
     }
     add_all!(Floor, Mover, Pawn, Store, Crate, Trigger, Bullet, Car);
-    add_all!(PressCounter, Runner, Beacon, Ferry, Passenger);
+    add_all!(PressCounter, Runner, Beacon, Ferry, Passenger, Referee);
     for transform in peer.view_modules::<PredictedTransform>() {
         if !transform.position().is_finite() || !transform.rotation().is_normalized() {
             let details = format!("{}: {:?}", transform.id(), transform.pose());

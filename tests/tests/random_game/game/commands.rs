@@ -8,6 +8,7 @@ use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
 use super::machines::{change_machines, new_car};
+use super::rounds::{Referee, Secret};
 use super::states::{Buff, Car, Crate, Mover, Note, Pawn, Poke, Store, Trigger};
 use crate::random::{Draw, POLICIES};
 use crate::setup::{Phase, Setup};
@@ -162,6 +163,17 @@ fn new_trigger(random: &mut Random) -> Trigger {
 pub fn change_modules(&Poke(number): &Poke, sim: &mut Sim, may_collide: bool) {
     if sim.resource::<Setup>().has_machines() && in_chaos(sim) {
         change_machines(sim);
+    }
+    if number % 3 == 0 && in_chaos(sim) {
+        for referee in sim.ids::<Referee>() {
+            sim.signal(referee, Poke(number));
+        }
+        if sim.resource::<Setup>().has_secrets() && !sim.dispose_module::<Secret>() {
+            sim.add_module(Secret {
+                for_owner: number,
+                for_server: number,
+            });
+        }
     }
     let collides = may_collide && sim.resource::<Setup>().bodies;
     match number % 8 {

@@ -6,9 +6,11 @@ pub mod machines;
 pub mod markers;
 pub mod pawn;
 pub mod press_counter;
+pub mod rounds;
 pub mod states;
 pub mod view_log;
 
+use prediction::StateChanged;
 use prediction::math::Vec3;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
@@ -18,9 +20,10 @@ use crate::setup::{InputDelay, Setup};
 use commands::spawn_prop;
 use markers::{Beacon, Ferry, Passenger, Runner};
 use press_counter::{PressCounted, PressCounter, Receipt, ReceiptArrived};
+use rounds::{Referee, Round, Secret};
 use states::{
-    Buff, Bullet, Car, Crate, Flail, Floor, Letter, LetterArrived, Mover, Note, Pawn, Store,
-    Trigger,
+    Buff, Bullet, Car, Crate, Flail, Floor, Letter, LetterArrived, Mover, News, Note, Pawn, Store,
+    Trigger, Vote,
 };
 use view_log::ViewLog;
 
@@ -52,6 +55,7 @@ pub fn game(setup: Setup) -> Game {
         .identity::<Ferry>()
         .identity::<Passenger>()
         .identity::<Car>()
+        .identity::<Referee>()
         .dynamic_module::<Buff>()
         .dynamic_module::<PredictedCollider>()
         .dynamic_module::<ColliderRollback>()
@@ -61,6 +65,9 @@ pub fn game(setup: Setup) -> Game {
         .event::<LetterArrived>()
         .event::<PressCounted>()
         .event::<ReceiptArrived>()
+        .event::<StateChanged<Round>>()
+        .server_message::<News>()
+        .client_message::<Vote>()
         .message::<Letter>()
         .message::<Receipt>()
         .on_start(start)
@@ -76,6 +83,10 @@ pub fn game(setup: Setup) -> Game {
                 leave.keep_owned();
             }
         });
+    let game = match setup.has_secrets() {
+        true => game.dynamic_module::<Secret>(),
+        false => game,
+    };
     let game = match setup.input_delay {
         InputDelay::Fixed(ticks) => game.input_delay(ticks),
         InputDelay::AutomaticUpTo(ticks) => game.automatic_input_delay(ticks),
@@ -107,6 +118,13 @@ fn start(world: &mut ServerWorld) {
         transform: PredictedTransform::at(Vec3::NEG_Y * 0.5),
         collider: PredictedCollider::cuboid(Vec3::new(100.0, 0.5, 100.0)),
     });
+    if world.resource::<Setup>().whole_match {
+        let round = PredictedStateMachine::new(Round::Break);
+        world.spawn(Referee {
+            round,
+            open_states: 0,
+        });
+    }
     let mut random = world.random();
     for _ in 0..12 {
         spawn_prop(world, &mut random, None);

@@ -119,3 +119,14 @@ impl Signal for Letter {}
 
 #[derive(Predicted)]
 pub struct LetterArrived(pub u64);
+
+/// A message from the server to everyone. They are numbered in turn.
+#[derive(Predicted)]
+pub struct News(pub u64);
+
+/// A message to the server. Each client numbers its own in turn.
+#[derive(Predicted, Debug)]
+pub struct Vote {
+    pub sender: u64,
+    pub number: u64,
+}

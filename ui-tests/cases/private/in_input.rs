@@ -1,0 +1,9 @@
+use prediction::prelude::*;
+
+#[derive(Input, Default)]
+struct Play {
+    #[predicted(owner_only)] // error
+    card: u8,
+}
+
+fn main() {}
