@@ -11,6 +11,8 @@ pub(super) struct MispredictionCheck<'a> {
     pub history: &'a mut History,
     pub predicted: &'a [Table],
     pub verified: &'a VerifiedTick,
+    /// Sorted. They are replayed even if they are soft.
+    pub jointed: &'a [IdentityId],
     pub misprediction: &'a mut Misprediction,
     /// The ticks that a soft correction makes up for.
     pub elapsed: u64,
@@ -51,7 +53,7 @@ impl<'a> MispredictionCheck<'a> {
         for kind in kinds_in(ids, self.predicted.len()) {
             let (own, table) = self.tables(kind);
             let is_wrong = |sent: &RowRef<'_>| {
-                self.world.context.mode(sent.id(), sent.meta()) == Mode::Predicted
+                self.mode(*sent) == Mode::Predicted
                     && sent.counterpart(own).is_some_and(|own| !own.agrees(*sent))
             };
             let mut rows = table.roster.span(ids).map(|index| RowRef { table, index });
@@ -62,6 +64,13 @@ impl<'a> MispredictionCheck<'a> {
             {
                 self.record_mismatch(id);
             }
+        }
+    }
+
+    fn mode(&self, sent: RowRef<'_>) -> Mode {
+        match self.world.context.mode(sent.id(), sent.meta()) {
+            Mode::Soft if self.jointed.binary_search(&sent.id()).is_ok() => Mode::Predicted,
+            mode => mode,
         }
     }
 
@@ -88,7 +97,7 @@ impl<'a> MispredictionCheck<'a> {
     fn compare_row(&mut self, sent: RowRef<'_>) {
         let id = sent.id();
         let own = sent.counterpart(self.tables(id.kind()).0);
-        match (self.world.context.mode(id, sent.meta()), own) {
+        match (self.mode(sent), own) {
             (Mode::Predicted, Some(own)) if !self.wrong && !own.agrees(sent) => {
                 self.record_mismatch(id)
             }
@@ -157,11 +166,17 @@ impl<'a> MispredictionCheck<'a> {
         let seconds = self.elapsed as f32 * self.world.context.delta;
         let step = Correction::new(self.world.rules().identity(sent.id().kind()).soft, seconds);
         let jumped = is_unpredicted_jump(guessed, sent);
+        let is_private = self.world.rules().has_private_fields;
+        let is_owner = sent.meta().owner == self.world.context.client;
         let correct = |tables: &mut [Table]| match row_mut(tables, sent.id()) {
             Some(row) if jumped => row.assign(sent.row()),
             // An error means nothing in another space.
             Some(row) if row.is_relative() == guessed.row().is_relative() => {
                 row.correct(guessed.row(), sent.row(), step);
+                // The guess may be from when the player was the owner.
+                if is_private {
+                    row.redact(is_owner);
+                }
             }
             _ => {}
         };

@@ -11,11 +11,26 @@ pub(super) struct KeptRows {
     ids: Vec<IdentityId>,
     /// Soft identities to replay after all.
     released: Vec<IdentityId>,
+    /// Sorted. Soft corrections would pull each of them its own way, and tear their joints apart.
+    jointed: Vec<IdentityId>,
 }
 
 impl KeptRows {
     pub fn ids(&self) -> &[IdentityId] {
         &self.ids
+    }
+
+    pub fn jointed(&self) -> &[IdentityId] {
+        &self.jointed
+    }
+
+    /// Call it before the server frames of an update are compared.
+    pub fn find_jointed(&mut self, context: &Context) {
+        self.jointed.clear();
+        for engine in &context.engines {
+            engine.add_jointed(&mut self.jointed);
+        }
+        self.jointed.sort_unstable();
     }
 
     /// Chooses those that have one mode at the head and in the snapshot that the replay starts from.
@@ -43,6 +58,7 @@ impl KeptRows {
             }
         }
         if !context.not_replayed.is_empty() {
+            self.released.extend(&self.jointed);
             self.release_grounds(context, tables, frame);
             self.release_riders(context, [tables, snapshot], frame);
         }

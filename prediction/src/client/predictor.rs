@@ -187,6 +187,7 @@ impl Predictor {
         let always = world.rules().settings.replay == Replay::Always;
         let most_soft_ticks = MAX_SOFT_TICKS + world.rules().settings.sends().interval();
         let mut from = None;
+        self.kept.find_jointed(&world.context);
         each_unchecked_range(verified, |frame, ids| {
             let oldest = self.history.oldest();
             if frame.tick < oldest && ids.is_empty() {
@@ -211,6 +212,7 @@ impl Predictor {
                 history: &mut self.history,
                 predicted: &self.spare,
                 verified: frame,
+                jointed: self.kept.jointed(),
                 misprediction: &mut self.misprediction,
                 elapsed: newest.since(self.checked).clamp(1, most_soft_ticks),
                 wrong: false,

@@ -50,7 +50,8 @@ impl StepAssets {
 
     /// Says whether the world's engines have changed.
     pub fn install(&mut self, world: &mut World) -> bool {
-        let changes = !std::mem::replace(&mut self.is_installed, true);
+        let changes = !std::mem::replace(&mut self.is_installed, true)
+            && !(self.found.is_empty() && self.changed.is_empty());
         if changes {
             world.install_assets(&self.found, &std::mem::take(&mut self.changed));
         }

@@ -219,7 +219,8 @@ impl Peer {
                         .client_messages
                         .push((session.player, value));
                 }
-                (Ok(ClientMessage::ToServer(..)), PeerState::AwaitingDescription) => {}
+                (Ok(ClientMessage::ToServer(..)), PeerState::AwaitingDescription)
+                | (Ok(_), PeerState::Closing { .. }) => {}
                 (Ok(ClientMessage::Ready(version)), PeerState::Playing(session)) => {
                     session.ready_for = version
                 }

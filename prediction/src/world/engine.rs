@@ -66,6 +66,9 @@ pub trait Engine: Any + Send + Sync {
     /// The modules that can tie their identity to another, and how to ask an identity for its tie.
     fn ties(&self) -> Vec<(TypeId, FindTie)>;
 
+    /// Adds the identities whose bodies had a joint in the last step.
+    fn add_jointed(&self, ids: &mut Vec<IdentityId>);
+
     /// A copy from which steps come out bit for bit the same.
     fn fork(&self) -> Box<dyn Engine>;
 

@@ -131,7 +131,10 @@ impl PredictedIdentity for Clockwork {
 
     fn post_simulate(&mut self, sim: &mut Sim) {
         self.check();
-        sim.module_mut::<Dial>().unwrap().turn += 0.001;
+        let ids = sim.ids::<Self>().into_iter();
+        for id in ids.filter(|it| *it != sim.id()).collect::<Vec<_>>() {
+            sim.module_of_mut::<Dial>(id).unwrap().turn += 0.001;
+        }
     }
 
     #[on]

@@ -44,7 +44,7 @@ impl ServerLoop {
         }
         let directed = self.director.run(server, frame);
         frame.failures.add_error("no update fails", directed);
-        if frame.phase < Phase::Rest && frame.random.happens(5.0, frame.seconds) {
+        if frame.phase < Phase::Steady && frame.random.happens(5.0, frame.seconds) {
             frame.messages.send_news(server, frame.failures);
         }
         if frame.setup.hosted {

@@ -6,7 +6,9 @@
 
 use smallvec::SmallVec;
 
-use super::super::dim::rapier::parry::query::details::NormalConstraints;
+use super::super::dim::rapier::parry::query::details::{
+    NormalConstraints, contact_manifolds_heightfield_composite_shape,
+};
 use super::super::dim::rapier::parry::query::{
     ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher, Unsupported,
 };
@@ -158,8 +160,33 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for SweepDispat
                 .filter(|it| it.data.solver_contacts.is_empty());
             unsolved.for_each(ContactManifold::clear);
         }
-        DefaultQueryDispatcher
-            .contact_manifolds(pose, first, second, reach, manifolds, workspace)?;
+        // parry's own dispatch finds no contacts between a mesh and a height field.
+        let field_and_mesh = [(first, second, false), (second, first, true)]
+            .into_iter()
+            .find_map(|(field, mesh, flipped)| {
+                Some((field.as_heightfield()?, mesh.as_composite_shape()?, flipped))
+            });
+        match field_and_mesh {
+            Some((field, mesh, flipped)) => {
+                let (to, from) = match flipped {
+                    true => (pose.inverse(), *pose),
+                    false => (*pose, pose.inverse()),
+                };
+                contact_manifolds_heightfield_composite_shape(
+                    &DefaultQueryDispatcher,
+                    &to,
+                    &from,
+                    field,
+                    mesh,
+                    reach,
+                    manifolds,
+                    workspace,
+                    flipped,
+                );
+            }
+            None => DefaultQueryDispatcher
+                .contact_manifolds(pose, first, second, reach, manifolds, workspace)?,
+        }
         if manifolds.len() > 1 {
             let flush = FLUSH_METRES * self.metre;
             for (shapes, is_first) in [([first, second], true), ([second, first], false)] {

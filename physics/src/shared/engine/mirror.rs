@@ -321,6 +321,7 @@ impl Mirror {
             let collider = &rapier.colliders[handle];
             if collider.contact_skin() != skin && has_parts(collider.shape()) {
                 rapier.colliders[handle].set_contact_skin(skin);
+                rapier.keep_faces_apart();
             }
         }
     }

@@ -245,6 +245,10 @@ impl Engine for PhysicsEngine {
         vec![(TypeId::of::<PredictedJoint>(), PredictedJoint::first_tie)]
     }
 
+    fn add_jointed(&self, ids: &mut Vec<IdentityId>) {
+        ids.extend(self.joints.owners());
+    }
+
     fn fork(&self) -> Box<dyn Engine> {
         Box::new(self.clone())
     }

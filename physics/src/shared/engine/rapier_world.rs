@@ -101,6 +101,9 @@ pub(crate) struct RapierWorld {
     sizes: Vec<ColliderSize>,
     seams: Seams,
     forced_asleep: Vec<RigidBodyHandle>,
+    /// Bodies with joints, which the next step removes. rapier does not serialise what their removal
+    /// leaves for it to do.
+    removed_bodies: Vec<RigidBodyHandle>,
 }
 
 impl RapierWorld {
@@ -111,8 +114,6 @@ impl RapierWorld {
         };
         rapier.parameters.num_solver_iterations = solver_iterations;
         rapier.parameters.length_unit = length_unit;
-        // Without it, a motor at the end of a lever falls well short of its speed.
-        rapier.parameters.warmstart_joints = true;
         // The engine has its own continuous collision detection.
         rapier.parameters.max_ccd_substeps = 0;
         rapier.install_dispatcher();
@@ -137,6 +138,9 @@ impl RapierWorld {
     /// its search tree, so a real step must follow before any query or copy.
     pub fn step(&mut self, seconds: f32) {
         self.parameters.dt = seconds;
+        while let Some(handle) = self.removed_bodies.pop() {
+            self.remove_body_now(handle);
+        }
         let hooks = ContactHooks {
             seams: &self.seams,
             parameters: &self.parameters,
@@ -165,6 +169,12 @@ impl RapierWorld {
                     RigidBodyActivation::default_normalized_linear_threshold();
             }
         }
+    }
+
+    /// rapier merges the contacts of a mesh's faces, and forgets which they were. To tell a ghost at a
+    /// seam from a real contact takes the face of the moving body.
+    pub fn keep_faces_apart(&mut self) {
+        self.parameters.contact_clustering = false;
     }
 
     /// Call it once before each real step.
@@ -253,6 +263,16 @@ impl RapierWorld {
 
     /// Removes its colliders too.
     pub fn remove_body(&mut self, handle: RigidBodyHandle) {
+        if self.impulse_joints.attached_joints(handle).next().is_none() {
+            return self.remove_body_now(handle);
+        }
+        while let Some(&collider) = self.bodies[handle].colliders().last() {
+            self.remove_collider(collider);
+        }
+        self.removed_bodies.push(handle);
+    }
+
+    fn remove_body_now(&mut self, handle: RigidBodyHandle) {
         self.bodies.remove(
             handle,
             &mut self.islands,

@@ -119,6 +119,14 @@ impl Seams {
                 it.anchor2
             });
         }
+        // The contact may be with an inner edge of a mesh, away from the seam.
+        if has_parts(ground.shape()) {
+            touched.merge(
+                &body
+                    .compute_aabb()
+                    .loosened(parameters.prediction_distance()),
+            );
+        }
         let near = self.tree.intersect_aabb(&touched);
         let mut neighbours = near.filter_map(|it| colliders.get_unknown_gen(it));
         let flush = FLUSH_METRES * parameters.length_unit;

@@ -11,7 +11,11 @@ use super::super::body::PredictedRigidbody;
 use super::super::dim::{self, Angular, Vector};
 use super::VehicleWheel;
 
-const ITERATIONS: usize = 32;
+const ITERATIONS: usize = 16;
+/// Tyres that stand hold rigidly against each other, and what that leaves unsolved is a creep.
+const STANDING_ITERATIONS: usize = 64;
+/// The share of its radius by which a wheel that stands may roll in a second.
+const STANDING_RATE: f32 = 0.1;
 /// The share of its load with which a wheel resists rolling.
 const ROLLING_RESISTANCE: f32 = 0.015;
 /// A tyre has all its sideways grip once it slides sideways by this share of its forward speed.
@@ -128,7 +132,14 @@ pub(crate) fn solve_wheels(
 ) -> impl Iterator<Item = WheelResult> + use<> {
     let solvers = contacts.iter().map(|it| WheelSolver::new(it, bodies));
     let mut solvers: smallvec::SmallVec<[_; 4]> = solvers.collect();
-    for iteration in 0..ITERATIONS {
+    let mut wheels = solvers.iter().zip(contacts);
+    let stands =
+        wheels.all(|(it, contact)| it.rolling_speed < contact.wheel.radius * STANDING_RATE);
+    for iteration in 0..if stands {
+        STANDING_ITERATIONS
+    } else {
+        ITERATIONS
+    } {
         for step in 0..contacts.len() {
             // Going both ways in turn favours neither side of the vehicle.
             let index = match iteration % 2 {

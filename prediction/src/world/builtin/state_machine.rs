@@ -20,6 +20,9 @@ const MAX_WAITING: usize = 64;
 pub struct PredictedStateMachine<S: Predicted> {
     state: S,
     ticks: u32,
+    /// The tick before the first that it has begun in its state. A count alone would stay behind
+    /// under soft correction.
+    since: Option<u64>,
     seconds_per_tick: f32,
     /// Whether the first state has had its signal.
     has_begun: bool,
@@ -77,6 +80,7 @@ impl<S: Predicted> PredictedStateMachine<S> {
         Self {
             state,
             ticks: 0,
+            since: None,
             seconds_per_tick: 0.0,
             has_begun: false,
             left: Vec::new(),
@@ -100,7 +104,7 @@ impl<S: Predicted> PredictedStateMachine<S> {
     #[doc(alias = "SetState")]
     pub fn set(&mut self, next: S) {
         let left = std::mem::replace(&mut self.state, next);
-        self.ticks = 0;
+        (self.ticks, self.since) = (0, None);
         if self.left.len() < MAX_WAITING {
             self.left.push(left);
         } else {
@@ -154,7 +158,9 @@ impl<S: Predicted> PredictedStateMachine<S> {
 #[module(dynamic)]
 impl<S: Predicted> PredictedModule for PredictedStateMachine<S> {
     fn simulate(&mut self, sim: &mut Sim<'_>) {
-        (self.ticks, self.seconds_per_tick) = (self.ticks.saturating_add(1), sim.delta());
+        let since = *self.since.get_or_insert(sim.tick().saturating_sub(1));
+        self.ticks = u32::try_from(sim.tick().saturating_sub(since)).unwrap_or(u32::MAX);
+        self.seconds_per_tick = sim.delta();
         self.announce(sim);
     }
 

@@ -137,8 +137,10 @@ fn the_path_goes_round_a_bounce() {
             let mut floor = Block::new(v(0.0, -1.5), 50.0, 0.5);
             floor.collider = floor.collider.with_restitution(1.0).with_friction(0.0);
             world.spawn(floor);
+            // rapier bounces a body at the end of a step, so it slides for one first.
+            let up = if is_body { 3.4 } else { 1.5 };
             // On the way down, on the way up, on the straight line between, and under the floor.
-            for (x, y) in [(0.5, -0.5), (1.5, -0.5), (1.0, 0.0), (2.6, -2.6)] {
+            for (x, y) in [(0.5, -0.5), (up, -0.5), (1.0, 0.0), (2.6, -2.6)] {
                 world.spawn(gate(x, y));
             }
             let velocity = v(120.0, -120.0);

@@ -10,7 +10,7 @@ use super::super::super::dim::rapier::prelude::{ImpulseJoint, JointAxesMask, Rig
 use super::super::super::dim::{self, Vector};
 use super::super::super::joint::{JointBroken, PredictedJoint};
 use super::super::PhysicsEngine;
-use super::mirror::JointMirror;
+use super::mirror::{JointMirror, KEYS_PER_JOINT};
 
 /// A rope that is this near to its length may have been taut within the step.
 const TAUT_FRACTION: f32 = 0.98;
@@ -30,7 +30,7 @@ impl PhysicsEngine {
             if let Some(mut modules) = world.get_mut(id) {
                 modules.each_mut(|it: &mut PredictedJoint| {
                     it.broken |= at == index;
-                    at += 1;
+                    at += KEYS_PER_JOINT;
                 });
             }
             let (other, tag) = (joint.settings.other, joint.settings.tag);
@@ -41,12 +41,21 @@ impl PhysicsEngine {
     /// The mean force on a joint in the last step. Nothing while its bodies sleep.
     fn load(&self, mirror: &JointMirror, seconds: f32) -> Option<f32> {
         let joint = self.rapier.impulse_joints.get(mirror.handle)?;
+        let mirrors = &self.joints.mirrors;
+        let lever = mirrors.binary_search_by_key(&mirror.lever_key(), |it| it.key);
+        let lever = lever
+            .ok()
+            .and_then(|it| self.rapier.impulse_joints.get(mirrors[it].handle));
         let loads = mirror.bodies.into_iter().filter_map(|body| {
             let blow = self.unexplained_impulse(body, seconds)?;
             let attached = self.rapier.impulse_joints.attached_joints(body);
             let bearers = attached.filter(|it| self.bearable(it.3, blow) != Vector::ZERO);
             let share = self.bearable(joint, blow) / bearers.count().max(1) as f32;
-            Some((self.steady_impulse(joint, body) + share).length() / seconds)
+            let parts = [joint].into_iter().chain(lever);
+            let steady = parts
+                .map(|it| self.steady_impulse(it, body))
+                .sum::<Vector>();
+            Some((steady + share).length() / seconds)
         });
         loads.reduce(f32::max)
     }

@@ -11,7 +11,7 @@ use super::super::super::dim::{self, Vector};
 use super::super::super::joint::{JointKind, JointSettings, Motor, angle_between, travel_between};
 
 /// A motor with this damping uses all its force on the least difference in speed.
-const RIGID_DAMPING: f32 = 1e9;
+pub(super) const RIGID_DAMPING: f32 = 1e9;
 /// A servo closes this share of its error in a tick. All of it would overshoot under a heavy load.
 const SERVO_GAIN: f32 = 0.25;
 /// A motor this near to a limit has arrived there, in metres or radians.
@@ -20,8 +20,8 @@ const LIMIT_TOLERANCE: f32 = 0.005;
 /// What a motor does in one step.
 #[derive(Clone, Copy)]
 pub(super) struct MotorStep {
-    speed: f32,
-    max_force: f32,
+    pub speed: f32,
+    pub max_force: f32,
     /// Whether it has somewhere to go, however slowly, so that its bodies must not sleep.
     pub is_underway: bool,
 }

@@ -13,13 +13,16 @@ use crate::field_wrappers::Interned;
 /// leaves a chain too elastic.
 const EXTRA_SUBSTEPS: usize = 12;
 
+/// One for the joint, and one for its lever.
+pub(super) const KEYS_PER_JOINT: u32 = 2;
+
 #[derive(Clone)]
 #[cfg_attr(
     feature = "deterministic",
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) struct JointMirror {
-    /// The identity that holds the module, and which of its joints it is.
+    /// The identity that holds the module, and which of its joints or levers it is.
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
     pub key: (IdentityId, u32),
     #[cfg_attr(feature = "deterministic", serde(with = "crate::serde_codec"))]
@@ -35,6 +38,10 @@ pub(super) struct JointMirror {
 }
 
 impl JointMirror {
+    pub fn lever_key(&self) -> (IdentityId, u32) {
+        (self.key.0, self.key.1 + 1)
+    }
+
     pub fn insert(&mut self, rapier: &mut RapierWorld, wake: bool) {
         let [own, other] = self.bodies;
         self.handle = rapier.impulse_joints.insert(other, own, self.data, wake);

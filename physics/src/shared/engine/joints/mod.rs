@@ -3,6 +3,7 @@
 mod breaking;
 mod constraint;
 mod ends;
+mod lever;
 mod mirror;
 mod sync;
 
@@ -34,6 +35,12 @@ impl PredictedModule for PredictedJoint {
         PhysicsEngine::required(sim, "a joint");
         // A clone has the past of its original.
         self.changed = true;
+    }
+}
+
+impl JointMirrors {
+    pub fn owners(&self) -> impl Iterator<Item = IdentityId> {
+        self.mirrors.iter().flat_map(|it| it.owners)
     }
 }
 

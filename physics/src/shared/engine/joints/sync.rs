@@ -11,7 +11,7 @@ use super::super::super::dim::{Isometry, Vector};
 use super::super::super::joint::PredictedJoint;
 use super::super::{PhysicsEngine, SyncCause};
 use super::constraint::{MotorStep, constrain, slack_joint};
-use super::mirror::JointMirror;
+use super::mirror::{JointMirror, KEYS_PER_JOINT};
 
 /// A fixed point may stray this far from where rapier has it, rather than wake a body.
 const TREMOR_METRES: f32 = 0.001;
@@ -33,22 +33,24 @@ impl PhysicsEngine {
             let mut index = 0;
             row.modules().each(|joint: &PredictedJoint| {
                 let key = (id, index);
-                index += 1;
+                index += KEYS_PER_JOINT;
                 if steps && status == SimStatus::Relayed {
                     reader.note_reads(TypeId::of::<PredictedJoint>());
                 }
                 let is_changed = steps && joint.changed && status.is_writable();
                 changed.extend(is_changed.then_some(id));
-                let Some((new, is_underway)) = self.describe_joint(key, status, joint, reader)
+                let Some((mirrors, is_underway)) = self.describe_joint(key, status, joint, reader)
                 else {
                     return;
                 };
-                while let Some(gone) = known.next_if(|it| it.key < key) {
-                    self.remove_joint(&gone, steps);
-                }
-                let wakes = self.write_joint(known.next_if(|it| it.key == key), new, steps);
-                if steps && (wakes || is_changed || is_underway) {
-                    self.wake_last_joint();
+                for new in mirrors.into_iter().flatten() {
+                    while let Some(gone) = known.next_if(|it| it.key < new.key) {
+                        self.remove_joint(&gone, steps);
+                    }
+                    let wakes = self.write_joint(known.next_if(|it| it.key == new.key), new, steps);
+                    if steps && (wakes || is_changed || is_underway) {
+                        self.wake_last_joint();
+                    }
                 }
             });
         });
@@ -61,14 +63,14 @@ impl PhysicsEngine {
         }
     }
 
-    /// What rapier should have of a joint, and whether its motor is underway.
+    /// What rapier should have of a joint and its lever, and whether its motor is underway.
     fn describe_joint(
         &mut self,
         key: (IdentityId, u32),
         status: SimStatus,
         joint: &PredictedJoint,
         world: &EngineWorld<'_>,
-    ) -> Option<(JointMirror, bool)> {
+    ) -> Option<([Option<JointMirror>; 2], bool)> {
         let settings = Some(&joint.settings).filter(|it| !joint.broken && it.is_valid())?;
         let frames = settings.frames();
         let own = self.joint_end(key.0, frames[0], world)?;
@@ -89,8 +91,9 @@ impl PhysicsEngine {
             MotorStep::of(motor, settings, frames, world.delta(), self.length_unit())
         });
         let mut data = slack_joint(settings, ends.map(|it| it.frame));
+        let lever = motor.and_then(|it| self.lever_joint(settings, ends, it, world.delta()));
         if holds {
-            constrain(&mut data, settings, motor);
+            constrain(&mut data, settings, motor.filter(|_| lever.is_none()));
         }
         let bodies = ends.map(|end| {
             end.body.unwrap_or_else(|| {
@@ -107,7 +110,16 @@ impl PhysicsEngine {
             may_break: [status, own.status, other.status] == [SimStatus::Simulated; 3],
             handle: ImpulseJointHandle::invalid(),
         };
-        Some((mirror, motor.is_some_and(|it| it.is_underway)))
+        let lever = lever.map(|data| JointMirror {
+            key: mirror.lever_key(),
+            data,
+            may_break: false,
+            ..mirror.clone()
+        });
+        Some((
+            [Some(mirror), lever],
+            motor.is_some_and(|it| it.is_underway),
+        ))
     }
 
     /// Adds a joint to the mirrors, and says whether it differs so that its bodies should wake.
@@ -128,11 +140,7 @@ impl PhysicsEngine {
                 if new.data != old.data
                     && let Some(joint) = self.rapier.impulse_joints.get_mut(new.handle, false)
                 {
-                    let old = std::mem::replace(&mut joint.data, new.data);
-                    // A servo changes in every step, and must not forget its load.
-                    for (motor, old) in joint.data.motors.iter_mut().zip(old.motors) {
-                        motor.impulse = old.impulse;
-                    }
+                    joint.data = new.data;
                 }
             }
             old => {

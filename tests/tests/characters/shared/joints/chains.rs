@@ -87,14 +87,7 @@ fn widest_gaps(policy: PredictionPolicy, accuracy: FloatAccuracy) -> [f32; 2] {
     }
     assert!(swing > 0.5, "the joiner saw it swing by {swing} m");
     net.run_ticks(1500).unwrap();
-    if let Err(e) = net.check_converged() {
-        for p in [net.server(), net.client(clients[0])] {
-            for id in p.ids::<Weight>() {
-                println!("{:?}", p.current::<Weight>(id).unwrap().body);
-            }
-        }
-        println!("{e}");
-    } //DBG
+    net.assert_converged();
     println!("{policy:?}, {accuracy:?}: simulated and drawn gaps of {widest:.4?} m");
     widest
 }
