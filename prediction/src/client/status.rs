@@ -42,13 +42,13 @@ impl Readiness {
         true
     }
 
-    /// What to tell the server, if that has changed.
+    /// What to tell the server, if that has changed. Before the first level there is nothing to load.
     pub fn report(
         &mut self,
         context: &Context,
         verified: &VerifiedStates,
     ) -> Option<ClientMessage> {
-        let info = &context.level.info;
+        let info = Some(&context.level.info).filter(|it| it.version > 0)?;
         let has_states =
             || self.reported == Some(info.version) || verified.complete_since() >= Some(info.since);
         let is_ready = context.level.loaded == info.number && !context.lacks_assets && has_states();

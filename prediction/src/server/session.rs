@@ -52,7 +52,8 @@ impl ClientSession {
     }
 
     pub fn is_ready(&self, world: &World) -> bool {
-        self.ready_for == Some(world.context.level.info.version)
+        let version = world.context.level.info.version;
+        version == 0 || self.ready_for == Some(version)
     }
 
     /// In ticks, once it is known.

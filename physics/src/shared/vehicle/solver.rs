@@ -14,8 +14,8 @@ use super::VehicleWheel;
 const ITERATIONS: usize = 16;
 /// Tyres that stand hold rigidly against each other, and what that leaves unsolved is a creep.
 const STANDING_ITERATIONS: usize = 64;
-/// The share of its radius by which a wheel that stands may roll in a second.
-const STANDING_RATE: f32 = 0.1;
+/// A wheel stands if it would turn slower than this after a step of free fall, in radians a second.
+const STANDING_RATE: f32 = 2.0;
 /// The share of its load with which a wheel resists rolling.
 const ROLLING_RESISTANCE: f32 = 0.015;
 /// A tyre has all its sideways grip once it slides sideways by this share of its forward speed.
