@@ -19,7 +19,8 @@ pub(crate) fn runtime_path() -> TokenStream {
 /// The attributes of a generated impl of a trait that errors mention. The library's own types are
 /// left out of the compiler's "is implemented for" hints, where they would only distract.
 pub(crate) fn impl_attributes() -> TokenStream {
-    let is_library = matches!(crate_name("prediction"), Ok(FoundCrate::Itself));
+    let is_itself = |name| matches!(crate_name(name), Ok(FoundCrate::Itself));
+    let is_library = is_itself("prediction") || is_itself("prediction-physics");
     let unlisted = is_library.then(|| quote!(#[diagnostic::do_not_recommend]));
     quote!(#[automatically_derived] #unlisted)
 }

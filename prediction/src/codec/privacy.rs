@@ -1,7 +1,7 @@
 //! Fields that not every peer gets.
 
-/// Who gets a private field, beside the server.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Who gets a private field, beside the server. The stricter is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Privacy {
     OwnerOnly,
     ServerOnly,

@@ -82,6 +82,7 @@ pub(crate) struct Event {
 #[derive(Clone, Copy)]
 pub(crate) enum Audience {
     Everyone,
+    Nobody,
     Player(PlayerId),
     Group(PlayerGroup),
 }
@@ -90,6 +91,7 @@ impl Audience {
     pub fn includes(self, player: PlayerId, groups: &Groups) -> bool {
         match self {
             Self::Everyone => true,
+            Self::Nobody => false,
             Self::Player(one) => one == player,
             Self::Group(group) => groups.of(player).contains(&group),
         }

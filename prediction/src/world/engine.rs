@@ -216,6 +216,11 @@ impl EngineWorld<'_> {
         self.context.predicting_player().is_some()
     }
 
+    /// Whether it is a client's prediction, in either mode.
+    pub fn is_prediction(&self) -> bool {
+        self.context.client.is_some()
+    }
+
     pub fn is_replaying(&self) -> bool {
         self.context.replaying
     }

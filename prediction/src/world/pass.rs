@@ -19,6 +19,7 @@ use super::sim::{Holder, Sim};
 use super::sim_world::{Others, Running, SimWorld};
 use super::table::{Table, kinds_in};
 use super::tree::{Both, ModuleField, Search, VisitSplit};
+use crate::codec::Privacy;
 use crate::ids::{IdentityId, Kind, ModuleId};
 
 #[derive(Clone, Copy)]
@@ -303,6 +304,7 @@ fn with_runner<T: PredictedIdentity, R>(
         calls: 0,
         done: 0,
         paused: false,
+        privacy: None,
     };
     action(&mut runner, &mut row.state, &row.input.used)
 }
@@ -318,6 +320,8 @@ pub(crate) struct Runner<'a> {
     /// The calls made before the last pause.
     done: u32,
     paused: bool,
+    /// Of the fields around the module that runs.
+    privacy: Option<Privacy>,
 }
 
 impl Runner<'_> {
@@ -371,7 +375,7 @@ impl Runner<'_> {
         if !<M as ModuleGlue>::HOOKS.has(hook.flag()) {
             return;
         }
-        let holder = id.map_or(Holder::Static(M::NAME), Holder::Dynamic);
+        let holder = id.map_or(Holder::Static(M::NAME, self.privacy), Holder::Dynamic);
         self.call(others, holder, |mut sim| match hook {
             Hook::Initialize | Hook::InitializeModule(_) => module.initialize(&mut sim),
             Hook::Simulate => module.simulate(&mut sim),
@@ -417,5 +421,13 @@ impl VisitSplit for Nested<'_, '_> {
     fn module<M: PredictedModule>(&mut self, module: &mut M, siblings: &mut dyn Search) {
         self.0
             .module(module, &mut Both(siblings, &mut *self.1), None);
+    }
+
+    #[inline(always)]
+    fn private(&mut self, privacy: Privacy, visit: impl FnOnce(&mut Self)) {
+        let outer = self.0.privacy;
+        self.0.privacy = outer.max(Some(privacy));
+        visit(self);
+        self.0.privacy = outer;
     }
 }

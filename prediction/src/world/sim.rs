@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::ops::{Deref, DerefMut};
 
+use super::any_value::Audience;
 use super::command::{Call, Command};
 use super::context::Counted;
 use super::derived::derive_module;
@@ -14,7 +15,7 @@ use super::row_ref::RowRef;
 use super::rules::IdentityType;
 use super::sim_world::SimWorld;
 use super::tree::Search;
-use crate::codec::Input;
+use crate::codec::{Input, Privacy};
 use crate::error::Error;
 use crate::ids::{IdentityId, ModuleId, PlayerId};
 
@@ -22,7 +23,8 @@ use crate::ids::{IdentityId, ModuleId, PlayerId};
 #[derive(Clone, Copy)]
 pub(super) enum Holder {
     Identity,
-    Static(&'static str),
+    /// The name of its type, and who gets the field that it is in.
+    Static(&'static str, Option<Privacy>),
     Dynamic(ModuleId),
 }
 
@@ -61,6 +63,15 @@ impl<'w> Sim<'w> {
     #[inline]
     pub fn owner(&self) -> Option<PlayerId> {
         self.entry().meta().owner
+    }
+
+    /// The players who get the state of the running module.
+    pub(super) fn audience(&self) -> Audience {
+        match (self.holder, self.owner()) {
+            (Holder::Static(_, Some(Privacy::OwnerOnly)), Some(owner)) => Audience::Player(owner),
+            (Holder::Static(_, Some(_)), _) => Audience::Nobody,
+            _ => Audience::Everyone,
+        }
     }
 
     /// The parent of the running identity.
@@ -211,7 +222,7 @@ impl<'w> Sim<'w> {
             Holder::Dynamic(id) => {
                 self.dispose(id);
             }
-            Holder::Static(name) => refuse_disposal(name),
+            Holder::Static(name, _) => refuse_disposal(name),
             Holder::Identity => refuse_disposal(self.identity_type().name),
         }
     }

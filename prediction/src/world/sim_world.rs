@@ -302,9 +302,14 @@ impl<'w> SimWorld<'w> {
         self.emit_for(Audience::Group(group), event, 0);
     }
 
-    pub(super) fn emit_if_registered<E: Predicted>(&self, event: E, variant: u32) {
+    pub(super) fn emit_if_registered<E: Predicted>(
+        &self,
+        audience: Audience,
+        event: E,
+        variant: u32,
+    ) {
         if index_of(&self.context.rules.events, &event).is_some() {
-            self.emit_for(Audience::Everyone, event, variant);
+            self.emit_for(audience, event, variant);
         }
     }
 

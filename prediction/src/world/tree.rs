@@ -6,7 +6,7 @@
 use std::any::{Any, TypeId};
 
 use super::hooks::{Hooks, ModuleGlue, PredictedModule};
-use crate::codec::Data;
+use crate::codec::{Data, Privacy};
 
 /// A `#[predicted]` type. Each method passes on the `#[module]` fields, in order.
 #[diagnostic::on_unimplemented(
@@ -68,6 +68,12 @@ pub trait VisitSplit: Sized {
         siblings: &mut [&mut dyn Search; N],
     ) {
         field.each_split(siblings, self);
+    }
+
+    /// Encloses the visit of a private field.
+    #[inline(always)]
+    fn private(&mut self, _privacy: Privacy, visit: impl FnOnce(&mut Self)) {
+        visit(self);
     }
 }
 

@@ -15,7 +15,8 @@ use super::super::dim::rapier::prelude::{
 };
 use super::super::dim::{self, Angular, Isometry, Vector, ZERO_ANGULAR};
 use super::super::shape::parts::has_parts;
-use super::rapier_world::{RapierWorld, ignoring};
+use super::ignored_pairs::held_by;
+use super::rapier_world::RapierWorld;
 use crate::field_wrappers::Interned;
 use crate::filter::ColliderInfo;
 use crate::flags::ContactEvents;
@@ -383,7 +384,7 @@ impl Mirror {
             })
             .active_collision_types(pairs);
         let collider = match self.attachment.ignored_body {
-            Some(body) => ignoring(collider, body),
+            Some(body) => held_by(collider, body),
             None => collider,
         };
         let info = ColliderInfo {

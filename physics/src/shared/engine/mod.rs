@@ -11,6 +11,7 @@ mod contacts;
 mod ghost_contacts;
 mod held_bodies;
 mod hitboxes;
+mod ignored_pairs;
 mod influences;
 mod initialize;
 mod joints;

@@ -2,13 +2,14 @@
 
 use super::super::dim::rapier::parry::query::DefaultQueryDispatcher;
 use super::super::dim::rapier::prelude::{
-    Aabb, ActiveHooks, BroadPhaseBvh, CCDSolver, Collider, ColliderBuilder, ColliderHandle,
-    ColliderSet, ContactModificationContext, ImpulseJointSet, IntegrationParameters, IslandManager,
+    Aabb, BroadPhaseBvh, CCDSolver, Collider, ColliderHandle, ColliderSet,
+    ContactModificationContext, ImpulseJointSet, IntegrationParameters, IslandManager,
     MultibodyJointSet, NarrowPhase, PairFilterContext, PhysicsHooks, PhysicsPipeline,
     RigidBodyActivation, RigidBodyHandle, RigidBodySet, SoftBodySet, SolverFlags,
 };
 use super::super::dim::{Isometry, Vector};
 use super::super::sweep::SweepDispatcher;
+use super::ignored_pairs::{IgnoredPairs, StaticTie};
 use super::seams::Seams;
 use crate::filter::ColliderInfo;
 
@@ -40,33 +41,17 @@ pub(super) struct ColliderSize {
     pub radius: f32,
 }
 
-/// Makes a collider pass through those of a body.
-pub(super) fn ignoring(collider: ColliderBuilder, body: RigidBodyHandle) -> ColliderBuilder {
-    let hooked = collider.active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
-    hooked.user_data(as_user_data(body))
-}
-
-pub(super) fn is_ignored_pair([first, second]: [&Collider; 2]) -> bool {
-    let ignores =
-        |own: &Collider, other: &Collider| other.parent().map(as_user_data) == Some(own.user_data);
-    ignores(first, second) || ignores(second, first)
-}
-
-/// Never zero, which other colliders have.
-fn as_user_data(body: RigidBodyHandle) -> u128 {
-    let (index, generation) = body.into_raw_parts();
-    1 << 64 | u128::from(generation) << 32 | u128::from(index)
-}
-
 struct ContactHooks<'a> {
+    ignored: &'a IgnoredPairs,
+    infos: &'a [ColliderInfo],
     seams: &'a Seams,
     parameters: &'a IntegrationParameters,
 }
 
 impl PhysicsHooks for ContactHooks<'_> {
     fn filter_contact_pair(&self, context: &PairFilterContext<'_>) -> Option<SolverFlags> {
-        let pair = [context.collider1, context.collider2].map(|it| &context.colliders[it]);
-        (!is_ignored_pair(pair)).then(SolverFlags::default)
+        let pair = [context.collider1, context.collider2];
+        (!self.ignored.contains(pair, context.colliders, self.infos)).then(SolverFlags::default)
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
@@ -99,6 +84,7 @@ pub(crate) struct RapierWorld {
     static_poses: Vec<Isometry>,
     /// Likewise. Only those of colliders on bodies are measured.
     sizes: Vec<ColliderSize>,
+    ignored: IgnoredPairs,
     seams: Seams,
     forced_asleep: Vec<RigidBodyHandle>,
     /// Bodies with joints, which the next step removes. rapier does not serialise what their removal
@@ -142,6 +128,8 @@ impl RapierWorld {
             self.remove_body_now(handle);
         }
         let hooks = ContactHooks {
+            ignored: &self.ignored,
+            infos: &self.collider_infos,
             seams: &self.seams,
             parameters: &self.parameters,
         };
@@ -201,6 +189,17 @@ impl RapierWorld {
     pub fn can_collide(&self, first: RigidBodyHandle, second: RigidBodyHandle) -> bool {
         let mut joints = self.impulse_joints.joints_between(first, second);
         first != second && joints.all(|(_, it)| it.data.contacts_enabled)
+    }
+
+    /// Whether a body passes through the static colliders of which this is one.
+    pub fn passes_through(&self, body: RigidBodyHandle, collider: ColliderHandle) -> bool {
+        self.ignored.has_tie(body, self.info(collider).identity)
+    }
+
+    /// Takes all bodies that pass through the static colliders they are tied to.
+    pub(super) fn set_static_ties(&mut self, ties: impl Iterator<Item = StaticTie>) {
+        self.ignored
+            .set_ties(ties, &self.bodies, &mut self.colliders);
     }
 
     /// Makes a body ready to sleep, as it will before the next step moves it, unless it touches one

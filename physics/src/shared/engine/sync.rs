@@ -307,8 +307,8 @@ impl PhysicsEngine {
             if let Geometry::Asset(key) = &settings.geometry
                 && !self.assets.shapes.contains_key(key)
                 && rebuilt
-                // A server frame may come before the news of its assets, and the server reports any mistake.
-                && !world.is_client()
+                // States may come before their assets, and the server reports any mistake.
+                && !world.is_prediction()
             {
                 let problem = format!(
                     "`{key}` is unknown: register it with `{PLUGIN_NAME}`, or call `add_asset`"

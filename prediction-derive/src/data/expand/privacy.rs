@@ -20,6 +20,14 @@ pub(super) fn describe(cx: &Context<'_>, field: &Field<'_>) -> Option<TokenStrea
     Some(quote!(__out.private(#name, #privacy);))
 }
 
+/// Wraps the statement that runs the hooks of a module field.
+pub(super) fn visit(cx: &Context<'_>, field: &Field<'_>, visit: TokenStream) -> TokenStream {
+    match path(cx, field) {
+        Some(privacy) => quote!(__visitor.private(#privacy, |__visitor| { #visit });),
+        None => visit,
+    }
+}
+
 pub(super) fn redact(cx: &Context<'_>) -> TokenStream {
     let option = quote!(::core::option::Option);
     let redact_field = |field: &Field<'_>| {

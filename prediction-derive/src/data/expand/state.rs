@@ -5,6 +5,7 @@ use quote::quote;
 use syn::ext::IdentExt;
 
 use super::context::{Context, field_name};
+use super::privacy;
 
 pub(super) fn items(cx: &Context<'_>) -> TokenStream {
     let (rt, name) = (&cx.rt, cx.model.name.unraw().to_string());
@@ -16,14 +17,16 @@ pub(super) fn items(cx: &Context<'_>) -> TokenStream {
     let ops: Vec<_> = modules.iter().map(|field| cx.ops(field)).collect();
     let members: Vec<_> = modules.iter().map(|field| &field.member).collect();
     let names = modules.iter().map(|field| field_name(field));
-    let siblings = (0..modules.len()).map(|own| {
+    let split_visits = (0..modules.len()).map(|own| {
         let others = (0..modules.len())
             .filter(|&other| other != own)
             .map(|other| {
                 let (ops, member) = (&ops[other], members[other]);
                 quote!(#ops::as_search(&mut self.#member))
             });
-        quote!([#(#others),*])
+        let (ops, member) = (&ops[own], members[own]);
+        let visit = quote!(#ops::visit_split(&mut self.#member, &mut [#(#others),*], __visitor););
+        privacy::visit(cx, modules[own], visit)
     });
     quote! {
         const NAME: &'static ::core::primitive::str = #name;
@@ -41,7 +44,7 @@ pub(super) fn items(cx: &Context<'_>) -> TokenStream {
 
         #[inline(always)]
         fn visit_split<__V: #rt::VisitSplit>(&mut self, __visitor: &mut __V) {
-            #(#ops::visit_split(&mut self.#members, &mut #siblings, __visitor);)*
+            #(#split_visits)*
         }
     }
 }

@@ -146,7 +146,7 @@ impl<S: Predicted> PredictedStateMachine<S> {
                 from: from.duplicate(),
                 to: to.duplicate(),
             };
-            sim.emit_if_registered(event, variants(from, to));
+            sim.emit_if_registered(sim.audience(), event, variants(from, to));
             from = to;
         }
         self.left.clear();

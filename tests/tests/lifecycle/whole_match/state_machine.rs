@@ -189,3 +189,49 @@ fn replays_repeat_it() {
     });
     test.run_ticks(200).unwrap();
 }
+
+#[test]
+fn only_those_who_get_a_private_machine_hear_of_its_changes() {
+    #[predicted]
+    struct Plan(#[module] PredictedStateMachine<Stance>);
+    #[module]
+    impl PredictedModule for Plan {}
+
+    #[predicted]
+    struct Spy {
+        #[module]
+        #[predicted(server_only)]
+        hidden: Plan,
+        #[module]
+        #[predicted(owner_only)]
+        own: PredictedStateMachine<Stance>,
+        #[module]
+        open: PredictedStateMachine<Stance>,
+    }
+    #[identity]
+    impl PredictedIdentity for Spy {}
+
+    for policy in POLICIES {
+        let game = move || {
+            let game = ring(policy).replication(prediction::Replication::State);
+            game.identity::<Spy>()
+        };
+        let mut net = TestNet::new(game, link()).unwrap();
+        let [(owner, player), (other, _)] = connect(&mut net);
+        let [hidden, own, open] = [(); 3].map(|()| PredictedStateMachine::new(Idle));
+        let hidden = Plan(hidden);
+        let id = server(&mut net, |world| {
+            let spy = world.spawn(Spy { hidden, own, open });
+            spy.owner(player).policy(policy).id()
+        });
+        net.run_ticks(30).unwrap();
+        edit(&mut net, id, |it: &mut Spy| {
+            it.hidden.0.set(Stunned);
+            it.own.set(STRIKE);
+            it.open.set(WindUp);
+        });
+        let heard = watch(&mut net, [owner, other], 60).map(|it| it.0);
+        let public = (Idle, WindUp);
+        assert_eq!(heard, [vec![(Idle, STRIKE), public], vec![public]]);
+    }
+}

@@ -11,7 +11,7 @@ use super::super::dim::rapier::parry::bounding_volume::BoundingVolume;
 use super::super::dim::rapier::prelude::Collider;
 use super::super::dim::{self, Vector};
 use super::PhysicsEngine;
-use super::rapier_world::is_ignored_pair;
+use super::ignored_pairs::one_holds_other;
 use fast_body::FastBody;
 pub(super) use moving_shape::{MovingShape, StepPath};
 
@@ -74,8 +74,11 @@ impl PhysicsEngine {
         let mut first = 1.0;
         for (collider, own) in self.solids(body) {
             let bounds = own.bounds();
-            for (other, _) in self.rapier.colliders_near(|it| it.intersects(&bounds)) {
-                if other.parent().is_none() && blocks(collider, other) {
+            for (other, handle) in self.rapier.colliders_near(|it| it.intersects(&bounds)) {
+                if other.parent().is_none()
+                    && blocks(collider, other)
+                    && !self.rapier.passes_through(body.handle, handle)
+                {
                     let target = MovingShape {
                         shape: other.shape(),
                         path: self.collider_path(other, 0.0),
@@ -215,7 +218,7 @@ fn meet(meeting: Meeting, bodies: &mut [FastBody]) {
 
 fn blocks(own: &Collider, other: &Collider) -> bool {
     !other.is_sensor()
-        && !is_ignored_pair([own, other])
+        && !one_holds_other([own, other])
         && own.collision_groups().test(other.collision_groups())
         && own.solver_groups().test(other.solver_groups())
 }

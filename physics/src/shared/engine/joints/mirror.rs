@@ -3,9 +3,10 @@
 use prediction::IdentityId;
 
 use super::super::super::dim::rapier::prelude::{
-    GenericJoint, Group, ImpulseJointHandle, RigidBodyHandle,
+    GenericJoint, ImpulseJointHandle, RigidBodyHandle,
 };
 use super::super::super::joint::JointSettings;
+use super::super::ignored_pairs::{StaticTie, forget_contacts};
 use super::super::rapier_world::RapierWorld;
 use crate::field_wrappers::Interned;
 
@@ -42,11 +43,18 @@ impl JointMirror {
         (self.key.0, self.key.1 + 1)
     }
 
+    /// Static colliders are not on the body of the fixed points, so rapier would let them collide.
+    pub fn static_tie(&self, world_body: RigidBodyHandle) -> Option<StaticTie> {
+        let fixed = self.bodies.iter().position(|it| *it == world_body)?;
+        let (body, identity) = (self.bodies[1 - fixed], self.owners[fixed]);
+        (!self.data.contacts_enabled).then_some(StaticTie { body, identity })
+    }
+
     pub fn insert(&mut self, rapier: &mut RapierWorld, wake: bool) {
         let [own, other] = self.bodies;
         self.handle = rapier.impulse_joints.insert(other, own, self.data, wake);
         if !self.data.contacts_enabled {
-            forget_contacts(own, rapier);
+            forget_contacts(&rapier.bodies[own], &mut rapier.colliders);
         }
     }
 
@@ -77,16 +85,5 @@ impl JointMirror {
                 rapier.bodies[handle].set_additional_solver_iterations(extra);
             }
         }
-    }
-}
-
-/// rapier keeps the contacts of bodies that hardly move, and asks their joints again only when a
-/// collider has changed.
-fn forget_contacts(body: RigidBodyHandle, rapier: &mut RapierWorld) {
-    for handle in rapier.bodies[body].colliders() {
-        let collider = &mut rapier.colliders[*handle];
-        let groups = collider.solver_groups();
-        collider.set_solver_groups(groups.with_filter(groups.filter ^ Group::GROUP_1));
-        collider.set_solver_groups(groups);
     }
 }

@@ -56,6 +56,11 @@ impl PhysicsEngine {
         });
         known.for_each(|gone| self.remove_joint(&gone, steps));
         self.joints.spare = old;
+        if let Some(world_body) = self.joints.world_body {
+            let joints = self.joints.mirrors.iter();
+            self.rapier
+                .set_static_ties(joints.filter_map(|it| it.static_tie(world_body)));
+        }
         for id in changed {
             if let Some(mut modules) = world.get_mut(id) {
                 modules.each_mut(|it: &mut PredictedJoint| it.changed = false);

@@ -87,6 +87,35 @@ fn a_transform_that_is_relative_to_a_body_is_part_of_that_body() {
 }
 
 #[test]
+fn a_body_passes_through_the_static_end_of_its_joint_until_that_breaks() {
+    // The faster one would be stopped by the sweep.
+    for speed in [2.0, 60.0] {
+        let mut scene = Scene::of(joint_game, move |world| {
+            let block = world.spawn(Block::new(ZERO, 1.0, 0.1)).id();
+            let joint = PredictedJoint::slider(block, ZERO, ZERO, Vector::Y);
+            let joint = joint.with_limits(-3.0, 3.0);
+            let thrown = |it: PredictedRigidbody| it.with_velocity(v(0.0, -speed));
+            world.spawn(Part::at(v(0.0, 2.0)).with(thrown).tied(joint));
+        });
+        scene.run(90);
+        assert_near(scene.weight().position(), v(0.0, -3.0), 0.02);
+        scene.edit_weight(|it| it.joint.set_servo(0.5, 4.0, 100.0));
+        scene.run(120);
+        assert_near(scene.weight().position(), v(0.0, 0.5), 0.02);
+        scene.edit_weight(|it| it.joint.set_broken(true));
+        scene.run(120);
+        assert_near(scene.weight().position(), v(0.0, 0.3), 0.02);
+        scene.edit_weight(|it| {
+            it.joint.set_broken(false);
+            it.joint.set_servo(0.0, 4.0, 100.0);
+        });
+        scene.run(60);
+        assert_near(scene.weight().position(), ZERO, 0.02);
+        scene.finish();
+    }
+}
+
+#[test]
 fn a_joint_to_its_own_identity_does_nothing() {
     let mut scene = Scene::of(joint_game, |world| {
         let id = world.spawn(Part::at(ZERO)).id();
