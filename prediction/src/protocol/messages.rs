@@ -218,7 +218,9 @@ impl ServerMessage {
                 dropped,
                 events,
             } => {
-                out.bits(2, 4);
+                // Few batches have any, and the others pay nothing for them.
+                let has_variants = events.iter().any(|it| it.variant != 0);
+                out.bits(if has_variants { 8 } else { 2 }, 4);
                 out.varint(tick.0);
                 out.varint(*dropped);
                 let mut previous = IdentityId::END;
@@ -226,8 +228,7 @@ impl ServerMessage {
                     let emitter = event.emitter.unwrap_or(IdentityId::END);
                     out.bit(true);
                     out.signed(emitter.0.wrapping_sub(previous.0) as i64);
-                    out.bit(event.variant != 0);
-                    if event.variant != 0 {
+                    if has_variants {
                         out.varint(event.variant.into());
                     }
                     out.varint(event.kind as u64);
@@ -256,16 +257,12 @@ impl ServerMessage {
             6 => Self::Taken(reader.varint()?),
             7 => Self::Status(MatchStatus::read(reader)?),
             3 => Self::Snapshot(Tick(reader.varint()?)),
-            2 => {
+            tag @ (2 | 8) => {
                 let (tick, dropped) = (Tick(reader.varint()?), reader.varint()?);
                 let (mut events, mut emitter) = (Vec::new(), IdentityId::END);
                 while reader.bit()? {
                     emitter.0 = emitter.0.wrapping_add(reader.signed()? as u64);
-                    let variant = if reader.bit()? {
-                        reader.varint()? as u32
-                    } else {
-                        0
-                    };
+                    let variant = if tag == 8 { reader.varint()? as u32 } else { 0 };
                     let (kind, value) = ValueType::read(&rules.events, reader)?;
                     events.push(Event {
                         tick,
