@@ -76,14 +76,15 @@ impl EdgeCheck {
     }
 
     pub fn finish(&self, setup: &Setup, failures: &mut Failures) {
-        // A press is dropped if its client or the server takes its tick to be paused.
-        let may_be_paused =
-            |press: &TakenPress| setup.pauses && setup.phase(press.verified_tick) == Phase::Chaos;
-        for press in self.taken.iter().filter(|it| !may_be_paused(it)) {
+        for press in &self.taken {
             let deadline = press.ticks[0] + setup.ticks(MAX_LATE_SECONDS);
             let Some(arrival) = self.receipts.get(&press.number) else {
                 continue;
             };
+            // A press is dropped if its client or the server takes its tick to be paused.
+            if setup.pauses && setup.phase(press.verified_tick.min(*arrival)) == Phase::Chaos {
+                continue;
+            }
             let until = press.ticks[1] + setup.ticks(COUNTED_SECONDS);
             for &counter in &press.counters {
                 let owned = self.owners[&counter].iter().any(|&(owner, [first, last])| {
