@@ -19,12 +19,20 @@ impl DrawnFrame for Scene<'_> {
             {
                 continue;
             }
-            let states = [sample.from.unwrap_or(sample.to), sample.to, sample.listed];
-            visit(DrawnIdentity {
-                id: sample.listed.id(),
-                pose: self.pose_within(sample, MAX_POSE_DEPTH).unwrap_or_default(),
-                states: states.map(|it| ModulesRef(it.row())),
-            });
+            let id = sample.listed.id();
+            let pose = self.pose_within(sample, MAX_POSE_DEPTH).unwrap_or_default();
+            let mut visit = |states: [ModulesRef<'_>; 3]| visit(DrawnIdentity { id, pose, states });
+            let listed = sample.listed.row().modules();
+            // A module may stay in view when no state has it any more.
+            if self
+                .dynamic_modules(sample)
+                .any(|it| listed.get(it.0).is_none())
+            {
+                self.with_drawn_row(sample, None, &mut |row| visit([ModulesRef(row); 3]));
+            } else {
+                let states = [sample.from.unwrap_or(sample.to), sample.to, sample.listed];
+                visit(states.map(|it| ModulesRef(it.row())));
+            }
         }
     }
 

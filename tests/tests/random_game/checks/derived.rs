@@ -21,8 +21,19 @@ pub fn after_update(peer: &PredictionManager, failures: &mut Failures) {
         if flail.head.offset() != head {
             failures.add("derived fields are right", id);
         }
-        let mut transforms = peer.view_modules::<PredictedTransform>();
-        let transform = transforms.find(|it| it.id() == id);
+        let transform_of = |id| {
+            peer.view_modules::<PredictedTransform>()
+                .find(|it| it.id() == id)
+        };
+        let transform = transform_of(id);
+        // What hangs from an identity that is out of view has no place in the world.
+        if transform.as_ref().is_some_and(|it| it.is_relative())
+            && peer
+                .parent_of(id)
+                .is_some_and(|it| transform_of(it).is_none())
+        {
+            continue;
+        }
         let pose = transform.map(|it| it.pose()).unwrap_or_default();
         let (point, at) = (QueryShape::ball(0.01), pose.position + pose.rotation * head);
         let flails = QueryFilter::default().layers(FLAIL_LAYER);
