@@ -50,8 +50,9 @@ impl StepAssets {
 
     /// Says whether the world's engines have changed.
     pub fn install(&mut self, world: &mut World) -> bool {
-        let changes = !std::mem::replace(&mut self.is_installed, true)
-            && !(self.found.is_empty() && self.changed.is_empty());
+        let was_installed = std::mem::replace(&mut self.is_installed, true);
+        let is_empty = self.found.is_empty() && self.changed.is_empty();
+        let changes = !was_installed && !is_empty;
         if changes {
             world.install_assets(&self.found, &std::mem::take(&mut self.changed));
         }
