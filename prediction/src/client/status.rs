@@ -7,7 +7,7 @@ use crate::world::{Context, VerifiedStates, World};
 /// Gives the first tick that the news makes a prediction wrong for, if any.
 pub(super) fn take_status(status: MatchStatus, context: &mut Context) -> Option<Tick> {
     match status {
-        MatchStatus::Pauses(pauses) => return context.pauses.merge(&pauses),
+        MatchStatus::Pauses(pauses) => return context.change_pauses(|it| it.merge(&pauses)),
         MatchStatus::Groups(player, groups) => context.groups.replace_all(player, groups),
         MatchStatus::Level(info, changes) => {
             context.level.info = info;

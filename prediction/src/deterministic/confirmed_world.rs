@@ -159,7 +159,9 @@ impl ConfirmedWorld {
         if self.assets.find(&client.level.assets) {
             self.replaced |= self.assets.install(world);
             if world.context.pauses != client.pauses {
-                world.context.pauses = client.pauses.clone();
+                world
+                    .context
+                    .change_pauses(|it| it.clone_from(&client.pauses));
             }
         } else if client.lacks_assets {
             return false;

@@ -50,7 +50,9 @@ pub(super) fn carry_out_requests(
     }
     if let Some(paused) = paused {
         let earliest = first_unpredicted_tick(world, peers);
-        replicator.status.pauses_changed |= world.context.pauses.schedule(paused, earliest);
+        replicator.status.pauses_changed |= world
+            .context
+            .change_pauses(|it| it.schedule(paused, earliest));
     }
 }
 

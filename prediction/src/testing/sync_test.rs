@@ -162,7 +162,7 @@ fn snapshot(world: &World) -> Vec<Table> {
 
 fn run_again(world: &mut World, record: &Record, start: &[Table]) {
     copy_tables(&mut world.tables, start);
-    world.context.tick = record.tick;
+    world.context.set_tick(record.tick);
     world.context.spawned.clone_from(&record.spawned);
     world.context.engines = fork_engines(&record.engines);
     world.context.replaying = true;

@@ -58,6 +58,8 @@ pub(crate) struct Context {
     pub rules: Arc<Rules>,
     /// The tick being simulated or, between ticks, the next one.
     pub tick: Tick,
+    /// That tick as the game counts it. Hooks ask too often to search the pauses each time.
+    game_tick: u64,
     pub delta: f32,
     pub seed: u64,
     pub repeat_ticks: u8,
@@ -90,6 +92,7 @@ impl Context {
         let settings = &rules.settings;
         Self {
             tick: Tick(0),
+            game_tick: 0,
             delta: 1.0 / settings.tick_rate as f32,
             seed: settings.seed,
             repeat_ticks: settings.ticks(settings.input_repeat) as u8,
@@ -110,6 +113,22 @@ impl Context {
             journal: Mutex::default(),
             rules,
         }
+    }
+
+    pub fn set_tick(&mut self, tick: Tick) {
+        (self.tick, self.game_tick) = (tick, self.pauses.game_tick(tick));
+    }
+
+    pub fn change_pauses<R>(&mut self, change: impl FnOnce(&mut Pauses) -> R) -> R {
+        let result = change(&mut self.pauses);
+        self.set_tick(self.tick);
+        result
+    }
+
+    #[inline]
+    pub fn game_tick(&self) -> u64 {
+        debug_assert_eq!(self.game_tick, self.pauses.game_tick(self.tick));
+        self.game_tick
     }
 
     /// Whether `tick` is in a pause.

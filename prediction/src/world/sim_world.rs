@@ -81,7 +81,7 @@ impl<'w> SimWorld<'w> {
     #[must_use]
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.context.pauses.game_tick(self.context.tick)
+        self.context.game_tick()
     }
 
     /// The length of a tick in seconds.

@@ -63,7 +63,7 @@ impl World {
 
     /// Says that the tables now hold the state after `tick`.
     pub fn set_head(&mut self, tick: Tick) {
-        self.context.tick = tick + 1;
+        self.context.set_tick(tick + 1);
     }
 
     pub fn take_error(&mut self) -> Result<(), Error> {
@@ -222,7 +222,7 @@ impl World {
         self.record_poses(self.context.tick);
         self.context.spawned.clear();
         self.context.reset_counts();
-        self.context.tick = self.context.tick + 1;
+        self.context.set_tick(self.context.tick + 1);
     }
 
     /// Records the tables for lag compensation, as the state after `tick`.
