@@ -7,8 +7,9 @@ use std::ops::Deref;
 use std::sync::{Arc, Weak};
 
 use prediction::__private::{
-    Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ, LimitError,
-    Options, Schema, encode_full,
+    Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ, LayoutId,
+    Layouts, LimitError, LoadError, Options, Precision, Schema, StoreReader, StoreWriter, Stored,
+    encode_full,
 };
 use prediction::Predicted;
 
@@ -67,6 +68,26 @@ impl<T> Deref for Interned<T> {
     #[inline]
     fn deref(&self) -> &T {
         &self.0
+    }
+}
+
+impl<T: Data + Clone> Stored for Interned<T> {
+    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        T::layout(precision, out)
+    }
+
+    fn store(&self, w: &mut StoreWriter) {
+        T::store(&self.0, w);
+    }
+
+    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        let mut loaded = T::blank();
+        loaded.load(r)?;
+        if !loaded.same(self) {
+            *self = Self::new(loaded);
+            self.intern();
+        }
+        Ok(())
     }
 }
 
@@ -163,6 +184,20 @@ impl<T: Data + Clone> Data for Interned<T> {
 /// A result of motion, on which peers may differ while a body is awake.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Approximate<T>(pub T);
+
+impl<T: Data> Stored for Approximate<T> {
+    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        T::layout(precision, out)
+    }
+
+    fn store(&self, w: &mut StoreWriter) {
+        T::store(&self.0, w);
+    }
+
+    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        self.0.load(r)
+    }
+}
 
 impl<T: Predicted> Predicted for Approximate<T> {}
 

@@ -105,6 +105,9 @@ pub enum Error {
     #[error("a simulation hook has panicked, so the match can't go on: call `disconnect`")]
     #[non_exhaustive]
     Panicked,
+    /// A save or a recording could not be read, or a recording could not be written.
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The transport failed.
     #[error(transparent)]
     Transport(#[from] TransportError),
@@ -151,6 +154,86 @@ impl Error {
             what: what.to_string(),
             problem: problem.to_string(),
         }
+    }
+}
+
+/// What is wrong with a save or a recording.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// It is some other file, such as a recording given in place of a save.
+    #[error("the file is not a {expected}")]
+    #[non_exhaustive]
+    WrongKind {
+        /// "save" or "recording".
+        expected: &'static str,
+    },
+    /// Its end is missing.
+    #[error("the file is cut short")]
+    #[non_exhaustive]
+    Cut,
+    /// It fails a checksum, or holds what no release writes.
+    #[error("the file is damaged: {problem}")]
+    #[non_exhaustive]
+    Damaged {
+        /// What, or where.
+        problem: String,
+    },
+    /// A later release of the library has written it.
+    #[error(
+        "the file has the newer format {version}, and this release reads up to {newest}: update the game"
+    )]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The file's.
+        version: u32,
+        /// The newest that this release knows.
+        newest: u32,
+    },
+    /// It is of a game with another name.
+    #[error("the file is of the game {file:?}, not of {game:?}")]
+    #[non_exhaustive]
+    OtherGame {
+        /// The name in the file.
+        file: String,
+        /// The name of the game that it was opened with.
+        game: String,
+    },
+    /// It holds something that the game has no place for. See [`Migration`](crate::Migration).
+    #[error("`{}` would be lost: {problem}", .what.escape_debug())]
+    #[non_exhaustive]
+    DataLost {
+        /// A type, or the path of a field, such as `Hero.health.points`.
+        what: String,
+        /// Why, and what to do.
+        problem: String,
+    },
+    /// It is beyond a limit of the format.
+    #[error("the file is too large: {problem}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// The limit.
+        problem: String,
+    },
+    /// Reading or writing failed, as on a full disk.
+    #[error("the recording could not be read or written: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+impl FileError {
+    pub(crate) fn damaged(problem: impl Into<String>) -> Self {
+        let problem = problem.into();
+        Self::Damaged { problem }
+    }
+
+    pub(crate) fn too_large(problem: impl Into<String>) -> Self {
+        let problem = problem.into();
+        Self::TooLarge { problem }
+    }
+
+    pub(crate) fn lost(what: impl Into<String>, problem: impl Into<String>) -> Self {
+        let (what, problem) = (what.into(), problem.into());
+        Self::DataLost { what, problem }
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::codec::{Predicted, SoftCorrection};
+use crate::codec::{Data, Predicted, SoftCorrection};
 use crate::error::Error;
 use crate::ids::Kind;
 use crate::server::{Callbacks, Join, Leave};
@@ -12,6 +12,7 @@ use crate::settings::{
     ClientLimits, InputDelay, Replay, Replication, Smoothing, check_priority,
     check_soft_correction, within,
 };
+use crate::stored::{Migration, TypeMigration};
 use crate::world::builtin::{PlayerRecord, PlayerViewDelay};
 use crate::world::rewind::is_hittable;
 use crate::world::{
@@ -31,6 +32,8 @@ pub struct Game {
     engines: Vec<Result<Box<dyn Engine>, Error>>,
     smoothing: ByType<Smoothing>,
     soft: ByType<SoftCorrection>,
+    migrations: Vec<TypeMigration>,
+    dropped_types: Vec<String>,
 }
 
 /// A setting for all identity types, and exceptions.
@@ -69,6 +72,8 @@ impl Game {
             engines: Vec::new(),
             smoothing: ByType::default(),
             soft: ByType::default(),
+            migrations: Vec::new(),
+            dropped_types: Vec::new(),
         }
     }
 
@@ -316,6 +321,19 @@ impl Game {
         self
     }
 
+    /// Says how a type was in the saves and recordings of the game's earlier versions.
+    pub fn migrate<T: Data>(mut self, migration: Migration<T>) -> Self {
+        self.migrations.push(migration.0);
+        self
+    }
+
+    /// Lets saves and recordings open without the identities, dynamic modules or events of a type that
+    /// the game no longer has. Their children stay, with no parent, and ids of them name nothing.
+    pub fn drop_type(mut self, name: impl Into<String>) -> Self {
+        self.dropped_types.push(name.into());
+        self
+    }
+
     /// Adds a callback that runs once on the server, before the first tick.
     pub fn on_start(
         mut self,
@@ -396,6 +414,9 @@ impl Game {
         };
         let ties = engines.iter().flat_map(|it| it.ties());
         self.rules.ties = ties.filter(|it| is_used(it.0)).collect();
+        let mut stored = self.rules.stored_types();
+        stored.add_migrations(self.migrations, self.dropped_types)?;
+        self.rules.stored = Arc::new(stored);
         let mut world = World::new(Arc::new(self.rules));
         world.context.engines = engines;
         Ok(CheckedGame {

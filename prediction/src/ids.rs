@@ -87,6 +87,10 @@ impl IdentityId {
         Kind((self.0 >> Kind::SHIFT) as u16)
     }
 
+    pub(crate) fn with_kind(self, kind: Kind) -> Self {
+        Self(self.0 & ((1 << Kind::SHIFT) - 1) | kind.first_id().0)
+    }
+
     /// How many ticks before `now` it was spawned. An id holds only the low bits of that tick.
     pub(crate) fn age(self, now: Tick) -> u64 {
         now.0.wrapping_sub(self.0 >> SERIAL_BITS) & ((1 << TICK_BITS) - 1)
@@ -133,6 +137,10 @@ impl ModuleId {
 
     pub(crate) fn kind(self) -> usize {
         (self.0 & ((1 << KIND_BITS) - 1)) as usize
+    }
+
+    pub(crate) fn with_kind(self, kind: usize) -> Self {
+        Self(self.0 >> KIND_BITS << KIND_BITS | kind as u64)
     }
 
     pub(crate) fn added_at(self) -> Tick {

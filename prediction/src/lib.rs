@@ -64,6 +64,8 @@ mod error;
 mod settings;
 mod stats;
 
+mod stored;
+
 mod world;
 
 mod protocol;
@@ -84,7 +86,7 @@ pub mod testing;
 
 pub use codec::{Input, Predicted, SoftCorrection};
 pub use connection::{Connection, DisconnectReason, JoinRequest, Ticket};
-pub use error::{AccessError, Error, Mismatch};
+pub use error::{AccessError, Error, FileError, Mismatch};
 pub use game::Game;
 pub use ids::{IdentityId, ModuleId, PlayerGroup, PlayerId};
 pub use manager::PredictionManager;
@@ -92,6 +94,7 @@ pub use prediction_derive::{Input, Predicted, identity, module, predicted};
 pub use server::{Join, Leave};
 pub use settings::{ClientLimits, Replay, Replication, Smoothing};
 pub use stats::{ClientStats, Desync, Stats};
+pub use stored::Migration;
 pub use view::{ViewChange, Viewed};
 pub use world::builtin::{
     FloatAccuracy, Pose, PredictedStateMachine, PredictedTransform, StateChanged, StateEntered,

@@ -12,6 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["codec", "connection", "transport"],
     &["error"],
     &["settings", "stats"],
+    &["stored"],
     &["world"],
     &["protocol", "view"],
     &["local"],

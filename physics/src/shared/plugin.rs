@@ -26,6 +26,7 @@ pub struct Physics {
     solver_iterations: usize,
     length_unit: f32,
     assets: BTreeMap<String, ColliderAsset>,
+    rebuild_on_restore: bool,
 }
 
 impl Default for Physics {
@@ -35,6 +36,7 @@ impl Default for Physics {
             solver_iterations: 4,
             length_unit: 1.0,
             assets: BTreeMap::new(),
+            rebuild_on_restore: false,
         }
     }
 }
@@ -58,6 +60,14 @@ impl Physics {
     #[doc(alias = "pixels_per_meter")]
     pub fn length_unit(mut self, units_per_metre: f32) -> Self {
         self.length_unit = units_per_metre;
+        self
+    }
+
+    /// Leaves rapier's own state out of saves, and ignores it in them, so that a restored match goes on
+    /// closely but not bit for bit. Turn it on for saves from strangers: rapier trusts that state, and
+    /// checksums catch damage but not forgery. Without the `deterministic` feature it is always so.
+    pub fn rebuild_on_restore(mut self, rebuild: bool) -> Self {
+        self.rebuild_on_restore = rebuild;
         self
     }
 
@@ -110,6 +120,8 @@ impl Plugin for Physics {
             assets,
             riders: riders(),
             description,
+            #[cfg(feature = "deterministic")]
+            rebuild_on_restore: self.rebuild_on_restore,
         };
         Ok(Box::new(PhysicsEngine::new(config)))
     }

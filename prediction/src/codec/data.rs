@@ -1,6 +1,7 @@
 //! The traits of predicted data.
 
 use super::soft_correction::SoftCorrection;
+use super::stored::Stored;
 use super::{
     Accepts, Baselines, BitReader, BitWriter, Budget, DecodeError, Differ, LimitError, Options,
     Schema,
@@ -93,7 +94,7 @@ impl Correction {
     message = "`{Self}` can't be predicted",
     note = "write `#[predicted]` above a state, or `#[derive(Predicted)]` above plain data"
 )]
-pub trait Data: Sized + Send + Sync + 'static {
+pub trait Data: Stored + Send + Sync {
     /// False if `check` can never fail.
     const HAS_LIMITS: bool;
     /// The field options that mean something for this type.

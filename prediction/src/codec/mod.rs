@@ -22,6 +22,7 @@ mod float;
 mod id_ranges;
 mod ids;
 mod integer;
+mod layout;
 mod limits;
 mod list;
 mod map;
@@ -40,6 +41,8 @@ mod sequence;
 mod simd;
 mod smallest_three;
 mod soft_correction;
+mod stored;
+mod stored_impls;
 mod string;
 mod struct_layout;
 mod vector;
@@ -52,10 +55,12 @@ pub use soft_correction::SoftCorrection;
 pub(crate) use data::{decode_full_with, encode_full_with};
 pub(crate) use entries::{Delta, EntryHeader, Op};
 pub(crate) use id_ranges::{EVERYTHING, IdRange, RangeSet};
+pub(crate) use layout::Scalar;
 pub(crate) use limits::heap_bytes;
 pub(crate) use motion::{Motion, PoseOutlook};
 pub(crate) use privacy::PrivateField;
 pub(crate) use reader::read_count;
+pub(crate) use stored::{MAX_LOADED_BYTES, MAX_STORED_DEPTH, write_count};
 pub(crate) use struct_layout::PartFlags;
 
 pub(crate) mod exports {
@@ -67,12 +72,14 @@ pub(crate) mod exports {
         decode_or_forecast, encode_flagged, encode_full,
     };
     pub use super::diff::{Differ, Difference};
+    pub use super::layout::{Layout, LayoutId, Layouts, Precision, Record};
     pub use super::limits::{Budget, LimitError};
     pub use super::options::{Accepts, Options};
     pub use super::prefix_codes::{CONTEXTS, MAX_CODE_BITS, SYMBOLS};
     pub use super::privacy::Privacy;
     pub use super::reader::{BitReader, DecodeError};
     pub use super::schema::Schema;
+    pub use super::stored::{LoadError, StoreReader, StoreWriter, Stored};
     pub use super::struct_layout::{MaskReader, MaskWriter, Variants};
     pub use super::writer::BitWriter;
 }

@@ -3,6 +3,7 @@
 use std::f64::consts::SQRT_2;
 use std::fmt::Write;
 
+use super::layout::Precision;
 use super::limits::DEFAULT_MAX_LEN;
 
 /// How a field is sent and blended. Usually a constant, which inlining folds away.
@@ -156,6 +157,14 @@ impl Options {
     #[inline(always)]
     pub(super) fn is_exact(&self) -> bool {
         matches!(self.rounding, Rounding::Exact)
+    }
+
+    pub(crate) fn stored_precision(&self) -> Precision {
+        match self.rounding {
+            Rounding::Exact => Precision::Exact,
+            Rounding::Grid(grid) => Precision::Step(grid.step),
+            Rounding::Half => Precision::Half,
+        }
     }
 
     /// The options of a collection's items.

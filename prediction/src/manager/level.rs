@@ -28,7 +28,10 @@ impl PredictionManager {
     pub fn finish_loading(&mut self, name: &str) -> Result<(), Error> {
         let level = &mut self.local.world.context.level;
         if level.info.name == name {
-            level.check_assets()?;
+            match self.role {
+                Role::Server(_) => level.check_saved_assets()?,
+                _ => level.check_assets()?,
+            }
             level.loaded = level.info.number;
         }
         Ok(())

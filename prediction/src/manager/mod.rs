@@ -3,6 +3,7 @@
 mod diagnostics;
 mod level;
 mod messages;
+mod saves;
 mod states;
 mod tick_rate;
 mod view;
@@ -204,6 +205,7 @@ impl PredictionManager {
             return Err(Error::NotServer);
         }
         self.check_poison()?;
+        self.local.world.context.level.check_saved_assets()?;
         self.local.world.install_own_assets();
         let result = self.local.world.as_server(action);
         self.local.world.take_error().map(|()| result)

@@ -28,7 +28,7 @@ pub(crate) use endpoint::Endpoint;
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use frame::{FrameHeader, InputSlack};
 pub(crate) use goodbye::{read_goodbye, write_goodbye};
-pub(crate) use greeting::{Greeting, MAX_TICK};
+pub(crate) use greeting::{Greeting, MAX_TICK, WIRE_VERSION};
 pub(crate) use inputs::{InputBlock, InputPacket, InputTicks, MAX_INPUT_TICKS, Sequences};
 pub(crate) use large_state::LargeState;
 pub(crate) use messages::{

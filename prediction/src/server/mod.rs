@@ -5,6 +5,7 @@ mod baselines;
 mod callbacks;
 mod client_view;
 mod congestion;
+mod credential;
 mod distance;
 mod event_sender;
 mod frame_builder;
@@ -23,6 +24,7 @@ mod redacted;
 mod refresh;
 mod replication;
 mod requests;
+mod save;
 mod segment_encoder;
 mod sent_packets;
 mod session;
@@ -43,12 +45,14 @@ use self::peers::Peers;
 pub(crate) use self::players::Players;
 use self::replication::Replicator;
 use self::requests::carry_out_requests;
+use self::save::SavedServer;
 use self::tick_pacer::TickPacer;
 use crate::connection::DisconnectReason;
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::local::LocalPeer;
 use crate::protocol::{MAX_EVENT_BYTES, ServerMessage};
+use crate::settings::check_priority;
 use crate::stats::ClientStats;
 use crate::transport::Transport;
 use crate::view::Timelines;
@@ -61,6 +65,8 @@ pub(crate) struct Server {
     replicator: Replicator,
     pacer: TickPacer,
     host: Option<Host>,
+    /// For how long a restored match has lacked its assets.
+    awaited_assets: Duration,
     closed: bool,
 }
 
@@ -75,24 +81,100 @@ impl Server {
         if local.world.rules().has_refresh_periods() {
             local.world.context.track_causes();
         }
-        let mut server = Self {
-            players: Players::start(callbacks, &mut local.world),
-            peers: Peers::new(transport, local.world.rules()),
-            replicator: Replicator::new(local.world.rules()),
-            pacer: TickPacer::default(),
-            host: None,
-            closed: false,
-        };
+        let players = Players::start(callbacks, &mut local.world);
+        let mut server = Self::new(players, transport, &local.world);
         if hosting {
-            let joined = server.players.admit(&mut local.world, Default::default());
-            let (host, _) = joined.map_err(Error::Disconnected)?;
-            server.host = Some(Host::new(host));
-            local.stats.input_delay = local.world.rules().settings.input_delay.least();
-            local.presenter.set_player(host);
+            server.seat_host(None, local)?;
         }
         local.world.finish_tick();
         server.publish(local);
         local.world.take_error().map(|()| server)
+    }
+
+    fn new(players: Players, transport: Box<dyn Transport>, world: &World) -> Self {
+        Self {
+            players,
+            peers: Peers::new(transport, world.rules()),
+            replicator: Replicator::new(world.rules()),
+            pacer: TickPacer::default(),
+            host: None,
+            awaited_assets: Duration::ZERO,
+            closed: false,
+        }
+    }
+
+    /// Makes the host of a save the local player, or else admits a new one.
+    fn seat_host(&mut self, saved: Option<PlayerId>, local: &mut LocalPeer) -> Result<(), Error> {
+        let host = match saved.filter(|it| self.players.welcome_back(*it)) {
+            Some(host) => host,
+            None => {
+                let joined = self.players.admit(&mut local.world, Default::default());
+                joined.map_err(Error::Disconnected)?.0
+            }
+        };
+        self.host = Some(Host::new(host));
+        local.stats.input_delay = local.world.rules().settings.input_delay.least();
+        local.presenter.set_player(host);
+        Ok(())
+    }
+
+    pub fn save(&self, world: &World) -> Result<Vec<u8>, Error> {
+        let server = SavedServer {
+            players: self.players.to_saved(),
+            host: self.host.as_ref().map(|it| it.player),
+            visibility: self.replicator.visibility.to_saved(),
+            priorities: self.replicator.priorities.clone().into_iter().collect(),
+            fraction: self.pacer.fraction(),
+        };
+        save::write(&server, world)
+    }
+
+    pub fn restore(
+        local: &mut LocalPeer,
+        (callbacks, file): (Callbacks, &[u8]),
+        transport: Box<dyn Transport>,
+        hosting: bool,
+    ) -> Result<Self, Error> {
+        let world = &mut local.world;
+        let saved = save::read(file, world)?;
+        if world.rules().is_deterministic() && saved.visibility.hides_any() {
+            return Err(Error::no_hiding("a save with hidden identities"));
+        }
+        if world.rules().has_refresh_periods() {
+            world.context.track_causes();
+        }
+        let settings = &world.rules().settings;
+        let deadline = world.head() + settings.ticks(settings.timeout);
+        let players = Players::restore(callbacks, saved.players, deadline)?;
+        let mut server = Self::new(players, transport, world);
+        server.pacer = TickPacer::at(saved.fraction);
+        server.replicator.visibility.restore(saved.visibility);
+        let priorities = saved.priorities.into_iter();
+        server.replicator.priorities = priorities
+            .filter(|it| check_priority("", it.1).is_ok())
+            .collect();
+        if hosting {
+            server.seat_host(saved.host, local)?;
+            local.world.take_error()?;
+        }
+        // What has been done for the next tick waits for that.
+        let pending = std::mem::take(&mut local.world.output);
+        local.world.compact();
+        server.publish(local);
+        local.world.output = pending;
+        Ok(server)
+    }
+
+    /// A restored match stands still until it has its assets. That is an error once it takes too long.
+    fn awaits_assets(&mut self, world: &World, elapsed: Duration) -> Result<bool, Error> {
+        if world.context.level.wanted.is_empty() {
+            return Ok(false);
+        }
+        self.awaited_assets = self.awaited_assets.saturating_add(elapsed);
+        match self.awaited_assets > world.rules().settings.timeout {
+            true => world.context.level.check_saved_assets().map(|()| true),
+            false => Ok(true),
+        }
     }
 
     pub fn update(&mut self, local: &mut LocalPeer, elapsed: Duration) -> Result<(), Error> {
@@ -101,6 +183,9 @@ impl Server {
         let bounded = elapsed.min(settings.longest_update());
         if self.closed {
             return self.peers.refuse_all(bounded);
+        }
+        if self.awaits_assets(&local.world, elapsed)? {
+            return Ok(());
         }
         let skipped = self.pacer.advance(elapsed, settings);
         self.deliver_host_mail(local);
@@ -291,6 +376,8 @@ impl Server {
             .as_ref()
             .map(|it| (it.player, DisconnectReason::ServerClosed));
         self.players.leaving.extend(host);
+        self.players
+            .stop_awaiting_all(&DisconnectReason::ServerClosed);
         local.world.install_own_assets();
         self.players.run_on_leave(&mut local.world);
         self.show_events(local);

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::players::{JoinAttempt, Players};
+use super::credential::JoinAttempt;
+use super::players::Players;
 use super::session::ClientSession;
 use super::status_sender::send_whole_status;
 use crate::codec::{BitReader, DecodeError};
@@ -240,7 +241,7 @@ impl Peer {
             return;
         };
         // Two connections of one player asked at once. The next tick replaces the first.
-        if players.is_present(attempt) {
+        if players.is_connected(attempt) {
             return;
         }
         let attempt = std::mem::take(attempt);

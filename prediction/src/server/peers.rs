@@ -123,6 +123,7 @@ impl Peers {
             peer.begin_tick(local, &self.fingerprint, players);
         }
         self.close_silent_and_replaced(&local.world, players);
+        players.time_out_awaited(local.world.context.tick);
         players.run_on_leave(&mut local.world);
         for peer in self.peers.values_mut() {
             peer.admit(&mut local.world, players);
@@ -138,10 +139,8 @@ impl Peers {
         for peer in self.peers.values_mut() {
             if peer.has_timed_out(world) {
                 peer.close(DisconnectReason::TimedOut, players);
-            } else if let Some(player) = peer.player()
-                && credentials
-                    .iter()
-                    .any(|it| *it == players.credential(player))
+            } else if let Some(credential) = peer.player().and_then(|it| players.credential(it))
+                && credentials.contains(&credential)
             {
                 peer.close(DisconnectReason::Replaced, players);
             }
@@ -150,8 +149,10 @@ impl Peers {
 
     pub fn kick(&mut self, player: PlayerId, reason: String, players: &mut Players) {
         let mut peers = self.peers.values_mut();
-        if let Some(peer) = peers.find(|peer| peer.player() == Some(player)) {
-            peer.close(DisconnectReason::Kicked(reason), players);
+        let reason = DisconnectReason::Kicked(reason);
+        match peers.find(|peer| peer.player() == Some(player)) {
+            Some(peer) => peer.close(reason, players),
+            None => players.stop_awaiting(player, reason),
         }
     }
 

@@ -1,39 +1,40 @@
 //! Who is in the game: joins, leaves and returns.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
+use prediction_derive::Predicted;
+
 use super::callbacks::{Callbacks, Join, Leave};
-use crate::connection::{DisconnectReason, JoinRequest, Ticket};
-use crate::ids::{IdentityId, Kind, PlayerId};
+use super::credential::{Credential, JoinAttempt};
+use crate::connection::{DisconnectReason, Ticket};
+use crate::error::FileError;
+use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::settings::Settings;
 use crate::world::builtin::{PlayerRecord, PlayerViewDelay};
 use crate::world::{Roster, World};
 
 /// How many players who have left can still return.
 const MAX_ABSENT: usize = 4096;
 
-/// What shows who a player is. One with an account can't be claimed by a ticket.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Credential {
-    Account(u64),
-    Ticket(Ticket),
+/// Why a player has gone, as far as that can be said of one who was in the game.
+#[derive(Predicted)]
+enum SavedDeparture {
+    Left,
+    TimedOut,
+    Replaced,
+    Kicked(String),
 }
 
-/// A request to join, and the account that the transport vouches for.
-#[derive(Default)]
-pub(crate) struct JoinAttempt {
-    pub request: JoinRequest,
-    pub account: Option<u64>,
-}
-
-impl JoinAttempt {
-    pub(super) fn credential(&self) -> Option<Credential> {
-        self.account
-            .map(Credential::Account)
-            .or(self.request.ticket.map(Credential::Ticket))
-    }
+#[derive(Predicted)]
+pub(super) struct SavedPlayers {
+    joined: u32,
+    present: Vec<(PlayerId, Credential)>,
+    absent: VecDeque<(PlayerId, Credential)>,
+    leaving: Vec<(PlayerId, SavedDeparture)>,
+    forgotten: Vec<PlayerId>,
 }
 
 pub(crate) struct Players {
@@ -45,7 +46,9 @@ pub(crate) struct Players {
     /// Longest gone first.
     absent: VecDeque<(PlayerId, Credential)>,
     /// Of those who are present.
-    accounts: BTreeMap<PlayerId, u64>,
+    credentials: BTreeMap<PlayerId, Credential>,
+    /// Those who were present in a save and have yet to connect again, and until when they may.
+    awaited: (BTreeSet<PlayerId>, Tick),
     /// Those whose `on_leave` has yet to run.
     pub leaving: VecDeque<(PlayerId, DisconnectReason)>,
     /// Those who can no longer return, until the end of the tick.
@@ -58,35 +61,113 @@ impl Players {
         for callback in callbacks.start.drain(..) {
             world.as_server(callback);
         }
+        Self::new(callbacks)
+    }
+
+    fn new(callbacks: Callbacks) -> Self {
         Self {
             callbacks,
             secret: RandomState::new(),
             joined: 0,
             present: Vec::new(),
             absent: VecDeque::new(),
-            accounts: BTreeMap::new(),
+            credentials: BTreeMap::new(),
+            awaited: Default::default(),
             leaving: VecDeque::new(),
             forgotten: Vec::new(),
         }
     }
 
-    fn ticket(&self, player: PlayerId) -> Ticket {
-        Ticket([0, 1].map(|half| self.secret.hash_one((player, half))))
-    }
-
-    pub(super) fn credential(&self, player: PlayerId) -> Credential {
-        match self.accounts.get(&player) {
-            Some(account) => Credential::Account(*account),
-            None => Credential::Ticket(self.ticket(player)),
+    pub(super) fn to_saved(&self) -> SavedPlayers {
+        let leaving = self.leaving.iter().map(|(player, reason)| {
+            let departure = match reason {
+                DisconnectReason::TimedOut => SavedDeparture::TimedOut,
+                DisconnectReason::Replaced => SavedDeparture::Replaced,
+                DisconnectReason::Kicked(why) => SavedDeparture::Kicked(why.clone()),
+                _ => SavedDeparture::Left,
+            };
+            (*player, departure)
+        });
+        SavedPlayers {
+            joined: self.joined,
+            present: (self.present.iter().map(|it| (*it, self.credentials[it]))).collect(),
+            absent: self.absent.clone(),
+            leaving: leaving.collect(),
+            forgotten: self.forgotten.clone(),
         }
     }
 
-    pub(super) fn is_present(&self, attempt: &JoinAttempt) -> bool {
-        attempt.credential().is_some_and(|credential| {
-            self.present
-                .iter()
-                .any(|it| self.credential(*it) == credential)
-        })
+    /// Those who were present stay so until `deadline`.
+    pub(super) fn restore(
+        callbacks: Callbacks,
+        saved: SavedPlayers,
+        deadline: Tick,
+    ) -> Result<Self, FileError> {
+        let mut players = Self::new(callbacks);
+        players.present = saved.present.iter().map(|it| it.0).collect();
+        players.credentials = saved.present.into_iter().collect();
+        players.awaited = (players.present.iter().copied().collect(), deadline);
+        if players.present.len() > players.credentials.len().min(Settings::MAX_PLAYERS)
+            || saved.absent.len() > MAX_ABSENT
+        {
+            return Err(FileError::damaged("its players make no sense"));
+        }
+        for (player, departure) in saved.leaving {
+            let reason = match departure {
+                SavedDeparture::Left => DisconnectReason::Left,
+                SavedDeparture::TimedOut => DisconnectReason::TimedOut,
+                SavedDeparture::Replaced => DisconnectReason::Replaced,
+                SavedDeparture::Kicked(why) => DisconnectReason::Kicked(why),
+            };
+            players.stop_awaiting(player, reason);
+        }
+        (players.joined, players.absent) = (saved.joined, saved.absent);
+        players.forgotten = saved.forgotten;
+        Ok(players)
+    }
+
+    /// Gives a player of a save their place back, and says whether it was being kept.
+    pub(super) fn welcome_back(&mut self, player: PlayerId) -> bool {
+        self.awaited.0.remove(&player)
+    }
+
+    /// Makes a player of a save leave, if they have yet to connect again.
+    pub(super) fn stop_awaiting(&mut self, player: PlayerId, reason: DisconnectReason) {
+        if self.awaited.0.remove(&player) {
+            self.leaving.push_back((player, reason));
+        }
+    }
+
+    pub(super) fn stop_awaiting_all(&mut self, reason: &DisconnectReason) {
+        let all = std::mem::take(&mut self.awaited.0).into_iter();
+        self.leaving.extend(all.map(|it| (it, reason.clone())));
+    }
+
+    pub(super) fn time_out_awaited(&mut self, now: Tick) {
+        if now > self.awaited.1 {
+            self.stop_awaiting_all(&DisconnectReason::TimedOut);
+        }
+    }
+
+    /// A player who comes back with a ticket keeps it, since it may be from before a save.
+    fn ticket(&self, player: PlayerId, attempt: &JoinAttempt, returning: bool) -> Ticket {
+        let held = (attempt.request.ticket).filter(|_| returning && attempt.account.is_none());
+        held.unwrap_or_else(|| Ticket([0, 1].map(|half| self.secret.hash_one((player, half)))))
+    }
+
+    /// Of a player who is present.
+    pub(super) fn credential(&self, player: PlayerId) -> Option<Credential> {
+        self.credentials.get(&player).copied()
+    }
+
+    fn find_present(&self, attempt: &JoinAttempt) -> Option<PlayerId> {
+        let credential = attempt.credential()?;
+        Some(*self.credentials.iter().find(|it| *it.1 == credential)?.0)
+    }
+
+    /// Whether the player is in the game through another connection.
+    pub(super) fn is_connected(&self, attempt: &JoinAttempt) -> bool {
+        (self.find_present(attempt)).is_some_and(|it| !self.awaited.0.contains(&it))
     }
 
     pub fn admit(
@@ -94,17 +175,21 @@ impl Players {
         world: &mut World,
         attempt: JoinAttempt,
     ) -> Result<(PlayerId, Ticket), DisconnectReason> {
+        if let Some(player) = self.find_present(&attempt)
+            && self.welcome_back(player)
+        {
+            return Ok((player, self.ticket(player, &attempt, true)));
+        }
         if self.present.len() >= world.rules().settings.max_players {
             return Err(DisconnectReason::Full);
         }
-        let mut absent = self.absent.iter();
-        let returning = absent
-            .find(|it| Some(it.1) == attempt.credential())
-            .map(|it| it.0);
+        let (mut absent, credential) = (self.absent.iter(), attempt.credential());
+        let returning = absent.find(|it| Some(it.1) == credential).map(|it| it.0);
         let player = returning.unwrap_or_else(|| {
             self.joined = self.joined.wrapping_add(1);
             PlayerId(self.joined)
         });
+        let ticket = self.ticket(player, &attempt, returning.is_some());
         let mut join = Join {
             player,
             account: attempt.account,
@@ -143,9 +228,9 @@ impl Players {
         }
         self.absent.retain(|(held, _)| *held != player);
         self.present.push(player);
-        self.accounts
-            .extend(join.account.map(|account| (player, account)));
-        Ok((player, self.ticket(player)))
+        self.credentials
+            .insert(player, Credential::of(join.account, ticket));
+        Ok((player, ticket))
     }
 
     /// Runs `on_leave` for those who have gone.
@@ -156,8 +241,7 @@ impl Players {
                 self.forgotten
                     .extend(self.absent.pop_front().map(|it| it.0));
             }
-            self.absent.push_back((player, self.credential(player)));
-            self.accounts.remove(&player);
+            self.absent.extend(self.credentials.remove_entry(&player));
             despawn_owned(world, player, false);
 
             let keep = false;

@@ -81,6 +81,19 @@ pub(super) struct TickPacer {
 }
 
 impl TickPacer {
+    /// One that is so far into a tick.
+    pub fn at(fraction: f64) -> Self {
+        let due = if (0.0..=1.0).contains(&fraction) {
+            fraction
+        } else {
+            0.0
+        };
+        Self {
+            due,
+            ..Self::default()
+        }
+    }
+
     /// The fraction of a tick that has passed since the last one.
     pub fn fraction(&self) -> f64 {
         self.due.min(1.0)

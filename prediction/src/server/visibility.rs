@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bitvec::vec::BitVec;
 use glam::Vec3;
+use prediction_derive::Predicted;
 
 use super::client_view::{ClientView, VisibleRows};
 use super::distance::{Positions, find_viewpoints};
@@ -15,6 +16,23 @@ use crate::world::{Event, RowRef, Table, Viewpoint, World};
 
 /// A child's id, its row, and its parent's row.
 type FamilyLink = (IdentityId, RowIndex, RowIndex);
+
+/// Lists, since the ids of dropped types may become equal.
+#[derive(Predicted)]
+pub(super) struct SavedVisibility {
+    for_players: Vec<(PlayerId, IdentityId, bool)>,
+    for_groups: Vec<(PlayerGroup, IdentityId, bool)>,
+    hidden_by_default: Vec<IdentityId>,
+    viewpoints: Vec<(PlayerId, Viewpoint)>,
+}
+
+impl SavedVisibility {
+    pub fn hides_any(&self) -> bool {
+        let mut rules =
+            (self.for_players.iter().map(|it| it.2)).chain(self.for_groups.iter().map(|it| it.2));
+        rules.any(|is_visible| !is_visible) || !self.hidden_by_default.is_empty()
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Visibility {
@@ -41,6 +59,37 @@ pub(super) struct Visibility {
 }
 
 impl Visibility {
+    pub fn to_saved(&self) -> SavedVisibility {
+        fn listed<K: Copy>(
+            all: &BTreeMap<K, BTreeMap<IdentityId, bool>>,
+        ) -> Vec<(K, IdentityId, bool)> {
+            let flat = all
+                .iter()
+                .flat_map(|(key, ids)| ids.iter().map(|it| (*key, *it.0, *it.1)));
+            flat.collect()
+        }
+        SavedVisibility {
+            for_players: listed(&self.exceptions),
+            for_groups: listed(&self.group_exceptions),
+            hidden_by_default: self.hidden_by_default.iter().copied().collect(),
+            viewpoints: self.chosen_viewpoints.clone().into_iter().collect(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: SavedVisibility) {
+        for (player, id, visible) in saved.for_players {
+            self.set(id, player, Some(visible));
+        }
+        for (group, id, visible) in saved.for_groups {
+            self.set_for_group(id, group, Some(visible));
+        }
+        self.hidden_by_default.extend(saved.hidden_by_default);
+        let is_finite =
+            |it: &(_, _)| !matches!(it.1, Viewpoint::Place(place) if !place.is_finite());
+        self.chosen_viewpoints
+            .extend(saved.viewpoints.into_iter().filter(is_finite));
+    }
+
     /// `None` leaves it to the rules again.
     pub fn set(&mut self, id: IdentityId, player: PlayerId, visible: Option<bool>) {
         set_exception(self.exceptions.entry(player).or_default(), id, visible);

@@ -53,10 +53,23 @@ impl TestNet {
         Self::start(Box::new(game), link, PredictionManager::host)
     }
 
+    /// Like [`new`](Self::new), with a server that goes on from a [save](PredictionManager::save).
+    ///
+    /// # Errors
+    /// As for [`PredictionManager::restore`], and if the link has an impossible setting.
+    pub fn restored(
+        game: impl Fn() -> Game + Send + Sync + 'static,
+        link: Link,
+        save: &[u8],
+    ) -> Result<Self, Error> {
+        let restore = |game, transport| PredictionManager::restore(game, transport, save);
+        Self::start(Box::new(game), link, restore)
+    }
+
     fn start(
         game: Box<dyn Fn() -> Game + Send + Sync>,
         link: Link,
-        make: fn(Game, LinkServer) -> Result<PredictionManager, Error>,
+        make: impl FnOnce(Game, LinkServer) -> Result<PredictionManager, Error>,
     ) -> Result<Self, Error> {
         let transport = LinkServer::new(link.clone())?;
         let network = transport.network();

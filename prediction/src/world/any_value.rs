@@ -1,16 +1,22 @@
 //! Events and messages, whatever their type.
 
 use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+use prediction_derive::Predicted;
 
 use super::groups::Groups;
 use crate::codec::{
     BitReader, BitWriter, DecodeError, LimitError, Options, Predicted, PrivateField, Schema,
     decode_full, encode_full,
 };
+use crate::error::FileError;
 use crate::ids::{IdentityId, PlayerGroup, PlayerId, Tick};
+use crate::stored::{StoredType, ValueReader, ValueWriter};
 
 pub(crate) trait AnyValue: Any + Send + Sync {
     fn write(&self, out: &mut BitWriter);
+    fn store_value(&self, out: &mut ValueWriter);
     fn check_limits(&self) -> Result<(), LimitError>;
     fn name(&self) -> &'static str;
 }
@@ -18,6 +24,10 @@ pub(crate) trait AnyValue: Any + Send + Sync {
 impl<T: Predicted> AnyValue for T {
     fn write(&self, out: &mut BitWriter) {
         encode_full(self, out);
+    }
+
+    fn store_value(&self, out: &mut ValueWriter) {
+        out.write(self);
     }
 
     fn check_limits(&self) -> Result<(), LimitError> {
@@ -29,6 +39,7 @@ impl<T: Predicted> AnyValue for T {
     }
 }
 
+type Load = fn(&mut ValueReader<'_>) -> Result<Arc<dyn AnyValue>, FileError>;
 type Read = fn(&mut BitReader<'_>) -> Result<Box<dyn AnyValue>, DecodeError>;
 
 pub(crate) struct ValueType {
@@ -36,6 +47,8 @@ pub(crate) struct ValueType {
     pub name: &'static str,
     pub schema: Vec<String>,
     pub private: Vec<PrivateField>,
+    pub stored: StoredType,
+    pub load: Load,
     read: Read,
 }
 
@@ -48,6 +61,8 @@ impl ValueType {
                 name: std::any::type_name::<T>(),
                 schema: Schema::of::<T>(),
                 private: Schema::private_fields::<T>(),
+                stored: StoredType::of::<T>(),
+                load: |from| Ok(Arc::new(from.read::<T>()?)),
                 read: |reader| Ok(Box::new(decode_full::<T>(reader)?)),
             });
         }
@@ -75,11 +90,11 @@ pub(crate) struct Event {
     /// Tells apart those of one type that must not stand in for each other. Zero for most.
     pub variant: u32,
     pub audience: Audience,
-    pub value: std::sync::Arc<dyn AnyValue>,
+    pub value: Arc<dyn AnyValue>,
 }
 
 /// Whom an event or a message is for.
-#[derive(Clone, Copy)]
+#[derive(Predicted, Clone, Copy)]
 pub(crate) enum Audience {
     Everyone,
     Nobody,

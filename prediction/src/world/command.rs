@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use glam::Vec3;
+use prediction_derive::Predicted;
 
 use super::any_value::Event;
 use super::context::Context;
@@ -86,6 +87,7 @@ impl Call {
 }
 
 /// Work for the server, outside the world.
+#[derive(Predicted, Clone)]
 pub(crate) enum Request {
     /// `None` leaves it to the rules.
     SetVisible(IdentityId, PlayerId, Option<bool>),
@@ -100,7 +102,7 @@ pub(crate) enum Request {
 }
 
 /// From where a player looks, for [`visible_within`](crate::Game::visible_within).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Predicted, Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Viewpoint {
     /// From what the player owns.

@@ -36,7 +36,7 @@ pub(crate) struct Journal {
     reads: BTreeMap<IdentityId, Tick>,
     /// The first mistake since the last update.
     pub error: Option<Error>,
-    counts: HashMap<(Option<IdentityId>, Counted, bool), u32>,
+    pub counts: HashMap<(Option<IdentityId>, Counted, bool), u32>,
 }
 
 impl Journal {

@@ -16,7 +16,9 @@ use crate::codec::{
     Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LimitError, Options,
     decode_flagged, encode_flagged,
 };
+use crate::error::FileError;
 use crate::ids::ModuleId;
+use crate::stored::{ValueReader, ValueWriter};
 
 /// How many dynamic modules one identity may have.
 pub(crate) const MAX_MODULES: usize = 1024;
@@ -44,6 +46,8 @@ pub(crate) trait AnyModule: Any + Search + Send + Sync {
         base: Option<&dyn AnyModule>,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
+    fn store_state(&self, out: &mut ValueWriter);
+    fn load_state(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError>;
     fn run(&mut self, id: ModuleId, runner: &mut Runner<'_>, statics: &mut dyn Search);
     fn notify(&self, hook: PresenceHook, view: &mut View<'_>);
     /// Runs `update_view` on the blend from `previous` to `self`.
@@ -141,6 +145,14 @@ impl<M: DynamicModule> AnyModule for M {
         }?;
         derive_module(self);
         Ok(())
+    }
+
+    fn store_state(&self, out: &mut ValueWriter) {
+        out.write(self);
+    }
+
+    fn load_state(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError> {
+        from.read_into(self).map(|()| derive_module(self))
     }
 
     fn run(&mut self, id: ModuleId, runner: &mut Runner<'_>, statics: &mut dyn Search) {
@@ -412,8 +424,13 @@ impl ModuleList {
             ids.push(id);
             previous = id.0;
         }
+        self.set_ids(&ids, rules)
+    }
+
+    /// Keeps the modules that stay, and constructs the others. Their types must be registered.
+    pub(super) fn set_ids(&mut self, ids: &[ModuleId], rules: &Rules) -> Result<(), DecodeError> {
         let slots = self.0.get_or_insert_default();
-        slots.arrange(ids.into_iter());
+        slots.arrange(ids.iter().copied());
         for Slot { id, module, .. } in slots.all_mut() {
             module.get_or_insert_with(rules.modules[id.kind()].construct);
         }

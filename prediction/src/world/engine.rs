@@ -53,6 +53,10 @@ pub trait Engine: Any + Send + Sync {
     /// step, so that a `refresh` from them alone answers queries as this engine does.
     fn finish_tick(&mut self, world: &mut EngineWorld<'_>, step_end: WriteMark);
 
+    /// Runs once on the states of a save, whose ids may have been renumbered, whether or not the engine
+    /// came with them.
+    fn resume(&mut self, world: &mut EngineWorld<'_>);
+
     /// Takes all the assets that have been added to the running game. What uses a `changed` key is
     /// built anew.
     fn set_assets(&mut self, assets: &LoadedAssets, changed: &BTreeSet<String>);
@@ -92,6 +96,9 @@ pub struct Tie {
 pub trait Portable {
     /// Names the code whose steps and saved state peers must share.
     fn version(&self) -> String;
+
+    /// Names the very code and settings that can go on from a save's state. None to take no such state.
+    fn release(&self) -> Option<String>;
 
     /// All that `fork` copies, apart from the game's settings.
     fn save(&self) -> Result<Vec<u8>, String>;

@@ -26,9 +26,23 @@ impl EngineSync {
         self.stale = true;
     }
 
+    pub fn originals<'a>(&'a self, context: &'a Context) -> (&'a [Box<dyn Engine>], bool) {
+        match &self.originals {
+            Some(engines) => (engines, true),
+            None => (&context.engines, self.stale),
+        }
+    }
+
+    pub fn resume(&mut self, is_stale: bool, context: &mut Context, tables: &mut [Table]) {
+        self.stale = is_stale;
+        each_engine(context, tables, |engine, world| engine.resume(world));
+    }
+
     /// Readies the engines for the queries of server-only code.
     pub fn before_server_code(&mut self, context: &mut Context, tables: &mut [Table]) {
-        if !std::mem::take(&mut self.stale) {
+        // A restored server can't build its colliders before it has its assets.
+        let awaits_assets = context.client.is_none() && !context.level.wanted.is_empty();
+        if awaits_assets || !std::mem::take(&mut self.stale) {
             return;
         }
         // Clients don't see this code, so in deterministic mode it gets copies.

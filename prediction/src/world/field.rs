@@ -12,8 +12,8 @@ use super::hooks::Hooks;
 use super::tree::{ModuleField, Search, Visit, VisitMut, VisitSplit};
 use crate::codec::{
     Accepts, Baselines, BitReader, BitWriter, Budget, Correction, Data, DecodeError, Differ,
-    LimitError, Options, Predicted, Privacy, Schema, decode_full_with, decode_or_forecast,
-    encode_full_with,
+    LayoutId, Layouts, LimitError, LoadError, Options, Predicted, Privacy, Schema, StoreReader,
+    StoreWriter, Stored, decode_full_with, decode_or_forecast, encode_full_with,
 };
 
 /// Stands in for a rejected field's value, in a program that does not compile.
@@ -119,6 +119,9 @@ shared_methods! {
     fn measure(this: &Self, name: &str, o: &Options, budget: &mut Budget) -> Result<(), LimitError> {
         this.measure(o, budget).map_err(|error| error.in_field(name))
     }
+    fn layout(o: &Options, out: &mut Layouts) -> LayoutId { <Self as Stored>::layout(o.stored_precision(), out) }
+    fn store(this: &Self, w: &mut StoreWriter) { this.store(w) }
+    fn load(this: &mut Self, r: &mut StoreReader<'_>) -> Result<(), LoadError> { this.load(r) }
     fn clean(this: &mut Self, o: &Options) { this.clean(o) }
     fn redact(this: &mut Self, privacy: Option<Privacy>, is_owner: bool) -> bool {
         if privacy.is_none_or(|it| it.allows(is_owner)) {

@@ -21,6 +21,10 @@ impl Groups {
         self.by_player.get(&player).map_or(&[], Vec::as_slice)
     }
 
+    pub fn all(&self) -> &BTreeMap<PlayerId, Vec<PlayerGroup>> {
+        &self.by_player
+    }
+
     pub fn add(&mut self, player: PlayerId, group: PlayerGroup) -> Result<(), Error> {
         let groups = self.by_player.entry(player).or_default();
         if let Err(index) = groups.binary_search(&group) {

@@ -4,12 +4,16 @@ use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 
+use prediction_derive::Predicted;
+
 use super::any_value::AnyValue;
 use crate::codec::{
     Baselines, BitReader, BitWriter, DecodeError, Input, Options, decode_flagged, decode_full,
     encode_flagged, heap_bytes,
 };
+use crate::error::FileError;
 use crate::ids::{IdentityId, InputHandle, PlayerId, Tick};
+use crate::stored::{ValueReader, ValueWriter};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum InputSource {
@@ -82,6 +86,15 @@ impl<I: Input> Inputs<I> {
     }
 }
 
+#[derive(Predicted)]
+struct SavedInputs<I> {
+    of_players: Vec<(PlayerId, u32, Tick, I)>,
+    of_server: Vec<(IdentityId, Tick, I)>,
+    /// None for the default.
+    pending: Option<I>,
+    pending_for: Vec<(IdentityId, I)>,
+}
+
 fn copy_without_edges<I: Input>(into: &mut I, input: &I) {
     into.copy_from(input);
     into.clear_edges();
@@ -148,6 +161,8 @@ pub(crate) trait AnyInputs: Any + Send + Sync {
     fn set_from_server(&mut self, id: IdentityId, tick: Tick, input: &dyn Any) -> bool;
     fn forget_before(&mut self, tick: Tick);
     fn forget_after(&mut self, tick: Tick);
+    fn store(&self, out: &mut ValueWriter);
+    fn load(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError>;
     /// Adds the handles for which `player` has an input at `tick` or later.
     fn handles(&self, player: PlayerId, tick: Tick, out: &mut Vec<InputHandle>);
     /// Writes one identity's inputs without their edges, each as a delta against the one before.
@@ -257,6 +272,47 @@ impl<I: Input> AnyInputs for Inputs<I> {
         for queue in self.queues.values_mut() {
             queue.0.retain(|(at, _)| *at <= tick);
         }
+    }
+
+    fn store(&self, out: &mut ValueWriter) {
+        let (mut of_players, mut of_server) = (Vec::new(), Vec::new());
+        for (source, queue) in &self.queues {
+            for (tick, input) in queue.0.iter().map(|it| (it.0, it.1.duplicate())) {
+                match *source {
+                    InputSource::Player(player, handle) => {
+                        of_players.push((player, handle.0, tick, input))
+                    }
+                    InputSource::Server(id) => of_server.push((id, tick, input)),
+                }
+            }
+        }
+        out.write(&SavedInputs {
+            of_players,
+            of_server,
+            pending: Some(self.pending.duplicate()).filter(|it| !it.same(&I::default())),
+            pending_for: (self.pending_for.iter().map(|it| (*it.0, it.1.duplicate()))).collect(),
+        });
+    }
+
+    fn load(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError> {
+        let mut saved: SavedInputs<I> = from.read()?;
+        saved.of_players.sort_by_key(|it| it.2);
+        saved.of_server.sort_by_key(|it| it.1);
+        for (player, handle, tick, input) in saved.of_players {
+            let (identities, wanted) = (usize::MAX, tick..=tick);
+            let to = Delivery {
+                player,
+                identities,
+                wanted,
+            };
+            self.deliver(&to, InputHandle(handle), tick, &input);
+        }
+        for (id, tick, input) in saved.of_server {
+            self.set_from_server(id, tick, &input);
+        }
+        self.pending = saved.pending.unwrap_or_default();
+        self.pending_for = saved.pending_for.into_iter().collect();
+        Ok(())
     }
 
     fn handles(&self, player: PlayerId, tick: Tick, out: &mut Vec<InputHandle>) {

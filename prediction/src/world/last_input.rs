@@ -5,6 +5,8 @@ use crate::codec::{
     Age, Baselines, BitReader, BitWriter, Data, DecodeError, Differ, Input, Options,
     decode_flagged, encode_flagged,
 };
+use crate::error::FileError;
+use crate::stored::{ValueReader, ValueWriter};
 
 /// The age of an input that no longer repeats.
 const EXPIRED: u8 = u8::MAX;
@@ -99,6 +101,22 @@ impl<T: PredictedIdentity> LastInput<T> {
                 self.age().diff(&other.age(), exact, out)
             });
         });
+    }
+
+    pub fn store(&self, out: &mut ValueWriter) {
+        out.count(usize::from(self.age() != EXPIRED));
+        if self.age() != EXPIRED {
+            out.write(&self.age());
+            out.write(&self.raw);
+        }
+    }
+
+    pub fn load(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError> {
+        self.age = Age::new(from.read()?);
+        from.read_into(&mut self.raw)?;
+        self.raw.clean(&Options::NONE);
+        self.derive_used();
+        Ok(())
     }
 
     /// Whether the two would be sent alike.

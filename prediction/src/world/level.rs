@@ -7,6 +7,8 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use prediction_derive::Predicted;
+
 use crate::error::Error;
 use crate::ids::Tick;
 
@@ -35,7 +37,7 @@ pub type LoadedAssets = BTreeMap<String, LoadedAsset>;
 pub(crate) type AssetChange = (String, Option<u64>);
 
 /// What the server tells of its level.
-#[derive(Clone, Default)]
+#[derive(Predicted, Clone, Default)]
 pub(crate) struct LevelInfo {
     /// Counts changes of the level or of its assets.
     pub version: u64,
@@ -57,8 +59,11 @@ pub(crate) struct Level {
     /// On a server, those that clients have yet to hear of.
     /// With each, whether they know that key.
     unsent: BTreeMap<String, bool>,
-    /// On a client, the hashes of the server's assets.
+    /// On a client, the hashes of the server's assets. On a restored server, those of the saved ones
+    /// that the game has yet to add again.
     pub wanted: BTreeMap<String, u64>,
+    /// On a restored server, the keys of those whose colliders came with the saved engines.
+    pub built: BTreeSet<String>,
 }
 
 impl Level {
@@ -101,8 +106,16 @@ impl Level {
         key: &str,
         asset: Option<LoadedAsset>,
     ) -> Result<bool, Error> {
-        let was_there = self.assets.contains_key(key);
+        let (was_there, hash) = (
+            self.assets.contains_key(key),
+            asset.as_ref().map(|it| it.hash),
+        );
         let changes = self.set_asset(key, asset)?;
+        let saved = self.wanted.remove(key);
+        if saved.is_some() && saved == hash {
+            return Ok(true);
+        }
+        self.built.remove(key);
         if changes {
             self.info.version += 1;
             let is_known = *self.unsent.entry(key.into()).or_insert(was_there);
@@ -110,7 +123,33 @@ impl Level {
                 self.unsent.remove(key);
             }
         }
-        Ok(changes)
+        Ok(changes || saved.is_some())
+    }
+
+    /// On a server, those of its assets, and of the saved ones that it waits for.
+    pub fn server_hashes(&self) -> BTreeMap<String, u64> {
+        let own = self.assets.iter().map(|(key, it)| (key.clone(), it.hash));
+        own.chain(self.wanted.clone()).collect()
+    }
+
+    /// The keys whose colliders the engines are to build anew.
+    pub fn changed_assets(&self) -> BTreeSet<String> {
+        self.uninstalled.difference(&self.built).cloned().collect()
+    }
+
+    /// Takes what a save holds, unless that is beyond the limits.
+    pub fn restore(
+        &mut self,
+        info: LevelInfo,
+        (assets, changed): (BTreeMap<String, u64>, BTreeSet<String>),
+    ) -> bool {
+        let is_sound = info.name.len() <= MAX_LEVEL_NAME_BYTES
+            && info.version.max(info.number) < u64::MAX / 2
+            && assets.len() <= MAX_ASSETS
+            && assets.keys().all(|it| it.len() <= MAX_ASSET_KEY_BYTES);
+        self.built = (assets.keys().filter(|it| !changed.contains(*it)).cloned()).collect();
+        (self.info, self.wanted, self.uninstalled) = (info, assets, changed);
+        is_sound
     }
 
     pub fn take_asset_changes(&mut self) -> Vec<AssetChange> {
@@ -151,6 +190,18 @@ impl Level {
             .iter()
             .filter(move |(key, hash)| !has(*key, **hash));
         missing.map(|it| it.0.as_str())
+    }
+
+    /// Fails on a restored server that waits for any.
+    pub fn check_saved_assets(&self) -> Result<(), Error> {
+        let Some(key) = self.wanted.keys().next() else {
+            return Ok(());
+        };
+        let problem = format!(
+            "has yet to get `{}`, which the saved match had",
+            key.escape_debug()
+        );
+        Err(Error::setting("add_asset", problem))
     }
 
     pub fn check_assets(&self) -> Result<(), Error> {

@@ -5,12 +5,14 @@
 
 use std::collections::VecDeque;
 
+use prediction_derive::Predicted;
+
 use crate::ids::Tick;
 
 /// How many pauses are remembered. Game ticks before the oldest are out of every history's reach.
 pub(crate) const MAX_PAUSES: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Predicted, Clone, Copy, PartialEq)]
 pub(crate) struct Pause {
     pub start: Tick,
     /// The first tick that runs again, once that has been announced.

@@ -15,7 +15,9 @@ use crate::codec::{
     Baselines, BitReader, BitWriter, Correction, DecodeError, Differ, Options, decode_flagged,
     encode_flagged,
 };
+use crate::error::FileError;
 use crate::ids::ModuleId;
+use crate::stored::{ValueReader, ValueWriter};
 
 const EXACT: &Options = &Options::NONE;
 
@@ -214,6 +216,12 @@ pub(crate) trait AnyRow: Any + Search + Send + Sync {
         rules: &Rules,
         reader: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
+    fn store_state(&self, out: &mut ValueWriter);
+    fn load_state(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError>;
+    /// Writes whether it has an input that has not expired, and then its age and the input.
+    fn store_input(&self, out: &mut ValueWriter);
+    /// Reads those two values.
+    fn load_input(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError>;
     /// Runs `on_appeared` or `on_disposed` on the identity and its static modules.
     fn notify(&self, hook: PresenceHook, view: &mut View<'_>);
     /// Runs `update_view` on the identity and its static modules, blended from `previous` and,
@@ -373,6 +381,27 @@ impl<T: PredictedIdentity> AnyRow for Row<T> {
         }
         self.forecast(base, reader.is_lossless());
         Ok(())
+    }
+
+    fn store_state(&self, out: &mut ValueWriter) {
+        out.write(&self.state);
+    }
+
+    fn load_state(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError> {
+        from.read_into(&mut self.state)?;
+        derive_identity(&mut self.state);
+        Ok(())
+    }
+
+    fn store_input(&self, out: &mut ValueWriter) {
+        self.input.store(out);
+    }
+
+    fn load_input(&mut self, from: &mut ValueReader<'_>) -> Result<(), FileError> {
+        match Self::HAS_INPUT {
+            true => self.input.load(from),
+            false => from.skip().and_then(|()| from.skip()),
+        }
     }
 
     fn notify(&self, hook: PresenceHook, view: &mut View<'_>) {

@@ -1,6 +1,7 @@
 //! Everything about a game that stays fixed while it runs.
 
 use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use super::any_value::{AnyValue, ValueType};
 use super::builtin::PredictedTransform;
@@ -18,6 +19,7 @@ use crate::codec::{PrivateField, Schema, SoftCorrection};
 use crate::error::Error;
 use crate::ids::Kind;
 use crate::settings::{Replication, Settings, Smoothing};
+use crate::stored::{GameTypes, StoredType};
 
 /// A static module, as its holder's type declares it.
 #[derive(Clone, Copy)]
@@ -85,6 +87,8 @@ pub(crate) struct IdentityType {
     pub new_inputs: fn() -> Box<dyn AnyInputs>,
     pub private: Vec<PrivateField>,
     pub private_in_input: Vec<PrivateField>,
+    /// Its state and its input.
+    stored: [StoredType; 2],
     pub schema: Vec<String>,
 }
 
@@ -116,6 +120,7 @@ impl IdentityType {
             new_inputs: || Box::new(Inputs::<T::Input>::default()),
             private: Schema::private_fields::<T>(),
             private_in_input: Schema::private_fields::<T::Input>(),
+            stored: [StoredType::of::<T>(), StoredType::of::<T::Input>()],
             schema,
         }
     }
@@ -158,6 +163,7 @@ pub(crate) struct ModuleType {
     /// The modules inside it, and itself.
     tree: Vec<StaticModule>,
     pub construct: fn() -> Box<dyn AnyModule>,
+    stored: StoredType,
     pub private: Vec<PrivateField>,
     pub schema: Vec<String>,
 }
@@ -188,6 +194,7 @@ impl ModuleType {
             hooks: M::TREE_HOOKS,
             tree: statics.found,
             construct: || Box::new(M::__construct()),
+            stored: StoredType::of::<M>(),
             private: Schema::private_fields::<M>(),
             schema: Schema::of::<M>(),
         }
@@ -213,6 +220,8 @@ pub(crate) struct Rules {
     pub ties: Vec<(TypeId, FindTie)>,
     /// The settings of the plugins, a line each.
     pub plugins: Vec<String>,
+    /// For saves and recordings.
+    pub stored: Arc<GameTypes>,
 }
 
 impl Rules {
@@ -283,6 +292,16 @@ impl Rules {
     /// Whether any dynamic module type has one of these hooks.
     pub fn modules_have(&self, hooks: Hooks) -> bool {
         self.modules.iter().any(|module| module.hooks.has(hooks))
+    }
+
+    pub fn stored_types(&self) -> GameTypes {
+        let registries = [
+            self.identities.iter().map(|it| it.stored[0]).collect(),
+            self.modules.iter().map(|it| it.stored).collect(),
+            self.events.iter().map(|it| it.stored).collect(),
+        ];
+        let inputs = self.identities.iter().map(|it| it.stored[1]);
+        GameTypes::new((&self.name, self.settings.tick_rate), registries, inputs)
     }
 
     pub fn empty_tables(&self) -> Vec<Table> {

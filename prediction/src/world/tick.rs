@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::builtin::AnnounceChanges;
 use super::command_queue::{CommandQueue, TickOutput};
 use super::context::Context;
+use super::engine::Engine;
 use super::engine_sync::EngineSync;
 use super::input_buffers::InputBuffers;
 use super::input_queue::InputSample;
@@ -89,10 +90,30 @@ impl World {
 
     /// Gives the engines this peer's own assets, if those have changed.
     pub fn install_own_assets(&mut self) {
-        if !self.context.level.uninstalled.is_empty() {
-            let changed = std::mem::take(&mut self.context.level.uninstalled);
-            self.install_assets(&self.context.level.assets.clone(), &changed);
+        let level = &mut self.context.level;
+        if level.uninstalled.is_empty() {
+            return;
         }
+        let (changed, assets) = (level.changed_assets(), level.assets.clone());
+        level.built.retain(|it| !level.uninstalled.contains(it));
+        level.uninstalled.clear();
+        if !changed.is_empty() {
+            return self.install_assets(&assets, &changed);
+        }
+        // A refresh that the saved match did not have could make the two differ.
+        for engine in &mut self.context.engines {
+            engine.set_assets(&assets, &changed);
+        }
+    }
+
+    /// The engines proper, and whether they have yet to catch up with the states.
+    pub fn engines_to_save(&self) -> (&[Box<dyn Engine>], bool) {
+        self.engines.originals(&self.context)
+    }
+
+    /// Comes once the states of a save are loaded, and those of its engines that this release can use.
+    pub fn resume_engines(&mut self, is_stale: bool) {
+        (self.engines).resume(is_stale, &mut self.context, &mut self.tables);
     }
 
     pub fn install_assets(&mut self, assets: &LoadedAssets, changed: &BTreeSet<String>) {

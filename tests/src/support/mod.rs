@@ -1,5 +1,6 @@
 //! Helpers that are tied to no game. Each test binary keeps its own game beside its tests.
 
+pub mod files;
 pub mod heap;
 pub mod logs;
 pub mod loopback;

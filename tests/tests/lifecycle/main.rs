@@ -12,8 +12,11 @@ mod game;
 mod ids_and_random;
 mod match_start_and_end;
 mod messages;
+mod migrations;
 mod mispredictions;
 mod rounding_check;
+mod saved_game;
+mod saves;
 mod signals;
 mod spawning;
 mod static_modules;
@@ -31,6 +34,7 @@ fn the_same_holds_in_deterministic_mode() {
         "every_appearance_and_disappearance_has_its_reason",
         "rounding_check::it_names",
         "private_fields::",
+        "::secrets_",
         "visibility_of_groups::",
         // A client simulates everything, and each tick twice.
         "a_client_drops_writes_and_signals_to_a_relayed_identity",

@@ -8,7 +8,7 @@ use prediction::prelude::*;
 use crate::checks::events::EventCheck;
 use crate::checks::presence::PresenceCheck;
 use crate::checks::rounds::RoundCheck;
-use crate::checks::{derived, secrets};
+use crate::checks::{derived, saves, secrets};
 use crate::director::Director;
 use crate::frame::Frame;
 use crate::game::commands::{props_and_pawns, random_command};
@@ -31,6 +31,7 @@ pub struct ServerLoop {
     director: Director,
     has_markers: bool,
     next_beacon_move: f64,
+    last_save: f64,
     /// The tick in which it last handed a press counter over.
     handover_tick: u64,
 }
@@ -49,6 +50,10 @@ impl ServerLoop {
         }
         if frame.setup.hosted {
             server.set_input(frame.controls(frame.seconds));
+        }
+        if frame.phase == Phase::Chaos && frame.now > self.last_save + 2.3 {
+            self.last_save = frame.now;
+            saves::check(server, frame.setup, frame.failures);
         }
         let updated = server.update(Duration::from_secs_f64(frame.seconds));
         frame.failures.add_error("no update fails", updated);

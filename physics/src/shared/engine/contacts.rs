@@ -2,6 +2,8 @@
 //!
 //! rapier's own events compare against its last step, which after a rollback is of another time.
 
+use std::any::TypeId;
+
 use prediction::__private::{EngineWorld, SimStatus};
 use prediction::IdentityId;
 use smallvec::SmallVec;
@@ -368,4 +370,19 @@ fn is_touching(pair: &ContactPair) -> bool {
         || pair
             .find_deepest_contact()
             .is_some_and(|(_, it)| it.dist <= 0.0)
+}
+
+/// A collider's contacts are in order of id, and a save may have been loaded with other numbers.
+pub(super) fn sort_renumbered(world: &mut EngineWorld<'_>) {
+    let mut unsorted = Vec::new();
+    world.each(&[TypeId::of::<PredictedCollider>()], |id, _, row| {
+        row.modules().each(|it: &PredictedCollider| {
+            unsorted.extend((!it.contacts.0.is_sorted()).then_some(id));
+        });
+    });
+    for id in unsorted {
+        if let Some(mut modules) = world.get_mut(id) {
+            modules.each_mut(|it: &mut PredictedCollider| it.contacts.0.sort_unstable());
+        }
+    }
 }

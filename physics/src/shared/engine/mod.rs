@@ -68,6 +68,8 @@ pub(crate) struct EngineConfig {
     pub assets: Assets,
     pub riders: Vec<(TypeId, FindGround)>,
     pub description: Vec<String>,
+    #[cfg(feature = "deterministic")]
+    pub rebuild_on_restore: bool,
 }
 
 /// Why the states are being written to rapier.
@@ -229,6 +231,11 @@ impl Engine for PhysicsEngine {
         self.hitboxes.record(world);
     }
 
+    fn resume(&mut self, world: &mut EngineWorld<'_>) {
+        contacts::sort_renumbered(world);
+        self.hitboxes.record(world);
+    }
+
     fn set_assets(&mut self, assets: &LoadedAssets, changed: &BTreeSet<String>) {
         self.assets.replace(&self.config.assets, assets, changed);
     }
@@ -271,6 +278,12 @@ impl Engine for PhysicsEngine {
 impl prediction::__private::Portable for PhysicsEngine {
     fn version(&self) -> String {
         format!("{PLUGIN_NAME} rapier {}", super::dim::rapier::VERSION)
+    }
+
+    fn release(&self) -> Option<String> {
+        let (source, settings) = (env!("SOURCE_CHECKSUM"), self.describe().join(", "));
+        let release = format!("{} source {source}, {settings}", self.version());
+        (!self.config.rebuild_on_restore).then_some(release)
     }
 
     fn save(&self) -> Result<Vec<u8>, String> {

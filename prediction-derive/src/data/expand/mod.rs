@@ -12,6 +12,7 @@ mod map_keys;
 mod options;
 mod privacy;
 mod state;
+mod stored;
 mod values;
 
 use proc_macro2::TokenStream;
@@ -42,6 +43,7 @@ pub(super) fn model(model: &DataModel<'_>) -> TokenStream {
     data.extend(encoding::methods(&cx));
     data.extend(privacy::redact(&cx));
     let mut output = implement(quote!(#rt::Data), data);
+    output.extend(implement(quote!(#rt::Stored), stored::methods(&cx)));
     if model.is_state {
         let mut items = state::items(&cx);
         items.extend(derived::methods(&cx));

@@ -6,8 +6,9 @@
 use prediction_derive::Predicted;
 
 use crate::codec::{
-    Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LimitError, Options,
-    PartFlags, Predicted, Schema, decode_flagged, decode_or_forecast, encode_flagged,
+    Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, Layout, LayoutId,
+    Layouts, LimitError, LoadError, Options, PartFlags, Precision, Predicted, Record, Schema,
+    StoreReader, StoreWriter, Stored, decode_flagged, decode_or_forecast, encode_flagged,
 };
 
 /// How finely a transform or body is sent. The server's simulation is never rounded.
@@ -122,6 +123,43 @@ impl<M: Measure> Accurate<M> {
         PartFlags::PLAIN.write(out, |out| self.encode_parts(base, out))
     }
 }
+
+/// As an enum, so that a recording knows how to round each value.
+impl<M: Measure> Stored for Accurate<M> {
+    fn layout(_: Precision, out: &mut Layouts) -> LayoutId {
+        out.named::<Self>(|out| {
+            let variants = STORED_ACCURACIES.map(|(name, accuracy)| {
+                let parts = with_options!(accuracy, |linear, angular| [
+                    M::Linear::layout(linear.stored_precision(), out),
+                    M::Angular::layout(angular.stored_precision(), out),
+                ]);
+                Record::new(name, &[0, 1].map(|it| (M::NAMES[it], parts[it])), &[])
+            });
+            Layout::enumeration("Accurate", &Self::blank(), &variants)
+        })
+    }
+
+    #[inline]
+    fn store(&self, w: &mut StoreWriter) {
+        w.count(self.accuracy as usize);
+        self.linear.store(w);
+        self.angular.store(w);
+    }
+
+    #[inline]
+    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        self.accuracy = STORED_ACCURACIES[r.count(STORED_ACCURACIES.len())?].1;
+        self.linear.load(r)?;
+        self.angular.load(r)
+    }
+}
+
+/// In the order of their declaration.
+const STORED_ACCURACIES: [(&str, FloatAccuracy); 3] = [
+    ("Full", FloatAccuracy::Full),
+    ("Medium", FloatAccuracy::Medium),
+    ("Low", FloatAccuracy::Low),
+];
 
 impl<M: Measure> Predicted for Accurate<M> {}
 

@@ -5,8 +5,9 @@
 
 use super::ViewDelay;
 use crate::codec::{
-    Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LimitError, Options,
-    Predicted, Schema, blend_discrete, correct_discrete, decode_flagged, encode_flagged,
+    Baselines, BitReader, BitWriter, Correction, Data, DecodeError, Differ, LayoutId, Layouts,
+    LimitError, LoadError, Options, Precision, Predicted, Schema, StoreReader, StoreWriter, Stored,
+    blend_discrete, correct_discrete, decode_flagged, encode_flagged,
 };
 
 /// Consecutive numbers, of which one is sent.
@@ -47,6 +48,20 @@ const CODES: [[Band; 2]; 3] = [
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct ForwardedDelay(pub ViewDelay);
+
+impl Stored for ForwardedDelay {
+    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        ViewDelay::layout(precision, out)
+    }
+
+    fn store(&self, w: &mut StoreWriter) {
+        ViewDelay::store(&self.0, w);
+    }
+
+    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        self.0.load(r)
+    }
+}
 
 impl Predicted for ForwardedDelay {}
 

@@ -5,6 +5,7 @@ mod interval;
 mod platforms;
 mod pose_history;
 mod record;
+mod save;
 mod seen_targets;
 mod snapshot;
 mod target_pose;
@@ -20,6 +21,6 @@ pub use seen_targets::SeenTargets;
 pub use tracks::ColliderRollback;
 pub(crate) use tracks::PoseTracks;
 pub(crate) use view_delay::{
-    ViewDelay, ViewDelays, claim_view_delay, clamp_view_delay, take_view_delays,
+    SavedViewDelays, ViewDelay, ViewDelays, claim_view_delay, clamp_view_delay, take_view_delays,
 };
 pub use view_tick::ViewTick;

@@ -40,7 +40,7 @@ impl Footing {
 
 #[derive(Predicted, Clone, Copy)]
 pub(super) struct Platform {
-    id: IdentityId,
+    pub id: IdentityId,
     /// That of the last of its carriers.
     meta: Meta,
     pose: Pose,

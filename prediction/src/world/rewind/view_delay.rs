@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 
-use prediction_derive::Input;
+use prediction_derive::{Input, Predicted};
 
 use crate::codec::{BitReader, BitWriter, Data, DecodeError, decode_full, encode_full};
 use crate::ids::{Kind, PlayerId, Tick};
@@ -68,6 +68,13 @@ pub(crate) struct ViewDelays {
     pub when_set: Option<[f64; 2]>,
 }
 
+#[derive(Predicted)]
+pub(crate) struct SavedViewDelays {
+    taken: BTreeMap<PlayerId, VecDeque<(Tick, ViewDelay)>>,
+    drawn: [f64; 2],
+    when_set: Option<[f64; 2]>,
+}
+
 impl ViewDelays {
     pub fn new(settings: &Settings) -> Self {
         Self {
@@ -90,6 +97,18 @@ impl ViewDelays {
         let taken = self.taken.entry(player).or_default();
         while taken.pop_back_if(|it| it.0 >= tick).is_some() {}
         taken.push_back((tick, delay));
+    }
+
+    pub fn to_saved(&self) -> SavedViewDelays {
+        SavedViewDelays {
+            taken: self.taken.clone(),
+            drawn: self.drawn,
+            when_set: self.when_set,
+        }
+    }
+
+    pub fn restore(&mut self, saved: SavedViewDelays) {
+        (self.taken, self.drawn, self.when_set) = (saved.taken, saved.drawn, saved.when_set);
     }
 
     pub fn copy_taken_from(&mut self, other: &Self) {

@@ -7,4 +7,5 @@ pub mod messages;
 pub mod motion;
 pub mod presence;
 pub mod rounds;
+pub mod saves;
 pub mod secrets;
