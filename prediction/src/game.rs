@@ -227,6 +227,13 @@ impl Game {
         self
     }
 
+    /// Makes the server keep this much of its past, from 0.1 to 30 s, for
+    /// [`send_kill_cam`](ServerWorld::send_kill_cam). That is a copy of the world for each tick.
+    pub fn kill_cam(mut self, length: Duration) -> Self {
+        self.rules.settings.kill_cam = Some(length);
+        self
+    }
+
     /// How the view hides the jumps of rollbacks.
     #[doc(alias = "interpolationSettings")]
     pub fn smoothing(mut self, smoothing: Smoothing) -> Self {

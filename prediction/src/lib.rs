@@ -71,11 +71,14 @@ mod world;
 mod protocol;
 mod view;
 
+mod recording;
+
 mod local;
 
 mod deterministic;
 
 mod client;
+mod playback;
 mod server;
 
 mod game;
@@ -90,6 +93,7 @@ pub use error::{AccessError, Error, FileError, Mismatch};
 pub use game::Game;
 pub use ids::{IdentityId, ModuleId, PlayerGroup, PlayerId};
 pub use manager::PredictionManager;
+pub use playback::Playback;
 pub use prediction_derive::{Input, Predicted, identity, module, predicted};
 pub use server::{Join, Leave};
 pub use settings::{ClientLimits, Replay, Replication, Smoothing};

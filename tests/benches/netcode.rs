@@ -1,10 +1,12 @@
 //! Prints the figures of the workloads. `docs/performance.md` explains them.
 
+mod recordings;
+
 use std::alloc::System;
 use std::process::ExitCode;
 
 use clap::Parser;
-use prediction_tests::workloads::{Figure, figures};
+use prediction_tests::workloads::{self, Figure};
 use serde_json::Map;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -22,6 +24,10 @@ struct Flags {
     json: bool,
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+fn figures() -> impl Iterator<Item = &'static Figure> {
+    workloads::figures().chain(recordings::FIGURES)
 }
 
 fn main() -> ExitCode {

@@ -1,5 +1,6 @@
 //! Runs the arena from the command line.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -12,7 +13,9 @@ use prediction::transport::{Trace, TraceError};
 use prediction_examples::arena::bot::Bot;
 use prediction_examples::arena::game::MAX_BOTS;
 use prediction_examples::arena::report::{Convergence, Report};
-use prediction_examples::arena::run::{self, EmbeddedMatch, JoinedMatch, Session, Settings};
+use prediction_examples::arena::run::{
+    self, EmbeddedMatch, JoinedMatch, Session, Settings, Summary,
+};
 use prediction_examples::arena::screen;
 use prediction_examples::conditions::LinkConditions;
 use prediction_examples::flags::{seconds, share};
@@ -70,6 +73,15 @@ struct Flags {
     /// Play on a UDP server
     #[arg(long, value_name = "ADDR", group = "udp")]
     join: Option<String>,
+    /// Record the match: the server's side of it, or with --join this client's
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Watch a recording; if headless, say what is in it
+    #[arg(long, value_name = "FILE", conflicts_with_all = [
+        "record", "serve", "join", "clients", "late_join", "rtt_ms", "jitter_ms", "loss", "trace_down", "trace_up",
+        "deterministic", "seed",
+    ])]
+    play: Option<PathBuf>,
 }
 
 fn trace(path: &str) -> Result<Trace, TraceError> {
@@ -118,19 +130,27 @@ impl Flags {
 }
 
 async fn in_window(flags: Flags) -> Result<Report> {
-    let session = match &flags.join {
+    let mut session = match &flags.join {
         Some(address) => {
             let joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
             Session::Joined(Box::new(joined))
         }
         None => Session::embedded(flags.settings())?,
     };
+    run::record(session.best_informed(), flags.record.as_deref())?;
     screen::play(session, flags.conditions(), flags.seconds).await
 }
 
 fn run(flags: &Flags) -> Result<Report> {
+    let record_to = flags.record.as_deref();
     if let Some(address) = &flags.serve {
-        return run::serve(address, flags.seconds, flags.seed, flags.replication());
+        return run::serve(
+            address,
+            flags.seconds,
+            flags.seed,
+            flags.replication(),
+            record_to,
+        );
     }
     if !flags.headless {
         flags.check_late_join(flags.seconds.unwrap_or(Duration::MAX));
@@ -143,14 +163,37 @@ fn run(flags: &Flags) -> Result<Report> {
     flags.check_late_join(length);
     match &flags.join {
         Some(address) => {
-            let joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
+            let mut joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
+            run::record(joined.client(), record_to)?;
             joined.run(Bot::new(flags.seed), length)
         }
-        None => EmbeddedMatch::run(flags.settings(), length),
+        None => EmbeddedMatch::run(flags.settings(), length, record_to),
     }
 }
 
+fn watch(path: &Path, flags: &Flags) -> Result<()> {
+    if !flags.headless {
+        match window::open(
+            "Arena",
+            screen::watch(run::open_recording(path)?, flags.seconds),
+        ) {
+            Ok(result) => return result,
+            Err(why) => eprintln!("{why}: running headless"),
+        }
+    }
+    let summary = Summary::of(run::open_recording(path)?, flags.seconds)?;
+    if flags.json {
+        println!("{}", summary.to_json());
+    } else {
+        println!("{summary}");
+    }
+    Ok(())
+}
+
 fn play(flags: &Flags) -> Result<()> {
+    if let Some(path) = &flags.play {
+        return watch(path, flags);
+    }
     let report = run(flags)?;
     if flags.json {
         println!("{}", report.to_json());

@@ -1,6 +1,7 @@
 //! The examples: their rules through `TestNet`, and their programs as processes.
 
 mod arena_embedded;
+mod arena_recordings;
 mod arena_rules;
 mod arena_udp;
 mod minimal;

@@ -14,6 +14,7 @@ mod misprediction;
 mod overlay;
 mod peak_delay;
 mod predictor;
+mod recorded_tick;
 mod server_speed;
 mod session;
 mod status;
@@ -242,6 +243,13 @@ impl Client {
         local
             .presenter
             .close(&local.world.tables, &local.world.context, verified);
+    }
+
+    /// Records the ticks that have been waiting for more of the server's packets.
+    pub fn finish_recording(&mut self, local: &mut LocalPeer) {
+        if let ClientState::Playing(session) = &mut self.state {
+            session.finish_recording(local);
+        }
     }
 
     /// Runs none of the game's code.

@@ -50,6 +50,10 @@ impl Predictor {
         }
     }
 
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
     pub fn has_started(&self) -> bool {
         !self.history.is_empty()
     }

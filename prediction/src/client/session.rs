@@ -6,6 +6,7 @@ use super::event_matcher::EventMatcher;
 use super::input_sampler::{InputSampler, MAX_LIVE_TICKS};
 use super::input_sender::{InputSender, Upload};
 use super::predictor::{Predictor, Reconciliation};
+use super::recorded_tick::ClientRecording;
 use super::status::{Readiness, take_status};
 use super::time_sync::TimeSync;
 use crate::codec::{BitReader, DecodeError};
@@ -13,7 +14,8 @@ use crate::connection::Ticket;
 use crate::ids::{PlayerId, Tick};
 use crate::local::LocalPeer;
 use crate::protocol::{
-    MAX_EVENT_BYTES, MAX_STATE_BYTES, MatchStatus, PacketError, ServerMessage, Welcome,
+    ClientMessage, ClipPart, MAX_EVENT_BYTES, MAX_STATE_BYTES, MatchStatus, PacketError,
+    ServerMessage, Welcome,
 };
 use crate::stats::Stats;
 use crate::view::Timelines;
@@ -35,6 +37,9 @@ pub(crate) struct Session {
     loaded: bool,
     readiness: Readiness,
     messages_taken: u64,
+    recording: ClientRecording,
+    /// The parts of a kill-cam so far.
+    clip: Vec<u8>,
 }
 
 impl Session {
@@ -52,6 +57,8 @@ impl Session {
             loaded: false,
             readiness: Readiness::default(),
             messages_taken: 0,
+            recording: ClientRecording::default(),
+            clip: Vec::new(),
         }
     }
 
@@ -130,13 +137,27 @@ impl Session {
             local.stats.bad_packets += u64::from(outcome.is_err());
         }
         while let Some(message) = server.channels.bulk.receive(MAX_STATE_BYTES + 64) {
-            let peer = (local.world.rules(), self.player);
-            match message.and_then(|bytes| self.authority.read_bulk(peer, &bytes)) {
+            match message.and_then(|bytes| self.read_bulk(local, &bytes)) {
                 Ok(Some(answer)) => server.reply(&answer),
                 Ok(None) => {}
                 Err(_) => local.stats.bad_packets += 1,
             }
         }
+    }
+
+    /// Gives the answer for the server, if it needs one.
+    fn read_bulk(
+        &mut self,
+        local: &mut LocalPeer,
+        message: &[u8],
+    ) -> Result<Option<ClientMessage>, DecodeError> {
+        let Some(part) = ClipPart::read(message) else {
+            return self
+                .authority
+                .read_bulk((local.world.rules(), self.player), message);
+        };
+        local.kill_cam = part.add_to(&mut self.clip)?.or(local.kill_cam.take());
+        Ok(None)
     }
 
     fn read_control(&mut self, local: &mut LocalPeer, bytes: Vec<u8>) -> Result<(), DecodeError> {
@@ -180,6 +201,9 @@ impl Session {
 
     fn read_events(&mut self, local: &mut LocalPeer, tick: Tick, events: Vec<Event>) {
         for event in events {
+            if local.recording.is_open() {
+                self.recording.add_event(&event);
+            }
             let relayed = event.emitter.is_some_and(|id| {
                 let last = self.verified().appearances(id).next_back();
                 last.is_some_and(|it| local.world.context.shows_relayed(id, it.1.meta()))
@@ -292,7 +316,18 @@ impl Session {
             .sample_up_to(target + delay, &mut local.world, &mut self.clock);
         self.events
             .settle(self.clock.relayed(), local.presenter.streams());
+        if local.recording.is_open() {
+            let states = (&self.authority.verified, self.predictor.history());
+            self.recording.catch_up(local, states, false);
+        }
         self.forget(&mut local.world, newest);
+    }
+
+    pub(super) fn finish_recording(&mut self, local: &mut LocalPeer) {
+        let mut recording = std::mem::take(&mut self.recording);
+        if local.recording.is_open() {
+            recording.catch_up(local, (self.verified(), self.predictor.history()), true);
+        }
     }
 
     fn forget(&mut self, world: &mut World, newest: Tick) {

@@ -23,6 +23,13 @@ pub(crate) struct StepSender {
 }
 
 impl StepSender {
+    /// Whether a snapshot is on its way, or waits for the bulk channel to be free.
+    pub fn needs_bulk(&self) -> bool {
+        self.wants_repair
+            || self.sending.is_some()
+            || (self.last_snapshot.is_some() && !self.unbroken)
+    }
+
     /// `sendable` is false if the world is beyond the limits of the wire.
     pub fn send(
         &mut self,

@@ -24,7 +24,10 @@ impl PredictionManager {
             Role::Server(server) if server.is_closed() => {
                 Connection::Disconnected(DisconnectReason::ServerClosed)
             }
-            Role::Server(_) => Connection::Connected,
+            Role::Playback(player) if player.is_closed() => {
+                Connection::Disconnected(DisconnectReason::Left)
+            }
+            Role::Server(_) | Role::Playback(_) => Connection::Connected,
             Role::Client(client) => client.connection(),
         }
     }
@@ -33,7 +36,7 @@ impl PredictionManager {
     #[must_use]
     pub fn ticket(&self) -> Option<Ticket> {
         match &self.role {
-            Role::Server(_) => None,
+            Role::Server(_) | Role::Playback(_) => None,
             Role::Client(client) => client.session().map(|it| it.ticket),
         }
     }
@@ -150,6 +153,7 @@ impl PredictionManager {
                 let own = client.session().filter(|it| it.player == player);
                 own?.round_trip()
             }
+            Role::Playback(_) => return None,
         };
         Some(self.local.world.rules().settings.duration(ticks))
     }
@@ -177,6 +181,7 @@ impl PredictionManager {
             .rate()
             .unwrap_or(rules.settings.tick_rate.into());
         match &self.role {
+            Role::Playback(_) => {}
             Role::Client(client) => {
                 if let Some(session) = client.session() {
                     session.fill_stats(rules, &mut stats);

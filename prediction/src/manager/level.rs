@@ -30,7 +30,9 @@ impl PredictionManager {
         if level.info.name == name {
             match self.role {
                 Role::Server(_) => level.check_saved_assets()?,
-                _ => level.check_assets()?,
+                Role::Client(_) => level.check_assets()?,
+                // A recording outlives changes to its levels.
+                Role::Playback(_) => {}
             }
             level.loaded = level.info.number;
         }
@@ -45,7 +47,7 @@ impl PredictionManager {
                 self.level_to_load().is_none()
             }
             Role::Server(server) => server.is_ready(player, &self.local.world),
-            Role::Client(_) => false,
+            Role::Client(_) | Role::Playback(_) => false,
         }
     }
 
@@ -70,7 +72,7 @@ impl PredictionManager {
         let level = &mut self.local.world.context.level;
         match self.role {
             Role::Server(_) => level.set_server_asset(key, asset),
-            Role::Client(_) => level.set_asset(key, asset),
+            Role::Client(_) | Role::Playback(_) => level.set_asset(key, asset),
         }
     }
 

@@ -22,6 +22,13 @@ fn checked_kind<M: Predicted>(
     Ok(kind)
 }
 
+fn no_server(method: &'static str) -> Error {
+    Error::setting(
+        method,
+        "needs a live match, and this manager plays a recording",
+    )
+}
+
 impl PredictionManager {
     /// Sends a message, reliably and in order, to an owned identity on the server, where it arrives
     /// as a signal at the start of a tick. It is not predicted.
@@ -47,6 +54,7 @@ impl PredictionManager {
                 world.as_server(|world| world.signal(id, message));
                 Ok(())
             }
+            Role::Playback(_) => Err(no_server("send")),
         }
     }
 
@@ -109,6 +117,7 @@ impl PredictionManager {
             Role::Server(server) => {
                 server.send_from_host(Box::new(message), sent.write_within_limits(rules)?.len())
             }
+            Role::Playback(_) => Err(no_server("send_to_server")),
         }
     }
 
@@ -143,6 +152,7 @@ impl PredictionManager {
         match &self.role {
             Role::Server(server) => server.is_flushed(&self.local.world),
             Role::Client(client) => client.is_flushed(),
+            Role::Playback(_) => true,
         }
     }
 }

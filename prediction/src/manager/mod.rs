@@ -3,6 +3,7 @@
 mod diagnostics;
 mod level;
 mod messages;
+mod recordings;
 mod saves;
 mod states;
 mod tick_rate;
@@ -18,6 +19,7 @@ use crate::error::Error;
 use crate::game::Game;
 use crate::ids::IdentityId;
 use crate::local::LocalPeer;
+use crate::playback::RecordingPlayer;
 use crate::server::Server;
 use crate::transport::Transport;
 use crate::view::Timelines;
@@ -26,6 +28,7 @@ use crate::world::{ServerWorld, World};
 pub(crate) enum Role {
     Server(Box<Server>),
     Client(Box<Client>),
+    Playback(Box<RecordingPlayer>),
 }
 
 impl Role {
@@ -33,11 +36,12 @@ impl Role {
         match self {
             Self::Server(server) => Some(server.timelines(world.head())),
             Self::Client(client) => Some(client.session()?.timelines(world.head())),
+            Self::Playback(player) => player.timelines(),
         }
     }
 }
 
-/// One peer's whole predicted world: a dedicated server, a host or a client.
+/// One peer's whole predicted world: a dedicated server, a host, a client, or a recording being played.
 ///
 /// In each render frame, set the input, call [`update`](Self::update), and draw the [`view`](Self::view).
 /// Dropping it tells the other side.
@@ -100,7 +104,7 @@ impl PredictionManager {
     /// Fails once a simulation hook has panicked.
     fn check_poison(&self) -> Result<(), Error> {
         let confirmed = match &self.role {
-            Role::Server(_) => None,
+            Role::Server(_) | Role::Playback(_) => None,
             Role::Client(client) => client.session().and_then(|it| it.confirmed_world()),
         };
         match self.local.world.is_poisoned() || confirmed.is_some_and(World::is_poisoned) {
@@ -130,13 +134,21 @@ impl PredictionManager {
         if !matches!(&self.role, Role::Server(server) if server.is_closed()) {
             self.check_poison()?;
         }
-        let local = &mut self.local;
-        local
-            .presenter
-            .begin_frame(local.world.rules(), elapsed.as_secs_f32());
+        let pace = self.playback().map_or(1.0, |it| it.pace() as f32);
+        let (local, delta) = (
+            &mut self.local,
+            (elapsed.as_secs_f32() * pace).min(f32::MAX),
+        );
+        local.presenter.begin_frame(local.world.rules(), delta);
         match &mut self.role {
             Role::Server(server) => server.update(local, elapsed)?,
             Role::Client(client) => client.update(local, elapsed)?,
+            // The view must still be told of the ticks before one that can't be read.
+            Role::Playback(player) => {
+                if let Err(error) = player.update(local, elapsed) {
+                    local.world.context.fail(error);
+                }
+            }
         }
         local
             .presenter
@@ -147,6 +159,7 @@ impl PredictionManager {
         let server_tick = match &self.role {
             Role::Server(_) => Some(local.world.head()),
             Role::Client(client) => client.session().map(|it| it.newest_frame()),
+            Role::Playback(_) => None,
         };
         if let Some(tick) = server_tick {
             self.tick_rate.add(elapsed, tick);
@@ -201,7 +214,7 @@ impl PredictionManager {
         &mut self,
         action: impl FnOnce(&mut ServerWorld<'_>) -> R,
     ) -> Result<R, Error> {
-        if matches!(self.role, Role::Client(_)) {
+        if !matches!(self.role, Role::Server(_)) {
             return Err(Error::NotServer);
         }
         self.check_poison()?;
@@ -222,7 +235,9 @@ impl PredictionManager {
         match &mut self.role {
             Role::Server(server) => server.shut_down(local),
             Role::Client(client) => client.close(local, DisconnectReason::Left),
+            Role::Playback(player) => player.close(local),
         }
+        local.recording.flush();
         local.presenter.end_frame(&local.world, None);
     }
 }
@@ -233,6 +248,11 @@ impl Drop for PredictionManager {
         match &mut self.role {
             Role::Server(server) => server.close_connections(&mut self.local),
             Role::Client(client) => client.close_connection(),
+            Role::Playback(_) => {}
+        }
+        match std::thread::panicking() {
+            true => self.local.recording.flush(),
+            false => _ = self.stop_recording(),
         }
     }
 }

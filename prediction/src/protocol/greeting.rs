@@ -13,7 +13,7 @@ use crate::codec::{BitReader, BitWriter, DecodeError};
 use crate::connection::DisconnectReason;
 use crate::ids::Tick;
 
-pub(crate) const WIRE_VERSION: u16 = 4;
+pub(crate) const WIRE_VERSION: u16 = 5;
 
 /// The highest first tick that a client believes.
 pub(crate) const MAX_TICK: u64 = 1 << 39;

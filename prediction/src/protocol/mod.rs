@@ -2,6 +2,7 @@
 
 mod acks;
 mod channel;
+mod clip_part;
 mod decode;
 mod encode;
 mod endpoint;
@@ -22,6 +23,7 @@ mod visible_table;
 
 pub(crate) use acks::{AckWindow, Acks};
 pub(crate) use channel::{ChannelData, Channels, Sending, Timely};
+pub(crate) use clip_part::{ClipPart, MAX_CLIP_BYTES};
 pub(crate) use decode::decode_segment;
 pub(crate) use encode::{Chunk, TableDiff, encode_places, encode_shared};
 pub(crate) use endpoint::Endpoint;

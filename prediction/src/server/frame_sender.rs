@@ -91,6 +91,16 @@ impl FrameSender {
         self.packets.forget_before(self.baselines.floor());
     }
 
+    /// What the budget and the link allow, if either sets a limit.
+    pub fn bytes_per_tick(&self, settings: &Settings) -> Option<f64> {
+        let budget = self.credit.budget(settings);
+        let budget = budget.map(|it| f64::from(it) / f64::from(settings.tick_rate));
+        budget
+            .into_iter()
+            .chain(self.congestion.rate())
+            .reduce(f64::min)
+    }
+
     fn allowance(&mut self, now: Tick, settings: &Settings) -> Option<Allowance> {
         let (link, is_behind) = (
             (&self.congestion, &self.packets),

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::ids::PlayerId;
 use crate::local::LocalPeer;
 use crate::view::Streams;
-use crate::world::{AnyValue, History, RowRef, redact_for};
+use crate::world::{AnyValue, History, RowRef, World, redact_for};
 
 /// The most that may wait for the next update, as in a channel.
 const MAX_MAIL_BYTES: usize = 1 << 20;
@@ -16,7 +16,7 @@ const MAX_MAIL_BYTES: usize = 1 << 20;
 pub(super) struct Host {
     pub player: PlayerId,
     /// What they saw at the last tick.
-    rows: Option<Arc<VisibleRows>>,
+    pub rows: Option<Arc<VisibleRows>>,
     /// The last two ticks without the private fields of others, if the game has such fields.
     redacted: History,
     /// The messages that the next update hands over.
@@ -46,12 +46,21 @@ impl Host {
         }
     }
 
-    /// Takes what they may not see out of the tick that has just ended, before the view is told of it.
+    /// Works out what they see of the tick that has just ended.
+    pub fn look(&mut self, world: &World, history: &History, visibility: &mut Visibility) {
+        let old = self.rows.take();
+        let previous = history
+            .before(world.head())
+            .map(|tables| ClientView::new(tables, &old));
+        self.rows = visibility.visible_rows(world, self.player, previous);
+    }
+
+    /// Then takes the rest out of that tick, before the view is told of it.
     pub fn hide_and_redact(
         &mut self,
         local: &mut LocalPeer,
         history: &History,
-        visibility: &mut Visibility,
+        visibility: &Visibility,
     ) {
         let (player, tick, world) = (self.player, local.world.head(), &mut local.world);
         if world.rules().has_private_fields {
@@ -65,16 +74,13 @@ impl Host {
             let owner_of = |id| RowRef::find(&world.tables, id)?.meta().owner;
             world.output.despawns.redact_for(player, owner_of);
         }
-        let old = self.rows.take();
-        let previous = history
-            .before(tick)
-            .map(|tables| ClientView::new(tables, &old));
-        self.rows = visibility.visible_rows(world, player, previous);
-        let (groups, tables) = (&world.context.groups, &world.tables);
-        (world.output.events).retain(|it| {
-            it.audience.includes(player, groups) && visibility.sees_emitter(it, tables)
-        });
-        let hidden: Vec<_> = ClientView::new(tables, &self.rows).hidden().collect();
+        let mut events = std::mem::take(&mut world.output.events);
+        events.retain(|it| visibility.is_sent(it, player, world));
+        world.output.events = events;
+
+        let hidden: Vec<_> = ClientView::new(&world.tables, &self.rows)
+            .hidden()
+            .collect();
         let shown = self.shown(history);
         let ticks = [shown.before(tick), shown.get(tick)].map(Option::unwrap_or_default);
         local

@@ -4,6 +4,7 @@ mod allowance;
 mod baselines;
 mod callbacks;
 mod client_view;
+mod clip_sender;
 mod congestion;
 mod credential;
 mod distance;
@@ -13,6 +14,7 @@ mod frame_sender;
 mod host;
 mod inbox;
 mod input_timing;
+mod kill_cam;
 mod large_states;
 mod outside_causes;
 mod peer;
@@ -20,6 +22,7 @@ mod peers;
 mod players;
 mod press_queue;
 mod priority;
+mod recorded_tick;
 mod redacted;
 mod refresh;
 mod replication;
@@ -28,6 +31,7 @@ mod save;
 mod segment_encoder;
 mod sent_packets;
 mod session;
+mod sightings;
 mod status_sender;
 mod tick_map;
 mod tick_pacer;
@@ -40,12 +44,16 @@ use std::time::Duration;
 pub(crate) use self::callbacks::Callbacks;
 pub use self::callbacks::{Join, Leave};
 
+use self::client_view::ClientView;
 use self::host::Host;
+use self::kill_cam::KillCams;
 use self::peers::Peers;
 pub(crate) use self::players::Players;
+use self::recorded_tick::ServerTick;
 use self::replication::Replicator;
 use self::requests::carry_out_requests;
 use self::save::SavedServer;
+use self::sightings::Sighting;
 use self::tick_pacer::TickPacer;
 use crate::connection::DisconnectReason;
 use crate::error::Error;
@@ -57,13 +65,14 @@ use crate::stats::ClientStats;
 use crate::transport::Transport;
 use crate::view::Timelines;
 use crate::world::rewind::clamp_view_delay;
-use crate::world::{AnyValue, Audience, History, InputSample, World};
+use crate::world::{AnyValue, Audience, Despawns, History, InputSample, World};
 
 pub(crate) struct Server {
     peers: Peers,
     players: Players,
     replicator: Replicator,
     pacer: TickPacer,
+    kill_cams: Option<KillCams>,
     host: Option<Host>,
     /// For how long a restored match has lacked its assets.
     awaited_assets: Duration,
@@ -97,6 +106,7 @@ impl Server {
             peers: Peers::new(transport, world.rules()),
             replicator: Replicator::new(world.rules()),
             pacer: TickPacer::default(),
+            kill_cams: KillCams::new(&world.rules().settings),
             host: None,
             awaited_assets: Duration::ZERO,
             closed: false,
@@ -247,10 +257,29 @@ impl Server {
             replicator,
             &mut self.peers,
             &mut self.players,
+            &mut self.kill_cams,
         );
-        replicator.send(local, &mut self.peers, self.host.is_some());
+        let is_watched = local.recording.is_open() || self.kill_cams.is_some();
+        let mut sightings = is_watched.then(Vec::new);
+        replicator.send(
+            local,
+            &mut self.peers,
+            self.host.is_some(),
+            sightings.as_mut(),
+        );
         if let Some(host) = &mut self.host {
-            host.hide_and_redact(local, &replicator.history, &mut replicator.visibility);
+            let (world, visibility) = (&local.world, &mut replicator.visibility);
+            host.look(world, &replicator.history, visibility);
+            if let Some(sightings) = &mut sightings {
+                sightings.push(Sighting::of(host.player, &host.rows, visibility, world));
+            }
+        }
+        if let Some(sightings) = sightings {
+            self.record(local, sightings);
+        }
+        let replicator = &mut self.replicator;
+        if let Some(host) = &mut self.host {
+            host.hide_and_redact(local, &replicator.history, &replicator.visibility);
         }
         for player in self.players.forgotten.drain(..) {
             replicator.visibility.forget(player);
@@ -271,8 +300,72 @@ impl Server {
             .sessions()
             .map(|it| it.frames.baselines.floor())
             .min();
-        self.replicator
-            .forget_before(needed.unwrap_or(tick).min(tick - 1));
+        let needed = needed.unwrap_or(tick).min(tick - 1);
+        let for_kill_cams = self.kill_cams.as_ref().map_or(needed, KillCams::oldest);
+        self.replicator.forget_before(needed, for_kill_cams);
+    }
+
+    /// Gives the tick that has just ended to the recording and the kill-cams.
+    fn record(&mut self, local: &mut LocalPeer, mut sightings: Vec<Sighting>) {
+        let world = &mut local.world;
+        sightings.sort_unstable_by_key(|it| it.player);
+        let watchers = sightings.iter().map(|it| {
+            (
+                it.player,
+                ClientView::new(&world.tables, &it.rows),
+                &it.events[..],
+            )
+        });
+        let source = ServerTick {
+            context: &world.context,
+            tick: world.head(),
+            tables: &world.tables,
+            despawns: &world.output.despawns,
+            events: &world.output.events,
+            host: self.host.as_ref().map(|it| it.player),
+            watchers: watchers.collect(),
+        };
+        local.recording.record(&world.context, source.tick, &source);
+        let Some(kill_cams) = &mut self.kill_cams else {
+            return;
+        };
+        kill_cams.remember(world, sightings);
+        for (player, clip) in kill_cams.build(world, &self.replicator.history, &self.peers) {
+            if let Some(session) = self.peers.sessions_mut().find(|it| it.player == player) {
+                session.kill_cam.replace(clip);
+            } else if local.presenter.player() == Some(player) {
+                local.kill_cam = Some(clip);
+            }
+        }
+    }
+
+    /// Begins a new recording with the newest tick.
+    pub fn record_head(&self, local: &mut LocalPeer) {
+        let (world, history) = (&local.world, self.history());
+        let tables = history.get(world.head()).unwrap_or_default();
+        let clients = self
+            .peers
+            .sessions()
+            .filter_map(|it| Some((it.player, it.view(history)?)));
+        let host = self
+            .host
+            .as_ref()
+            .map(|it| (it.player, ClientView::new(tables, &it.rows)));
+        let mut watchers: Vec<_> = clients
+            .chain(host)
+            .map(|it| (it.0, it.1, &[][..]))
+            .collect();
+        watchers.sort_unstable_by_key(|it| it.0);
+        let source = ServerTick {
+            context: &world.context,
+            tick: world.head(),
+            tables,
+            despawns: &Despawns::default(),
+            events: local.presenter.undelivered_events(),
+            host: host.map(|it| it.0),
+            watchers,
+        };
+        local.recording.record(&world.context, source.tick, &source);
     }
 
     fn show_events(&self, local: &mut LocalPeer) {

@@ -10,6 +10,7 @@ use super::redacted::RedactedHistory;
 use super::refresh::Situation;
 use super::segment_encoder::{FrameSource, SegmentEncoder};
 use super::session::ClientSession;
+use super::sightings::Sighting;
 use super::status_sender::StatusSender;
 use super::visibility::Visibility;
 use crate::deterministic::StepRecorder;
@@ -64,14 +65,21 @@ impl Replicator {
         recorder.finish_step(world);
     }
 
-    pub fn send(&mut self, local: &mut LocalPeer, peers: &mut Peers, has_host: bool) {
+    /// Adds what each client is sent to `sightings`, if there are any.
+    pub fn send(
+        &mut self,
+        local: &mut LocalPeer,
+        peers: &mut Peers,
+        has_host: bool,
+        mut sightings: Option<&mut Vec<Sighting>>,
+    ) {
         let LocalPeer { world, stats, .. } = local;
         drop_unsendable_events(world);
         self.status.begin_tick(&mut world.context);
         let unsendable = report_unsendable(&world.context, &world.tables);
         let (tick, settings) = (world.head(), &world.rules().settings);
         let is_sent = settings.sends().includes(tick);
-        let needs_sight = is_sent || !world.output.events.is_empty();
+        let needs_sight = is_sent || !world.output.events.is_empty() || sightings.is_some();
         if is_sent {
             self.encoder.begin_tick();
             self.redacted.save(tick, &world.tables, world.rules());
@@ -94,11 +102,11 @@ impl Replicator {
             let rows = needs_sight
                 .then(|| self.visibility.visible_rows(world, player, previous))
                 .flatten();
+            if let Some(sightings) = &mut sightings {
+                sightings.push(Sighting::of(player, &rows, &self.visibility, world));
+            }
             let events = world.output.events.iter();
-            let events = events.filter(|it| {
-                it.audience.includes(player, &world.context.groups)
-                    && self.visibility.sees_emitter(it, &world.tables)
-            });
+            let events = events.filter(|it| self.visibility.is_sent(it, player, world));
             self.status.send(player, &world.context, to.channels);
             session.inbox.report(to.channels);
             session.events.send(
@@ -111,6 +119,10 @@ impl Replicator {
                 session
                     .steps
                     .send(recorder, world, unsendable.is_empty(), to.channels);
+            }
+            if !session.steps.needs_bulk() {
+                let rate = session.frames.bytes_per_tick(settings);
+                session.kill_cam.send(rate, to.channels);
             }
             if !is_sent {
                 return session.frames.begin(tick, settings, None);
@@ -125,8 +137,8 @@ impl Replicator {
         });
     }
 
-    pub fn forget_before(&mut self, tick: Tick) {
-        self.history.forget_before(tick);
+    pub fn forget_before(&mut self, tick: Tick, for_kill_cams: Tick) {
+        self.history.forget_before(tick.min(for_kill_cams));
         self.redacted.forget_before(tick);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::kill_cam::KillCams;
 use super::peers::Peers;
 use super::players::Players;
 use super::replication::Replicator;
@@ -19,6 +20,7 @@ pub(super) fn carry_out_requests(
     replicator: &mut Replicator,
     peers: &mut Peers,
     players: &mut Players,
+    kill_cams: &mut Option<KillCams>,
 ) {
     let deterministic = world.rules().is_deterministic();
     let (visibility, mut paused) = (&mut replicator.visibility, None);
@@ -45,6 +47,13 @@ pub(super) fn carry_out_requests(
                 let theirs = peers.sessions_mut().filter(|it| it.player == player);
                 theirs.for_each(|it| it.frames.credit.own_budget = bytes);
             }
+            Request::SendKillCam(request) => match kill_cams {
+                Some(kill_cams) => kill_cams.request(request),
+                None => {
+                    let problem = "needs a past to show: add `.kill_cam(..)` to the `Game`";
+                    world.context.fail(Error::setting("send_kill_cam", problem));
+                }
+            },
             Request::Kick(player, reason) => peers.kick(player, reason, players),
         }
     }

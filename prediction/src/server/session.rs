@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::client_view::{ClientView, VisibleRows};
+use super::clip_sender::ClipSender;
 use super::event_sender::EventSender;
 use super::frame_sender::FrameSender;
 use super::inbox::Inbox;
@@ -30,6 +31,7 @@ pub(super) struct ClientSession {
     pub ready_for: Option<u64>,
     pub frames: FrameSender,
     pub events: EventSender,
+    pub kill_cam: ClipSender,
     /// For deterministic mode.
     pub steps: StepSender,
 }
@@ -47,6 +49,7 @@ impl ClientSession {
             ready_for: None,
             frames: FrameSender::new(now, settings),
             events: EventSender::default(),
+            kill_cam: ClipSender::default(),
             steps: StepSender::default(),
         }
     }

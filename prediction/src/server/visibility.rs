@@ -221,12 +221,13 @@ impl Visibility {
     }
 
     /// Whether the player of the last [`visible_rows`](Self::visible_rows) may hear of an event.
-    pub fn sees_emitter(&self, event: &Event, tables: &[Table]) -> bool {
+    pub fn is_sent(&self, event: &Event, player: PlayerId, world: &World) -> bool {
         let is_visible = |id| {
-            let row = self.candidates.find(tables, id);
+            let row = self.candidates.find(&world.tables, id);
             row.is_some_and(|(kind, index)| self.masks[kind][index])
         };
-        !self.active || event.emitter.is_none_or(is_visible)
+        event.audience.includes(player, &world.context.groups)
+            && (!self.active || event.emitter.is_none_or(is_visible))
     }
 
     /// For a player who can't return.

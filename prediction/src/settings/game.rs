@@ -84,6 +84,7 @@ pub(crate) struct Settings {
     pub max_lag_compensation: Duration,
     pub max_relayed_lag_compensation: Duration,
     pub forward_view_offsets: bool,
+    pub kill_cam: Option<Duration>,
 }
 
 impl Default for Settings {
@@ -106,6 +107,7 @@ impl Default for Settings {
             max_lag_compensation: Duration::from_millis(150),
             max_relayed_lag_compensation: Duration::from_millis(600),
             forward_view_offsets: true,
+            kill_cam: None,
         }
     }
 }
@@ -146,6 +148,9 @@ impl Settings {
             millis(0),
             millis(2000),
         )?;
+        if let Some(length) = self.kill_cam {
+            within("kill_cam", length, millis(100), millis(30_000))?;
+        }
         within("max_players", self.max_players, 1, Self::MAX_PLAYERS)?;
         within("max_identities", self.max_identities, 1, 1_000_000)?;
         within("max_packets_per_tick", self.max_packets_per_tick, 2, 64)?;

@@ -4,7 +4,7 @@ use super::file_layouts::Fuel;
 use super::game_types::GameTypes;
 use super::transcode::Transcoder;
 use super::type_map::TypeMap;
-use crate::codec::{Data, Layouts, LoadError, StoreReader, StoreWriter, Stored};
+use crate::codec::{Data, Layouts, LoadError, MAX_LOADED_BYTES, StoreReader, StoreWriter, Stored};
 use crate::error::FileError;
 
 /// What a value counts for beside its own size: the row, box or list that it is loaded into.
@@ -62,6 +62,10 @@ impl<'a> ValueReader<'a> {
     /// Goes on with other bytes, under the same limit on memory.
     pub fn continue_with(&mut self, bytes: &'a [u8]) {
         (self.bytes.rest, self.fuel) = (bytes, Fuel::for_bytes(bytes.len()));
+    }
+
+    pub fn memory_used(&self) -> usize {
+        MAX_LOADED_BYTES - self.bytes.memory_left
     }
 
     pub fn types(&self) -> &TypeMap {

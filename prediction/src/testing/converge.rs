@@ -24,7 +24,7 @@ fn authority(manager: &PredictionManager) -> Result<&Server, Error> {
             Err(Error::Disconnected(DisconnectReason::ServerClosed))
         }
         Role::Server(server) => Ok(server),
-        Role::Client(_) => Err(Error::NotServer),
+        _ => Err(Error::NotServer),
     }
 }
 
@@ -38,7 +38,7 @@ impl Prediction {
         let session = match (&client.role, client.connection()) {
             (_, Connection::Disconnected(reason)) => return Err(Error::Disconnected(reason)),
             (Role::Client(client), _) => client.session(),
-            (Role::Server(_), _) => None,
+            _ => None,
         };
         let session = session.ok_or(Error::Disconnected(DisconnectReason::Unreachable))?;
         let (world, history) = (&client.local.world, authority(server)?.history());

@@ -1,6 +1,6 @@
 //! Finds what came and went, and why, by comparing the head before and after each change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::announcer::{Announcer, watches_modules};
 use super::deferred::Deferred;
@@ -15,6 +15,12 @@ const SWEEP_TICKS: u64 = 15;
 pub(crate) enum Cause<'a> {
     Simulation,
     Correction(&'a VerifiedStates),
+    /// The next tick of a recording. What else is new has been shown.
+    Playback {
+        spawned: &'a BTreeSet<IdentityId>,
+    },
+    /// Another moment of a recording, or another point of view.
+    Seek,
 }
 
 /// One comparison of two heads.
@@ -135,6 +141,8 @@ impl PresenceTracker {
         let mut reason = Reason::Disposed;
         match change.cause {
             Cause::Simulation => self.note_removal(context, id, None),
+            Cause::Playback { .. } if change.despawns.identity(id).is_some() => {}
+            Cause::Playback { .. } | Cause::Seek => reason = Reason::Hidden,
             Cause::Correction(verified) => {
                 let last = verified.appearances(id).next_back();
                 let reported = |what| verified.presence.has(id, what);
@@ -178,6 +186,10 @@ impl PresenceTracker {
     ) -> Reason {
         match (self.removed.remove(&(id, module)), change.cause) {
             (Some(_), Cause::Correction(_)) => Reason::RolledBack,
+            (_, Cause::Playback { spawned }) if module.is_none() && !spawned.contains(&id) => {
+                Reason::Shown
+            }
+            (_, Cause::Seek) => Reason::Shown,
             _ => Reason::Spawned,
         }
     }
@@ -206,6 +218,7 @@ impl PresenceTracker {
                 Cause::Correction(it) if last_state.is_none() && !was_verified(it) => {
                     Reason::RolledBack
                 }
+                Cause::Seek => Reason::Hidden,
                 _ => Reason::Disposed,
             };
             if last_state.is_some() {

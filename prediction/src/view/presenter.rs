@@ -13,7 +13,8 @@ use crate::ids::{IdentityId, Kind, PlayerId, Tick};
 use crate::stats::Stats;
 use crate::world::builtin::Pose;
 use crate::world::{
-    Context, History, QueryCaches, Reason, Resources, RowRef, Rules, Table, VerifiedStates, World,
+    Context, Event, History, QueryCaches, Reason, Resources, RowRef, Rules, Table, VerifiedStates,
+    World,
 };
 
 #[derive(Default)]
@@ -27,6 +28,8 @@ pub(crate) struct Presenter {
     relayed_time: f64,
     /// Whether the game has had the chance to read the streams.
     delivered: bool,
+    /// Whether it shows a recording, which is drawn even with no player.
+    is_playback: bool,
     closed: bool,
 }
 
@@ -43,6 +46,26 @@ impl Presenter {
 
     pub fn set_player(&mut self, player: PlayerId) {
         self.announcer.hooks.player = Some(player);
+    }
+
+    pub fn play_for(&mut self, viewer: Option<PlayerId>) {
+        (self.announcer.hooks.player, self.is_playback) = (viewer, true);
+    }
+
+    /// Drops all smoothing, since the view is about to show another moment.
+    pub fn forget_motion(&mut self) {
+        let held = std::mem::take(&mut self.announcer.offsets).held;
+        self.announcer.offsets.held = held;
+        self.jumps = JumpFinder::default();
+    }
+
+    /// The server's events that have yet to be handed to the game.
+    pub fn undelivered_events(&self) -> &[Event] {
+        if self.delivered {
+            &[]
+        } else {
+            &self.announcer.streams.verified
+        }
     }
 
     pub fn resources(&self) -> &Resources {
@@ -131,7 +154,7 @@ impl Presenter {
         }
         self.fade_gaps(context, timelines);
         self.place_spawns(context, timelines);
-        if let player @ Some(_) = self.player() {
+        if self.player().is_some() || self.is_playback {
             let scene = Scene {
                 context,
                 timelines,
@@ -139,7 +162,7 @@ impl Presenter {
                 offsets: &self.announcer.offsets,
                 announced: &self.announcer.modules,
                 query_caches: &self.query_caches,
-                player,
+                player: self.player(),
                 follows_ties: !context.rules.ties.is_empty(),
             };
             run_update_view(scene, &mut self.announcer.hooks);

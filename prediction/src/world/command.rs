@@ -99,6 +99,14 @@ pub(crate) enum Request {
     SetPriority(IdentityId, f32),
     /// `None` leaves it to the game's setting.
     SetBandwidth(PlayerId, Option<u32>),
+    SendKillCam(KillCamRequest),
+}
+
+#[derive(Predicted, Clone)]
+pub(crate) struct KillCamRequest {
+    pub to: PlayerId,
+    pub as_seen_by: PlayerId,
+    pub reveal: Vec<IdentityId>,
 }
 
 /// From where a player looks, for [`visible_within`](crate::Game::visible_within).

@@ -34,6 +34,8 @@ pub(crate) struct Journal {
     /// The newest tick in which the prediction read each relayed identity. A type's first id
     /// stands for all of that type.
     reads: BTreeMap<IdentityId, Tick>,
+    /// On a server with kill-cams: whose view of which tick the game has asked for.
+    pub rewound: BTreeSet<(PlayerId, Tick)>,
     /// The first mistake since the last update.
     pub error: Option<Error>,
     pub counts: HashMap<(Option<IdentityId>, Counted, bool), u32>,

@@ -27,6 +27,18 @@ impl Despawns {
         self.modules.get(&(id, module)).map(Box::as_ref)
     }
 
+    pub fn modules(&self) -> impl Iterator<Item = ((IdentityId, ModuleId), &dyn AnyModule)> {
+        self.modules.iter().map(|(ids, module)| (*ids, &**module))
+    }
+
+    pub fn add_identity(&mut self, id: IdentityId, meta: Meta, row: Box<dyn AnyRow>) {
+        self.identities.insert(id, (meta, row));
+    }
+
+    pub fn add_module(&mut self, ids: (IdentityId, ModuleId), module: Box<dyn AnyModule>) {
+        self.modules.insert(ids, module);
+    }
+
     /// Blanks what a player may not have. `owner_of` is for the identities that are still there.
     pub fn redact_for(
         &mut self,

@@ -25,6 +25,10 @@ impl Groups {
         &self.by_player
     }
 
+    pub fn set_all(&mut self, all: BTreeMap<PlayerId, Vec<PlayerGroup>>) {
+        self.by_player = all;
+    }
+
     pub fn add(&mut self, player: PlayerId, group: PlayerGroup) -> Result<(), Error> {
         let groups = self.by_player.entry(player).or_default();
         if let Err(index) = groups.binary_search(&group) {

@@ -59,8 +59,8 @@ mod view_hooks;
 
 pub(crate) use any_value::{AnyValue, Audience, Event, ValueType};
 pub(crate) use causes::Causes;
-pub(crate) use command::Request;
 pub use command::{Despawned, Spawn, Viewpoint};
+pub(crate) use command::{KillCamRequest, Request};
 pub(crate) use context::Context;
 pub(crate) use despawns::Despawns;
 pub(crate) use drawn::{Drawn, DrawnFrame, DrawnIdentity, QueryCaches};
@@ -99,6 +99,10 @@ pub(crate) use rules::{IdentityType, ModuleType, Rules, VisibleRange, index_of};
 pub use server_sim::{ServerSim, ServerWorld};
 pub use sim::{ModuleInfo, Sim};
 pub use sim_world::SimWorld;
+pub(crate) use stamps::Stamp;
+pub(crate) use stored_row::{
+    StoredEvent, game_id, load_event, load_row, store_event, store_row, without_dropped,
+};
 pub(crate) use table::{Table, copy_tables, kinds_in, players, row_mut};
 pub(crate) use tick::World;
 pub(crate) use tree::{Search, State, Visit, VisitMut};

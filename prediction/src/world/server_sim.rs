@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::command::{Command, Request, Viewpoint};
+use super::command::{Command, KillCamRequest, Request, Viewpoint};
 use super::hooks::PredictedIdentity;
 use super::iter::{IdentityMut, IdentityRef};
 use super::level::MAX_LEVEL_NAME_BYTES;
@@ -151,6 +151,22 @@ macro_rules! server_commands {
                     Ok(()) => self.push(Command::Request(Request::SetBandwidth(player, bytes))),
                     Err(error) => self.context.fail(error),
                 }
+            }
+
+            /// Sends a player the last seconds as another saw them, for
+            /// [`take_kill_cam`](crate::PredictionManager::take_kill_cam). It has only what both were
+            /// sent, and what `as_seen_by` saw of the identities in `reveal`, without their private fields.
+            ///
+            /// Nothing is sent unless both are connected. Without [`kill_cam`](crate::Game::kill_cam) it
+            /// is an error of the update.
+            pub fn send_kill_cam(
+                &self,
+                to: PlayerId,
+                as_seen_by: PlayerId,
+                reveal: impl IntoIterator<Item = IdentityId>,
+            ) {
+                let reveal = reveal.into_iter().collect();
+                self.push(Command::Request(Request::SendKillCam(KillCamRequest { to, as_seen_by, reveal })));
             }
 
             /// Removes a player from the game, and tells the client why. A host's own player stays.

@@ -1,10 +1,11 @@
 //! Shorthands for saves and recordings.
 
-use std::io::{self, Write};
+use std::io::{self, Cursor, Write};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use prediction::transport::{Link, LinkServer};
-use prediction::{Error, FileError, Game, PredictionManager};
+use prediction::{Error, FileError, Game, Playback, PredictionManager};
 
 use super::net::TICK;
 
@@ -15,6 +16,23 @@ pub fn nowhere() -> LinkServer {
 
 pub fn restore(game: Game, save: &[u8]) -> Result<PredictionManager, Error> {
     PredictionManager::restore(game, nowhere(), save)
+}
+
+pub fn play(game: Game, recording: &[u8]) -> Result<PredictionManager, Error> {
+    PredictionManager::play_recording(game, Cursor::new(recording.to_vec()))
+}
+
+/// Starts a recording, and gives its file.
+pub fn record(manager: &mut PredictionManager) -> Disk {
+    let disk = Disk::default();
+    manager.record(disk.clone()).unwrap();
+    disk
+}
+
+/// Changes the controls of a playback, and lets that take effect.
+pub fn steer(player: &mut PredictionManager, change: impl FnOnce(&mut Playback)) {
+    change(player.playback_mut().unwrap());
+    player.update(Duration::ZERO).unwrap();
 }
 
 pub fn run(manager: &mut PredictionManager, ticks: u64) {

@@ -16,10 +16,14 @@ mod motion;
 mod movers;
 mod packet_log;
 mod rig;
+mod saves;
 mod swervers;
 mod world;
 
 use anyhow::Result;
+
+pub use self::rig::best_of;
+pub use self::saves::millis;
 
 /// One number that the benchmark reports. Lower is better.
 pub struct Figure {
@@ -48,6 +52,7 @@ pub fn figures() -> impl Iterator<Item = &'static Figure> {
         heroes::FIGURES,
         lagcomp::FIGURES,
         levels::FIGURES,
+        saves::FIGURES,
     ]
     .into_iter()
     .chain(growth::FIGURES)

@@ -4,11 +4,13 @@
 
 mod dim2;
 mod dim3;
+mod kill_cam;
 
 #[test]
 fn the_same_holds_in_deterministic_mode() {
     // There, view offsets are inputs, which every client gets.
     prediction_tests::support::modes::run_again_deterministic(&[
+        "::secrets_",
         "forwarding_costs",
         "each_server_frame_carries",
         "without_forwarding",

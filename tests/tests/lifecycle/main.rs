@@ -2,6 +2,7 @@
 
 mod access;
 mod appearance;
+mod bad_files;
 mod bulk_changes;
 mod churn;
 mod churn_game;
@@ -14,6 +15,7 @@ mod match_start_and_end;
 mod messages;
 mod migrations;
 mod mispredictions;
+mod recordings;
 mod rounding_check;
 mod saved_game;
 mod saves;

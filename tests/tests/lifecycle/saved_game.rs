@@ -145,3 +145,38 @@ pub fn describe(manager: &PredictionManager) -> Vec<String> {
     let (players, paused) = (manager.players(), manager.is_paused());
     (identities.chain([format!("{tick} {level:?} {players:?} {paused}")])).collect()
 }
+
+/// All that a game's drawing code gets in one render frame. Rounded fields are left out.
+pub fn draw(manager: &mut PredictionManager) -> Vec<String> {
+    let mut lines = std::mem::take(&mut manager.view_resource_mut::<Notes>().0);
+    lines.extend(manager.view::<Hero>().map(|it| {
+        let place = (it.transform.position(), it.is_far);
+        format!(
+            "{} {} {place:?} {} {:?}",
+            it.id(),
+            it.is_owner(),
+            it.luck,
+            it.last_shot
+        )
+    }));
+    lines.extend(
+        manager
+            .view::<Shot>()
+            .map(|it| format!("{} {}", it.id(), it.age)),
+    );
+    lines.extend(manager.view_modules::<Shield>().map(|it| format!("{it:?}")));
+    let changes = manager.appeared().chain(manager.disappeared());
+    lines.extend(changes.map(|it| format!("{} {:?}", it.id(), it.reason())));
+    let events = manager.events::<Fired>().chain(manager.verified_events());
+    lines.extend(events.map(|it| format!("{it:?}")));
+    let (ticks, paused) = (
+        (manager.local_tick(), manager.view_tick()),
+        manager.is_paused(),
+    );
+    lines.push(format!(
+        "{ticks:?} {paused} {:?} {:?}",
+        manager.level(),
+        manager.players()
+    ));
+    lines
+}

@@ -5,13 +5,14 @@ use std::time::Duration;
 use prediction::Ticket;
 use prediction::prelude::*;
 use prediction::testing::{ClientId, TestNet};
+use prediction_tests::support::files::{Disk, record};
 
 use crate::checks::edges::TakenPress;
 use crate::checks::events::EventCheck;
 use crate::checks::motion::MotionCheck;
 use crate::checks::presence::PresenceCheck;
 use crate::checks::rounds::RoundCheck;
-use crate::checks::{derived, secrets};
+use crate::checks::{derived, recordings, secrets};
 use crate::frame::Frame;
 use crate::game::press_counter::{Button, PressCounter, Receipt};
 use crate::game::rounds::load_level;
@@ -61,6 +62,7 @@ pub struct ClientLoop {
     events: EventCheck,
     motion: MotionCheck,
     rounds: RoundCheck,
+    recording: Disk,
 }
 
 impl ClientLoop {
@@ -87,6 +89,7 @@ impl ClientLoop {
             events: EventCheck::default(),
             motion: MotionCheck::default(),
             rounds: RoundCheck::default(),
+            recording: record(net.client_mut(id)),
         }
     }
 
@@ -210,6 +213,9 @@ impl ClientLoop {
         self.presence.after_update(client, failures);
         derived::after_update(client, failures);
         self.events.after_update(client);
+        if let Some(kill_cam) = client.take_kill_cam() {
+            recordings::check(&kill_cam, frame.setup, failures);
+        }
     }
 
     /// The last checks, of a client that has left or that the game's end has found at rest.
@@ -221,6 +227,7 @@ impl ClientLoop {
     ) {
         let (setup, failures) = (&frame.setup, &mut *frame.failures);
         failures.now_checking(self.number, client.local_tick());
+        recordings::check(&self.recording.bytes(), *setup, failures);
         let stats = client.stats();
         if stats.desyncs > 0 {
             failures.add("no desync", format!("{:?}", stats.last_desync));

@@ -1,4 +1,4 @@
-//! What the server does to the match as a whole: groups, viewpoints, pauses and levels.
+//! What the server does to the match as a whole: groups, viewpoints, pauses, levels and kill-cams.
 
 use prediction::math::Vec3;
 use prediction::prelude::*;
@@ -29,6 +29,9 @@ impl Director {
             self.resume_at = Some(frame.now + frame.random.one_of([0.05, 0.4, 2.0]));
             server.with_world(|world| world.pause())?;
         }
+        if frame.setup.kill_cams && is_early && frame.happens(Phase::Chaos, 1.0) {
+            server.with_world(|world| send_kill_cam(world, frame.random))?;
+        }
         if !frame.setup.whole_match {
             return Ok(());
         }
@@ -42,6 +45,12 @@ impl Director {
             load_level(server);
         }
         Ok(())
+    }
+}
+
+fn send_kill_cam(world: &mut ServerWorld, random: &mut Random) {
+    if let [Some(to), Some(viewer)] = [(); 2].map(|()| random.any_of(&world.players())) {
+        world.send_kill_cam(to, viewer, random.any_of(&props_and_pawns(world)));
     }
 }
 

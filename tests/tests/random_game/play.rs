@@ -3,9 +3,11 @@
 use prediction::testing::{Link, TestNet};
 use prediction::{Error, PredictionManager, Random, ServerWorld, Ticket};
 use prediction_physics::prelude::*;
+use prediction_tests::support::files::record;
 
 use crate::checks::edges::EdgeCheck;
 use crate::checks::messages::MessageCheck;
+use crate::checks::recordings;
 use crate::checks::rounds::RoundCheck;
 use crate::client::ClientLoop;
 use crate::failures::Failures;
@@ -34,6 +36,7 @@ pub fn play(setup: Setup, failures: &mut Failures) {
     let mut random = Random::from_seed(!setup.seed);
     let (mut edges, mut messages) = (EdgeCheck::default(), MessageCheck::default());
     let mut peers = Match::new(setup);
+    let recording = record(peers.net.server_mut());
     let usual_seconds = 1.0 / random.one_of([24.0, 60.0, 60.0, 75.0, 144.0]);
     let mut frame = Frame {
         setup,
@@ -55,6 +58,8 @@ pub fn play(setup: Setup, failures: &mut Failures) {
         peers.run(&mut frame);
     }
     peers.finish(&mut frame);
+    failures.add_error("a recording plays", peers.net.server_mut().stop_recording());
+    recordings::check(&recording.bytes(), setup, failures);
 }
 
 impl Match {

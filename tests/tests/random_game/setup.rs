@@ -30,6 +30,7 @@ pub struct Setup {
     /// Whether there are groups, viewpoints, private fields, a state machine and levels.
     pub whole_match: bool,
     pub pauses: bool,
+    pub kill_cams: bool,
 }
 
 /// In ticks.
@@ -93,6 +94,7 @@ impl Setup {
             machines: random.chance(0.5),
             whole_match: random.chance(0.5),
             pauses: random.chance(0.3),
+            kill_cams: random.chance(0.3),
         }
     }
 

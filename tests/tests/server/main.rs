@@ -8,6 +8,7 @@ mod accounts;
 mod budgets;
 mod client_limits;
 mod congestion;
+mod fuzzed_files;
 mod fuzzed_match;
 mod fuzzing;
 mod game;

@@ -49,6 +49,12 @@ pub struct Knockout {
     pub at: Vec3,
 }
 
+/// The message with which a player asks for kill-cams, or for no more. Bots never do.
+#[derive(Predicted)]
+pub struct WantsKillCam(pub bool);
+
+impl Signal for WantsKillCam {}
+
 /// The signal that a ball has knocked out another.
 struct Scored;
 
@@ -73,6 +79,9 @@ pub struct Ball {
     next_grenade: TimerModule,
     score: u32,
     respawns: u32,
+    /// Who knocked it out in the last tick.
+    knocked_out_by: Option<PlayerId>,
+    wants_kill_cam: bool,
 }
 
 #[identity]
@@ -85,7 +94,17 @@ impl PredictedIdentity for Ball {
         input.movement = input.movement.clamp_length_max(1.0);
     }
 
+    fn server_simulate(&mut self, sim: &mut ServerSim) {
+        if let Some((victim, by)) = sim.owner().zip(self.knocked_out_by)
+            && self.wants_kill_cam
+        {
+            // Nothing is hidden in the arena, so there is nothing to reveal.
+            sim.send_kill_cam(victim, by, []);
+        }
+    }
+
     fn simulate(&mut self, input: &Controls, sim: &mut Sim) {
+        self.knocked_out_by = None;
         let push = Vec3::new(input.movement.x, 0.0, input.movement.y);
         self.body.add_force(push * FORCE, ForceMode::Force);
 
@@ -110,9 +129,10 @@ impl PredictedIdentity for Ball {
         if by != sim.id() {
             sim.signal(by, Scored);
         }
+        self.knocked_out_by = sim.owner_of(by);
         sim.emit(Knockout {
             victim: sim.owner(),
-            by: sim.owner_of(by),
+            by: self.knocked_out_by,
             at: self.position(),
         });
         self.respawn(sim);
@@ -128,6 +148,11 @@ impl PredictedIdentity for Ball {
         if sim.module::<Burn>().is_none() {
             sim.add_module(Burn::lit_by(ignite.by));
         }
+    }
+
+    #[on]
+    fn asked(&mut self, wants: &WantsKillCam, _sim: &mut Sim) {
+        self.wants_kill_cam = wants.0;
     }
 
     #[on]
@@ -157,6 +182,8 @@ impl Ball {
             next_grenade: TimerModule::new(),
             score: 0,
             respawns: 0,
+            knocked_out_by: None,
+            wants_kill_cam: false,
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! | File | Shows how to use |
 //! | --- | --- |
-//! | `ball.rs` | an input, a body, a policy and a teleport |
+//! | `ball.rs` | an input, a body, a policy, a teleport and a kill-cam |
 //! | `weapon.rs` | lag compensation and events |
 //! | `health.rs` | signals, and a static and a dynamic module |
 //! | `grenade.rs` | a predicted spawn, a projectile and a query |
@@ -14,10 +14,12 @@ mod health;
 mod level;
 mod weapon;
 
-pub use ball::{Ball, Controls, Knockout};
+pub use ball::{Ball, Controls, Knockout, WantsKillCam};
 pub use grenade::{Explosion, Grenade};
 pub use health::{Burn, Health};
 pub use level::{Block, Crate, HALF_WIDTH};
+use std::time::Duration;
+
 use prediction::Replication;
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
@@ -29,6 +31,8 @@ pub const TICK_RATE: u32 = 60;
 /// The most bots in a match. There is room for one more player.
 pub const MAX_BOTS: u16 = 128;
 
+const KILL_CAM_LENGTH: Duration = Duration::from_millis(2500);
+
 /// The game, as every peer builds it. Clients take the server's seed.
 pub fn game(seed: u64, replication: Replication) -> Game {
     Game::new("arena")
@@ -36,6 +40,7 @@ pub fn game(seed: u64, replication: Replication) -> Game {
         .max_players(usize::from(MAX_BOTS) + 1)
         .seed(seed)
         .replication(replication)
+        .kill_cam(KILL_CAM_LENGTH)
         .plugin(Physics3d::default())
         .identity::<Block>()
         .identity::<Crate>()
@@ -47,6 +52,7 @@ pub fn game(seed: u64, replication: Replication) -> Game {
         .event::<Rewound>()
         .event::<Explosion>()
         .event::<Knockout>()
+        .message::<WantsKillCam>()
         .on_start(level::build)
         .on_join(|world, join| {
             let ball = Ball::at(level::start_of(join.player()));

@@ -1,5 +1,6 @@
 //! A server and its clients in one process, on a simulated link.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -7,6 +8,7 @@ use prediction::testing::{ClientId, Link, TestNet};
 use prediction::{Error, JoinRequest, Replication};
 
 use super::policies::Policies;
+use super::recording::record;
 use crate::arena::bot::Bot;
 use crate::arena::game::{Ball, Controls, TICK_RATE, game};
 use crate::arena::hit_counts::HitCounts;
@@ -50,8 +52,9 @@ pub struct EmbeddedMatch {
 
 impl EmbeddedMatch {
     /// Has bots play for `length`, as fast as they can.
-    pub fn run(settings: Settings, length: Duration) -> Result<Report> {
+    pub fn run(settings: Settings, length: Duration, record_to: Option<&Path>) -> Result<Report> {
         let mut embedded = Self::start(settings, Bot::new)?;
+        record(embedded.net.server_mut(), record_to)?;
         while embedded.ticks < in_ticks(length) {
             embedded.advance(TICK)?;
         }
@@ -139,6 +142,7 @@ impl EmbeddedMatch {
 
     /// Lets the game come to rest, and checks that the clients have converged.
     pub fn finish(mut self) -> Result<Report> {
+        self.net.server_mut().stop_recording()?;
         let after = Totals::of(&self.net, &self.clients);
         for client in &self.clients {
             self.net.client_mut(*client).set_input(Controls::default());

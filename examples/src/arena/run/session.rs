@@ -35,6 +35,14 @@ impl Session {
         }
     }
 
+    /// The server if it is in this process, or else the person's client.
+    pub fn best_informed(&mut self) -> &mut PredictionManager {
+        match self {
+            Self::Embedded(embedded, _) => embedded.net().server_mut(),
+            Self::Joined(joined) => joined.client(),
+        }
+    }
+
     /// Runs one update, and says whether the match goes on.
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
         match self {

@@ -1,5 +1,6 @@
 //! One peer to a process, over UDP and in real time.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -10,6 +11,7 @@ use prediction::{DisconnectReason, Replication, Stats};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::frame_limiter::FrameLimiter;
+use super::recording::record;
 use crate::arena::bot::Bot;
 use crate::arena::game::{Ball, game};
 use crate::arena::hit_counts::HitCounts;
@@ -22,6 +24,7 @@ pub fn serve(
     length: Option<Duration>,
     seed: u64,
     replication: Replication,
+    record_to: Option<&Path>,
 ) -> Result<Report> {
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGTERM, SIGINT] {
@@ -30,6 +33,7 @@ pub fn serve(
     let socket = UdpServer::bind(address).with_context(|| format!("cannot serve on {address}"))?;
     println!("listening on {}", socket.local_addr());
     let mut server = PredictionManager::server(game(seed, replication), socket)?;
+    record(&mut server, record_to)?;
 
     let (start, mut frame_limiter) = (Instant::now(), FrameLimiter::start());
     let (mut odometer, mut client_ticks) = (Odometer::default(), 0);
@@ -41,6 +45,7 @@ pub fn serve(
     }
     let stats = server.stats();
     server.disconnect();
+    server.stop_recording()?;
     Ok(Report {
         convergence: Convergence::Unchecked {
             verified_ticks: stats.ticks,
@@ -135,6 +140,7 @@ impl JoinedMatch {
         };
         let after = self.client.stats();
         self.client.disconnect();
+        self.client.stop_recording()?;
         let ticks = after.ticks - before.ticks;
         Ok(Report {
             convergence: Convergence::Unchecked {

@@ -4,8 +4,8 @@
 use std::f32::consts::TAU;
 
 use macroquad::prelude::{
-    Camera, Color, KeyCode, MouseButton, RenderPass, is_mouse_button_down, mouse_position,
-    screen_height, screen_width,
+    Camera, Color, KeyCode, MouseButton, Rect, RenderPass, is_mouse_button_down, mouse_position,
+    screen_dpi_scale, screen_height, screen_width,
 };
 use prediction::PredictionManager;
 use prediction::math::camera::rh::proj::opengl;
@@ -86,14 +86,7 @@ impl OrbitCamera {
         let heading = Quat::from_rotation_y(self.yaw);
         let rotation = heading * Quat::from_rotation_x(-self.pitch);
         let eye = self.focus + heading * Vec3::NEG_Z * LOOK_AHEAD + rotation * Vec3::Z * DISTANCE;
-        let size = Vec2::new(screen_width(), screen_height()).max(Vec2::ONE);
-        let projection = opengl::perspective(FIELD_OF_VIEW, size.x / size.y, NEAR, 100.0);
-        CameraView {
-            eye,
-            size,
-            matrix: projection * Mat4::from_rotation_translation(rotation, eye).inverse(),
-            tests_depth: true,
-        }
+        CameraView::new((eye, rotation), None)
     }
 }
 
@@ -102,11 +95,38 @@ impl OrbitCamera {
 pub struct CameraView {
     pub eye: Vec3,
     size: Vec2,
+    /// The part of the window that it draws in, if not all.
+    inset: Option<Rect>,
     matrix: Mat4,
     tests_depth: bool,
 }
 
 impl CameraView {
+    /// Looks along the rotation's negative z.
+    pub fn new((eye, rotation): (Vec3, Quat), inset: Option<Rect>) -> Self {
+        let size = inset.map_or([screen_width(), screen_height()], |it| [it.w, it.h]);
+        let size = Vec2::from(size).max(Vec2::ONE);
+        let mut projection = opengl::perspective(FIELD_OF_VIEW, size.x / size.y, NEAR, 100.0);
+        if inset.is_some() {
+            // It shares the window's depths, so it takes the nearest tenth, where the scene has nothing.
+            let squeeze = Mat4::from_translation(Vec3::NEG_Z * 0.9)
+                * Mat4::from_scale(Vec3::new(1.0, 1.0, 0.1));
+            projection = squeeze * projection;
+        }
+        Self {
+            eye,
+            size,
+            inset,
+            matrix: projection * Mat4::from_rotation_translation(rotation, eye).inverse(),
+            tests_depth: true,
+        }
+    }
+
+    /// Whether it draws in a part of the window.
+    pub fn is_inset(&self) -> bool {
+        self.inset.is_some()
+    }
+
     /// For layers that lie in one plane, and cover each other in the order of drawing.
     pub fn without_depth(self) -> Self {
         Self {
@@ -115,12 +135,15 @@ impl CameraView {
         }
     }
 
-    /// A point's pixel, and the pixels to a metre there. Nothing if it is behind the camera.
+    /// A point's pixel, and the pixels to a metre there. Nothing if it is behind the camera, or
+    /// outside an inset.
     pub fn project(&self, point: Vec3) -> Option<(Vec2, f32)> {
         let clip = self.matrix * point.extend(1.0);
         let pixel = (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) * self.size / 2.0;
         let scale = self.size.y / 2.0 / (FIELD_OF_VIEW / 2.0).tan() / clip.w;
-        (clip.w > NEAR).then_some((pixel, scale))
+        let corner = self.inset.map_or(Vec2::ZERO, |it| Vec2::new(it.x, it.y));
+        let is_inside = self.inset.is_none() || pixel == pixel.clamp(Vec2::ZERO, self.size);
+        (clip.w > NEAR && is_inside).then_some((corner + pixel, scale))
     }
 
     /// The ray from the eye through a pixel.
@@ -168,6 +191,12 @@ impl Camera for CameraView {
     }
 
     fn viewport(&self) -> Option<(i32, i32, i32, i32)> {
-        None
+        let area = self.inset?;
+        let from_bottom = [area.x, screen_height() - area.bottom(), area.w, area.h];
+        Some(
+            from_bottom
+                .map(|it| (it * screen_dpi_scale()) as i32)
+                .into(),
+        )
     }
 }

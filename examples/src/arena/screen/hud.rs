@@ -83,6 +83,7 @@ impl Hud {
         }
         match client.view::<Ball>().find(|ball| ball.is_owner()) {
             Some(ball) => draw_status(painter, &ball),
+            None if client.playback().is_some() => {}
             None => painter.centred(
                 "Connecting…",
                 middle,

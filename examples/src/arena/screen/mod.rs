@@ -5,8 +5,10 @@ mod debug_draw;
 mod effects;
 mod hud;
 mod input;
+mod kill_cam;
 mod meshes;
 mod players;
+mod recording;
 mod scene;
 
 use std::time::Duration;
@@ -18,7 +20,9 @@ use self::camera::OrbitCamera;
 use self::debug_draw::DebugDraw;
 use self::effects::Effects;
 use self::hud::Hud;
+use self::kill_cam::KillCamInset;
 use self::meshes::Lighting;
+pub use self::recording::watch;
 use super::game::{Ball, TICK_RATE};
 use super::report::Report;
 use super::run::Session;
@@ -38,6 +42,7 @@ pub async fn play(
     let (mut orbit, mut effects) = (OrbitCamera::default(), Effects::default());
     let (mut hud, mut debug_draw) = (Hud::default(), DebugDraw::default());
     let (mut net_graph, mut plots) = (NetGraph::default(), true);
+    let mut inset = KillCamInset::default();
     show_mouse(false);
 
     let mut frames = RenderFrames::start(length);
@@ -46,6 +51,7 @@ pub async fn play(
         // rewinds to.
         let controls = input::read(session.client(), &orbit);
         session.client().set_input(controls);
+        inset.kill_cam.is_off ^= is_key_pressed(KeyCode::K);
         let network_keys = adjust_network(&mut session, &mut conditions)?;
         debug_draw.take_keys();
         plots ^= is_key_pressed(KeyCode::Tab);
@@ -58,6 +64,7 @@ pub async fn play(
             if !session.advance(elapsed)? {
                 break 'frames;
             }
+            inset.update(session.client(), elapsed)?;
             let (client, seconds) = (&*session.client(), elapsed.as_secs_f32());
             effects.update(client, seconds);
             debug_draw.update(client, seconds);
@@ -72,8 +79,10 @@ pub async fn play(
         effects.draw(&camera_view);
         debug_draw.draw(client, &camera_view, &painter);
         hud.draw(client, &camera_view, &painter);
+        inset.draw(client.local_player(), &lighting, &painter);
         let mut view_keys = debug_draw.keys();
         view_keys.extend([
+            KeyHint::switch("K", "kill-cam", !inset.kill_cam.is_off),
             KeyHint::switch("Tab", "plots", plots),
             KeyHint::action("Esc", "quit"),
         ]);

@@ -24,7 +24,9 @@ const RAIL_HEIGHT: f32 = 0.6;
 const TILE: f32 = 2.0;
 
 pub fn draw(client: &PredictionManager, camera_view: &CameraView, lighting: &Lighting) {
-    paint::sky(SKY[0], SKY[1]);
+    if !camera_view.is_inset() {
+        paint::sky(SKY[0], SKY[1]);
+    }
 
     set_camera(&camera_view.without_depth());
     let mut floor = Quads::default();

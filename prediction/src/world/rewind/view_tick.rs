@@ -80,6 +80,9 @@ impl SimWorld<'_> {
         if !context.rules.rewinds || !delays.window(context.tick).contains(&tick) {
             return None;
         }
+        if context.rules.settings.kill_cam.is_some() && context.client.is_none() {
+            context.journal().rewound.insert((player, tick));
+        }
         let delay = match context.predicting_player() {
             Some(local) if local != player => {
                 let forwarded = context.rules.settings.forward_view_offsets;

@@ -6,6 +6,7 @@ pub mod events;
 pub mod messages;
 pub mod motion;
 pub mod presence;
+pub mod recordings;
 pub mod rounds;
 pub mod saves;
 pub mod secrets;

@@ -10,6 +10,8 @@ pub mod rounds;
 pub mod states;
 pub mod view_log;
 
+use std::time::Duration;
+
 use prediction::StateChanged;
 use prediction::math::Vec3;
 use prediction::prelude::*;
@@ -39,6 +41,7 @@ pub fn game(setup: Setup) -> Game {
         .send_rate(setup.send_rate)
         .replay(setup.replay)
         .max_packets_per_tick(setup.max_packets_per_tick)
+        .kill_cam(Duration::from_secs(1))
         .plugin(Physics3d::default())
         .resource(setup)
         .view_resource(ViewLog::default())
