@@ -52,7 +52,7 @@ pub enum DisconnectReason {
     Left,
 }
 
-/// The secret with which a player returns to a running server as the same [`PlayerId`].
+/// The secret with which a player returns to a server, or to one restored from its save, as the same [`PlayerId`].
 ///
 /// [`PlayerId`]: crate::PlayerId
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -25,6 +25,7 @@ impl PredictionManager {
     ///
     /// # Errors
     /// [`Error::Assets`] on a client with [`missing_assets`](Self::missing_assets). It has then not finished.
+    /// A restored server that has any fails too.
     pub fn finish_loading(&mut self, name: &str) -> Result<(), Error> {
         let level = &mut self.local.world.context.level;
         if level.info.name == name {
@@ -77,7 +78,8 @@ impl PredictionManager {
     }
 
     /// On a client, the keys of the server's assets that it lacks, or has other data for. While there
-    /// are any, it predicts nothing.
+    /// are any, it predicts nothing. On a [restored](Self::restore) server, those that the saved match
+    /// had. In a playback, those that the recorded one had.
     pub fn missing_assets(&self) -> impl Iterator<Item = &str> {
         self.local.world.context.level.missing_assets()
     }

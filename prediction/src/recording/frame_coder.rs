@@ -58,6 +58,9 @@ impl<C: RangeCoder> FrameCoder<C> {
     }
 
     fn count_bytes(&mut self, bytes: usize) -> Result<(), LoadError> {
+        if self.values.coder.is_past_end() {
+            return Err(LoadError::Invalid);
+        }
         self.bytes += bytes;
         self.values.room = MAX_FRAME_BYTES
             .checked_sub(self.bytes)

@@ -111,6 +111,11 @@ pub(super) trait RangeCoder {
     const WRITES: bool;
 
     fn code(&mut self, bit: bool, odds_of_one: u16) -> bool;
+
+    /// If so, what a reader has given since the end of its bytes is arbitrary.
+    fn is_past_end(&self) -> bool {
+        false
+    }
 }
 
 /// The codes that are still possible, both ends included.
@@ -191,15 +196,15 @@ impl RangeReader {
         self.code = u32::from_be_bytes(first.copied().unwrap_or_default());
         (self.interval, self.next) = (Interval::WHOLE, start + 4);
     }
-
-    /// If so, what it has given since the end is arbitrary.
-    pub fn is_past_end(&self) -> bool {
-        self.next > self.bytes.len()
-    }
 }
 
 impl RangeCoder for RangeReader {
     const WRITES: bool = false;
+
+    #[inline]
+    fn is_past_end(&self) -> bool {
+        self.next > self.bytes.len()
+    }
 
     #[inline]
     fn code(&mut self, _: bool, odds_of_one: u16) -> bool {

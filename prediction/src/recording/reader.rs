@@ -97,11 +97,7 @@ impl RecordingReader {
     fn decode_next(&mut self) -> Result<(), FileError> {
         self.coder.begin_frame();
         while self.coder.step(Step::Keep, Default::default(), &[])? {}
-        self.coder.end_frame([&[]; 3])?;
-        match self.coder.values.coder.is_past_end() {
-            true => Err(FileError::damaged("a chunk ends before its ticks do")),
-            false => Ok(()),
-        }
+        Ok(self.coder.end_frame([&[]; 3])?)
     }
 }
 

@@ -89,6 +89,9 @@ impl<C: RangeCoder> ValueCoder<C> {
     #[inline]
     fn put(&mut self, bytes: &[u8]) -> Result<(), LoadError> {
         if !C::WRITES {
+            if self.coder.is_past_end() {
+                return Err(LoadError::Invalid);
+            }
             if self.out.len() + bytes.len() > self.room {
                 return Err(LoadError::TooLarge);
             }

@@ -132,7 +132,7 @@ impl Server {
         let server = SavedServer {
             players: self.players.to_saved(),
             host: self.host.as_ref().map(|it| it.player),
-            visibility: self.replicator.visibility.to_saved(),
+            visibility: self.replicator.visibility.to_saved(&world.tables),
             priorities: self.replicator.priorities.clone().into_iter().collect(),
             fraction: self.pacer.fraction(),
         };

@@ -59,18 +59,21 @@ pub(super) struct Visibility {
 }
 
 impl Visibility {
-    pub fn to_saved(&self) -> SavedVisibility {
+    /// Without the despawned identities that have yet to be pruned.
+    pub fn to_saved(&self, tables: &[Table]) -> SavedVisibility {
         fn listed<K: Copy>(
             all: &BTreeMap<K, BTreeMap<IdentityId, bool>>,
+            tables: &[Table],
         ) -> Vec<(K, IdentityId, bool)> {
             let flat = all
                 .iter()
                 .flat_map(|(key, ids)| ids.iter().map(|it| (*key, *it.0, *it.1)));
-            flat.collect()
+            flat.filter(|it| RowRef::find(tables, it.1).is_some())
+                .collect()
         }
         SavedVisibility {
-            for_players: listed(&self.exceptions),
-            for_groups: listed(&self.group_exceptions),
+            for_players: listed(&self.exceptions, tables),
+            for_groups: listed(&self.group_exceptions, tables),
             hidden_by_default: self.hidden_by_default.iter().copied().collect(),
             viewpoints: self.chosen_viewpoints.clone().into_iter().collect(),
         }

@@ -26,7 +26,7 @@ const MAX_PLANS: usize = 1 << 12;
 impl From<LoadError> for FileError {
     fn from(error: LoadError) -> Self {
         match error {
-            LoadError::Invalid => Self::damaged("a value does not fit its layout"),
+            LoadError::Invalid => Self::damaged("its values do not fit their layouts"),
             LoadError::EqualKeys => Self::lost(
                 "",
                 "two entries of a map or a set have the same key: `convert` the field",

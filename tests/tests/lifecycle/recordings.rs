@@ -60,11 +60,16 @@ fn playback_gives_the_view_the_hooks_and_the_events_of_live_play() {
     assert!(player.playback().unwrap().is_finished());
 }
 
-/// What is in view, without what has come and gone.
-fn picture(player: &mut PredictionManager) -> Vec<String> {
-    player.update(Duration::ZERO).unwrap();
-    player.view_resource_mut::<Notes>().0.clear();
-    draw(player)
+/// The hero's place, and all else that is in view.
+fn picture(player: &PredictionManager) -> (Vec3, String) {
+    let shots: Vec<_> = player.view::<Shot>().map(|it| (it.id(), it.age)).collect();
+    let luck: Vec<_> = player.view::<Hero>().map(|it| it.luck).collect();
+    let shields = player.view_modules::<Shield>().count();
+    let status = (player.local_tick(), player.is_paused(), player.level());
+    (
+        place(player),
+        format!("{shots:?} {luck:?} {shields} {status:?}"),
+    )
 }
 
 #[test]
@@ -72,8 +77,8 @@ fn a_seek_either_way_shows_what_playing_there_shows() {
     let recording = hosted(&uneven_frames()).0;
     let (mut player, mut pictures) = (play(game(), &recording).unwrap(), Vec::new());
     while !player.playback().unwrap().is_finished() {
-        player.update(ms(130)).unwrap();
-        pictures.push((player.playback().unwrap().position(), picture(&mut player)));
+        player.update(Duration::from_micros(130_010)).unwrap();
+        pictures.push((player.playback().unwrap().position(), picture(&player)));
     }
     let mut in_view = player.view::<Shot>().count() as i64;
     for index in (0..pictures.len()).map(|it| it * 37 % pictures.len()) {
@@ -85,13 +90,13 @@ fn a_seek_either_way_shows_what_playing_there_shows() {
         in_view += player.appeared().count() as i64 - player.disappeared().count() as i64;
         assert_eq!(in_view, player.view::<Shot>().count() as i64);
         // A position is in whole nanoseconds, so the blend may differ in its last bits.
-        let shots = |it: &[String]| it.iter().filter(|it| it.split(' ').count() == 2).count();
-        assert_eq!(
-            shots(&picture(&mut player)),
-            shots(expected),
-            "{position:?}"
-        );
+        assert!(picture(&player).0.distance(expected.0) < 1e-5);
+        assert_eq!(picture(&player).1, expected.1);
     }
+    let notes = &player.view_resource::<Notes>().0;
+    let count = |what| notes.iter().filter(|it| it.starts_with(what)).count();
+    let shields = player.view_modules::<Shield>().count();
+    assert_eq!(count("shield appeared"), count("shield disposed") + shields);
 }
 
 /// The hero's place after each game tick.

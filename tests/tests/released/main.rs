@@ -5,6 +5,10 @@
 mod checksums;
 mod stored_formats;
 
+#[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
+#[rustfmt::skip]
+mod files_1;
+
 // It can't follow new lints, deprecations or styles. Allow those here.
 #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
 #[rustfmt::skip]

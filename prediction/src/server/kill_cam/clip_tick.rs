@@ -195,8 +195,14 @@ impl<'a> ClipTick<'a> {
                 && matches!(event.audience, Audience::Everyone);
             got(*viewer, *index) && (got(*receiver, *index) || is_revealed)
         });
+        // The viewer's own shots come as their targets are drawn, even from a relayed shooter.
+        let is_foreign = move |id: &IdentityId| {
+            self.find(*id, tick)
+                .is_none_or(|it| it.meta().owner != Some(*viewer))
+        };
         let own_timeline = move |it: &Event| {
             it.emitter
+                .filter(is_foreign)
                 .map_or(0, |id| self.timeline(id, [tick, tick - 1]))
         };
         allowed
