@@ -4,6 +4,9 @@
 //! cargo run -p prediction-tests --example write_files -- FOLDER
 //! ```
 
+// It is frozen.
+#[allow(warnings, clippy::all)]
+#[rustfmt::skip]
 #[path = "../tests/released/files_1/game.rs"]
 mod game;
 

@@ -1,6 +1,7 @@
 //! A client's ticks as a recording takes them: what the server has confirmed, with the gaps filled in.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 use crate::codec::RangeSet;
 use crate::ids::{IdentityId, Kind, Tick};
@@ -10,12 +11,15 @@ use crate::world::{AnyRow, Context, Event, History, Mode, Reason, RowRef, Verifi
 
 /// Beyond this many, events are left out.
 const MAX_WAITING_EVENTS: usize = 1 << 16;
+const LONGEST_BLENDED_LOSS: Duration = Duration::from_millis(250);
 
 /// What a client that records keeps between its updates.
 #[derive(Default)]
 pub(super) struct ClientRecording {
     first: Option<Tick>,
     next: Option<Tick>,
+    /// As of the last tick that a server frame had. Newer news may be of later ticks.
+    status: Option<RecordedMatch>,
     /// The server's, until their ticks are recorded.
     events: VecDeque<Event>,
     /// What has lately been shown or hidden, and so did not spawn or despawn then.
@@ -51,7 +55,17 @@ impl ClientRecording {
         let (first, context) = (*self.first.get_or_insert(newest), &local.world.context);
         for tick in (self.next.unwrap_or(first).0..newest.0 + u64::from(is_last)).map(Tick) {
             let due = self.events.iter().take_while(|it| it.tick <= tick).count();
+            let now = RecordedMatch::of(context, tick, context.client);
+            let is_due = verified.at(tick).is_some() && now.level.since <= tick;
+            let status = match self.status.take().filter(|_| !is_due) {
+                Some(earlier) => RecordedMatch {
+                    pauses: now.pauses,
+                    ..earlier
+                },
+                None => now,
+            };
             let source = ClientTick {
+                status: self.status.insert(status),
                 context,
                 tick,
                 is_first: self.next.is_none(),
@@ -68,6 +82,7 @@ impl ClientRecording {
 }
 
 struct ClientTick<'a> {
+    status: &'a RecordedMatch,
     context: &'a Context,
     tick: Tick,
     is_first: bool,
@@ -136,8 +151,12 @@ impl<'a> ClientTick<'a> {
         let mut write =
             |state: &dyn AnyRow, stamp| frame.identity((id, is_spawned), &identity, (state, stamp));
         let next = (since < self.tick).then(|| self.verified.around(id, self.tick.as_f64())[1]);
+        // What can't blend changes at a gap's start, so through an outage everything stands still.
+        let settings = &self.context.rules.settings;
+        let longest = settings.sends().interval() + settings.ticks(LONGEST_BLENDED_LOSS);
         let blends = |it: &(Tick, RowRef<'_>)| {
-            (it.1.meta().resets, it.1.carrier()) == (meta.resets, row.carrier())
+            it.0.since(since) <= longest
+                && (it.1.meta().resets, it.1.carrier()) == (meta.resets, row.carrier())
         };
         match next.flatten().filter(blends) {
             Some((until, next)) => {
@@ -153,7 +172,7 @@ impl<'a> ClientTick<'a> {
 
 impl TickSource for ClientTick<'_> {
     fn status(&self) -> RecordedMatch {
-        RecordedMatch::of(self.context, self.tick, self.context.client)
+        self.status.clone()
     }
 
     fn write(&self, frame: &mut FrameWriter<'_>) {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{PredictionManager, Role};
 use crate::connection::{Connection, DisconnectReason, Ticket};
 use crate::ids::{Kind, PlayerId, Tick};
+use crate::playback::Playback;
 use crate::stats::Stats;
 use crate::world::builtin::PlayerViewDelay;
 use crate::world::rewind::ViewTick;
@@ -161,7 +162,8 @@ impl PredictionManager {
     /// The length of a tick, rounded up so that an update this long runs one on a server.
     #[must_use]
     pub fn tick_duration(&self) -> Duration {
-        let rate = self.local.world.rules().settings.tick_rate;
+        let own = self.local.world.rules().settings.tick_rate;
+        let rate = self.playback().map_or(own, Playback::tick_rate);
         Duration::from_nanos(1_000_000_000u64.div_ceil(rate.into()))
     }
 

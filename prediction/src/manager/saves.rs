@@ -35,8 +35,8 @@ impl PredictionManager {
         Self::restored(game, Box::new(transport), bytes, false)
     }
 
-    /// [`restore`](Self::restore) for a host, who is the saved host's player. If a dedicated server made
-    /// the save, the host joins as a new player.
+    /// [`restore`](Self::restore) for a host, who is the saved host's player. If the match never
+    /// had one, the host joins as a new player.
     ///
     /// # Errors
     /// As for `restore`, and if `on_join` rejects a new host.

@@ -123,12 +123,16 @@ impl Playback {
     }
 
     /// Shows only the identities, fields and events that a player was sent, with that player as the
-    /// local one. `None` shows all that the recording has.
+    /// local one. That is nothing while they were not connected. `None` shows all that the recording has.
     pub fn set_point_of_view(&mut self, player: impl Into<Option<PlayerId>>) {
         let viewer = player.into();
         if std::mem::replace(&mut self.viewer, viewer) != viewer && self.has_begun {
             self.seek = Some(self.head);
         }
+    }
+
+    pub(crate) fn tick_rate(&self) -> u32 {
+        self.index.tick_rate
     }
 
     /// How fast the time of the view passes.

@@ -15,6 +15,8 @@ use crate::world::{Event, RowRef, World, game_id, load_event, load_row, without_
 pub(super) struct FrameLoader {
     pub reader: RecordingReader,
     transcoder: Transcoder,
+    /// Whether the viewer was connected in the tick that was loaded last.
+    is_connected: bool,
 }
 
 /// What a tick has beside the world's tables and despawns.
@@ -30,7 +32,11 @@ pub(super) struct LoadedTick {
 impl FrameLoader {
     pub fn open(source: Box<dyn RecordingSource>, world: &World) -> Result<Self, FileError> {
         let (reader, transcoder) = RecordingReader::open(source, &world.rules().stored)?;
-        Ok(Self { reader, transcoder })
+        Ok(Self {
+            reader,
+            transcoder,
+            is_connected: true,
+        })
     }
 
     pub fn may_lose_data(&self) -> bool {
@@ -60,10 +66,18 @@ impl FrameLoader {
         if anew {
             world.tables = world.rules().empty_tables();
         }
+        let was_connected = self.is_connected;
         if anew || status.is_changed {
             from.continue_with(&status.newest);
-            loaded.viewer = load_status(from.read()?, world);
+            let status: RecordedMatch = from.read()?;
+            (loaded.viewer, self.is_connected) =
+                (status.viewer, is_seen_by(&status.connected, viewer));
+            load_status(status, world);
         }
+        let (onlooker, is_all_new) = (
+            (viewer, self.is_connected),
+            anew || was_connected != self.is_connected,
+        );
         world.set_head(tick);
         for id in hidden {
             let id = game_id(*id, from)?;
@@ -78,12 +92,12 @@ impl FrameLoader {
             ..
         } in rows
         {
-            if (anew || values.is_changed)
+            if (is_all_new || values.is_changed)
                 && let Some(id) = game_id(*id, from)?
             {
                 let before = from.memory_used();
                 from.continue_with(&values.newest);
-                load_identity((id, *presence), viewer, world, from)?;
+                load_identity((id, *presence), onlooker, world, from)?;
                 loaded
                     .spawned
                     .extend((*presence == Presence::Spawned).then_some(id));
@@ -111,7 +125,7 @@ impl FrameLoader {
             &[]
         });
         while !from.is_empty() {
-            let is_seen = is_seen_by(&from.read()?, viewer);
+            let is_seen = is_seen_by(&from.read()?, viewer) && self.is_connected;
             let event = load_event(tick, world.rules(), from)?;
             loaded.events.extend(event.filter(|_| is_seen));
         }
@@ -120,7 +134,7 @@ impl FrameLoader {
     }
 }
 
-fn load_status(status: RecordedMatch, world: &mut World) -> Option<PlayerId> {
+fn load_status(status: RecordedMatch, world: &mut World) {
     let context = &mut world.context;
     context.change_pauses(|pauses| {
         *pauses = Default::default();
@@ -128,7 +142,6 @@ fn load_status(status: RecordedMatch, world: &mut World) -> Option<PlayerId> {
     });
     context.groups.set_all(status.groups);
     (context.level.info, context.level.wanted) = (status.level, status.assets);
-    status.viewer
 }
 
 fn remove(id: IdentityId, world: &mut World) {
@@ -140,7 +153,7 @@ fn remove(id: IdentityId, world: &mut World) {
 
 fn load_identity(
     (id, presence): (IdentityId, Presence),
-    viewer: Option<PlayerId>,
+    (viewer, is_connected): (Option<PlayerId>, bool),
     world: &mut World,
     from: &mut ValueReader<'_>,
 ) -> Result<(), FileError> {
@@ -150,13 +163,16 @@ fn load_identity(
         &mut world.tables[id.kind().index()],
     );
     let is_despawned = presence == Presence::Despawned;
+    // The list of players stays, for a game to choose another from.
+    let is_seen =
+        id.kind() == Kind::PLAYERS || (is_connected && is_seen_by(&identity.seen_by, viewer));
     let index = match table.roster.find(id) {
-        Some(index) if is_despawned || is_seen_by(&identity.seen_by, viewer) => index,
+        Some(index) if is_despawned || is_seen => index,
         Some(index) => {
             table.remove(index);
             return Ok(());
         }
-        None if !is_despawned && is_seen_by(&identity.seen_by, viewer) => table.add(id, meta, None),
+        None if !is_despawned && is_seen => table.add(id, meta, None),
         None => return Ok(()),
     };
     table.set_meta(index, meta);

@@ -71,6 +71,8 @@ struct Outgoing {
     sends: u8,
     /// Set if it is worth sending in every tick at first, and not at all in the end.
     timely: Option<Timely>,
+    /// Set if it gets no copies, however short it is.
+    is_patient: bool,
     /// In ticks of the sender's clock. Infinite once acknowledged.
     due: f64,
 }
@@ -82,6 +84,7 @@ impl Outgoing {
         match self.timely {
             Some(timely) if self.sends < timely.copies => 0.9,
             Some(_) => lost.min(MAX_TIMELY_WAIT),
+            None if self.is_patient => lost,
             None if self.fragment.bytes.len() <= EAGER_BYTES && self.sends < sending.copies => {
                 (self.eager_wait(sending.round_trip) - 0.1).min(lost)
             }
@@ -179,6 +182,14 @@ impl Channel {
         self.send_within(message, BACKLOG_BYTES, Some(timely))
     }
 
+    /// Sends what can wait for a round trip when it is lost.
+    pub fn send_patiently(&mut self, message: &BitWriter) -> Result<(), BacklogFull> {
+        let first = self.outgoing.len();
+        self.send(message)?;
+        (self.outgoing.range_mut(first..)).for_each(|it| it.is_patient = true);
+        Ok(())
+    }
+
     /// Sends an answer that the other end waits for, from room that `send` leaves free.
     pub fn send_urgent(&mut self, message: &BitWriter) {
         // Only a peer that asks without end, and never listens, uses up that room.
@@ -230,6 +241,7 @@ impl Channel {
             fragment,
             sends: 0,
             timely,
+            is_patient: false,
             due: f64::NEG_INFINITY,
         });
     }

@@ -26,7 +26,7 @@ const WHOLE_TICK: BitContext = BitContext(STEPS.0 + (3 << 16));
 
 /// A reader's calls give the steps that were written, and it passes any of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum RowStep {
     Keep,
     Change,
     Insert,
@@ -89,17 +89,17 @@ impl<C: RangeCoder> FrameCoder<C> {
     /// Says whether the steps go on. A writer's `id` and `presence` are those of an inserted row.
     pub fn step(
         &mut self,
-        step: Step,
+        step: RowStep,
         (id, presence): (u64, Presence),
         new: &[u8],
     ) -> Result<bool, LoadError> {
         let step = self.choose(step);
         let mut row = match step {
-            Step::Insert => self.new_row(id, new)?,
+            RowStep::Insert => self.new_row(id, new)?,
             _ => match self.waiting.next() {
                 Some(row) => row,
                 None => {
-                    return (step == Step::Keep)
+                    return (step == RowStep::Keep)
                         .then_some(false)
                         .ok_or(LoadError::Invalid);
                 }
@@ -107,12 +107,12 @@ impl<C: RangeCoder> FrameCoder<C> {
         };
         row.presence = Presence::Present;
         match step {
-            Step::Keep => row.values.keep(),
-            Step::Hide => {
+            RowStep::Keep => row.values.keep(),
+            RowStep::Hide => {
                 self.frame.hidden.push(row.id);
                 return Ok(true);
             }
-            Step::Insert => {
+            RowStep::Insert => {
                 if self.values.bit(IDS.with(0), presence == Presence::Spawned) {
                     row.presence = Presence::Spawned;
                 }
@@ -120,14 +120,14 @@ impl<C: RangeCoder> FrameCoder<C> {
                     return Err(LoadError::Invalid);
                 }
             }
-            Step::Change | Step::Despawn => {
+            RowStep::Change | RowStep::Despawn => {
                 code_values(
                     &mut self.values,
                     ROWS.with(kind_of(row.id)),
                     new,
                     &mut row.values,
                 )?;
-                if step == Step::Despawn {
+                if step == RowStep::Despawn {
                     row.presence = Presence::Despawned;
                 }
             }
@@ -137,17 +137,25 @@ impl<C: RangeCoder> FrameCoder<C> {
         Ok(true)
     }
 
-    fn choose(&mut self, step: Step) -> Step {
+    fn choose(&mut self, step: RowStep) -> RowStep {
         let next = self.next_row();
         let state = next.map_or(u32::MAX, |it| {
             kind_of(it.id) << 1 | u32::from(it.values.is_changed)
         });
-        let mut is = |other: Step| {
+        let mut is = |other: RowStep| {
             let context = STEPS.with(state).with(other as u32);
             self.values.bit(context, step == other)
         };
-        let usual = [Step::Keep, Step::Change, Step::Insert, Step::Despawn];
-        usual.into_iter().find(|it| is(*it)).unwrap_or(Step::Hide)
+        let usual = [
+            RowStep::Keep,
+            RowStep::Change,
+            RowStep::Insert,
+            RowStep::Despawn,
+        ];
+        usual
+            .into_iter()
+            .find(|it| is(*it))
+            .unwrap_or(RowStep::Hide)
     }
 
     /// Codes one that follows the frame's last row, against that row if it is of the same type.

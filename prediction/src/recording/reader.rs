@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::chunk::{ChunkHeader, MAX_CHUNK_BYTES};
 use super::frame::Frame;
-use super::frame_coder::{FrameCoder, Step};
+use super::frame_coder::{FrameCoder, RowStep};
 use super::index::ChunkIndex;
 use super::range_coder::RangeReader;
 use crate::error::FileError;
@@ -96,7 +96,7 @@ impl RecordingReader {
 
     fn decode_next(&mut self) -> Result<(), FileError> {
         self.coder.begin_frame();
-        while self.coder.step(Step::Keep, Default::default(), &[])? {}
+        while self.coder.step(RowStep::Keep, Default::default(), &[])? {}
         Ok(self.coder.end_frame([&[]; 3])?)
     }
 }

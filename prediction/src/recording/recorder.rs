@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::chunk::{ChunkHeader, MAX_CHUNK_BYTES};
 use super::frame::{MAX_FRAME_BYTES, Presence};
-use super::frame_coder::{FrameCoder, Step};
+use super::frame_coder::{FrameCoder, RowStep};
 use super::range_coder::RangeWriter;
 use super::records::{RecordedIdentity, RecordedMatch, SeenBy};
 use super::rounding::Rounder;
@@ -126,7 +126,7 @@ impl Recorder {
         source.write(&mut frame);
         frame.result?;
         self.depart_before(IdentityId::END, source)?;
-        self.coder.step(Step::Keep, Default::default(), &[])?;
+        self.coder.step(RowStep::Keep, Default::default(), &[])?;
         self.values.out.bytes.clear();
         self.values.write(&source.status());
         if !self.values.out.is_within_limits() {
@@ -167,10 +167,10 @@ impl Recorder {
 
     fn depart_before(&mut self, id: IdentityId, source: &dyn TickSource) -> Result<(), LoadError> {
         while let Some(old) = self.coder.next_row().filter(|it| it.id < id.0) {
-            let (gone, mut step) = (IdentityId(old.id), Step::Despawn);
+            let (gone, mut step) = (IdentityId(old.id), RowStep::Despawn);
             self.values.out.bytes.clear();
             match source.departure(gone) {
-                Departure::Hidden => step = Step::Hide,
+                Departure::Hidden => step = RowStep::Hide,
                 Departure::Despawned(None) => self.values.out.put(&old.values.newest),
                 Departure::Despawned(Some((&meta, row))) => {
                     let seen_by = None;
@@ -215,9 +215,9 @@ impl FrameWriter<'_> {
             }
             let new = &recorder.values.out.bytes;
             let step = match recorder.coder.next_row().filter(|it| it.id == id.0) {
-                Some(old) if is_untouched || old.values.newest == *new => Step::Keep,
-                Some(_) => Step::Change,
-                None => Step::Insert,
+                Some(old) if is_untouched || old.values.newest == *new => RowStep::Keep,
+                Some(_) => RowStep::Change,
+                None => RowStep::Insert,
             };
             let presence = if is_spawned {
                 Presence::Spawned

@@ -7,7 +7,7 @@ use prediction_derive::Predicted;
 use crate::ids::{PlayerGroup, PlayerId, Tick};
 use crate::world::{Context, LevelInfo, Meta, Pause};
 
-/// The players who saw something, in order. None for everyone.
+/// The players who saw something, in order. None for all who were connected.
 pub(crate) type SeenBy = Option<Vec<PlayerId>>;
 
 /// With no viewer, everything is seen.
@@ -21,10 +21,12 @@ pub(crate) struct RecordedIdentity {
     pub seen_by: SeenBy,
 }
 
-#[derive(Predicted)]
+#[derive(Predicted, Clone)]
 pub(crate) struct RecordedMatch {
     /// Whose point of view playback starts with.
     pub viewer: Option<PlayerId>,
+    /// Anyone else was sent nothing.
+    pub connected: SeenBy,
     pub pauses: Vec<Pause>,
     pub groups: BTreeMap<PlayerId, Vec<PlayerGroup>>,
     pub level: LevelInfo,
@@ -36,6 +38,7 @@ impl RecordedMatch {
     pub fn of(context: &Context, tick: Tick, viewer: Option<PlayerId>) -> Self {
         Self {
             viewer,
+            connected: None,
             pauses: context.pauses.since(tick - 1),
             groups: context.groups.all().clone(),
             level: context.level.info.clone(),

@@ -107,7 +107,7 @@ fn unordered(key: i64, width: u32) -> u64 {
 
 /// A rounded rotation: three parts on a grid, and a fourth that makes its length one.
 #[derive(Clone, Copy, Default)]
-pub(super) struct RotationKey {
+pub(super) struct RoundedRotation {
     pub implied: usize,
     pub is_negative: bool,
     /// That of the implied part means nothing.
@@ -137,16 +137,16 @@ impl RotationGrid {
         (0..4).max_by_key(magnitude).unwrap_or(3)
     }
 
-    fn nearest_key(self, parts: [u64; 4], implied: usize) -> Option<RotationKey> {
+    fn nearest_key(self, parts: [u64; 4], implied: usize) -> Option<RoundedRotation> {
         let [x, y, z, w] = parts.map(|it| self.0.nearest_key(it));
-        Some(RotationKey {
+        Some(RoundedRotation {
             implied,
             is_negative: self.0.widen(parts[implied]) < 0.0,
             keys: [x?, y?, z?, w?],
         })
     }
 
-    pub fn value(self, key: RotationKey) -> [u64; 4] {
+    pub fn value(self, key: RoundedRotation) -> [u64; 4] {
         let mut parts = key.keys.map(|it| self.0.value(it));
         parts[key.implied] = 0;
         let size = (1.0 - self.squared_length(parts)).max(0.0).sqrt();
@@ -163,7 +163,7 @@ impl RotationGrid {
     }
 
     /// None unless it is a rounded one. Rounding may have made another part the largest.
-    pub fn key(self, parts: [u64; 4]) -> Option<RotationKey> {
+    pub fn key(self, parts: [u64; 4]) -> Option<RoundedRotation> {
         let candidates = [self.largest(parts), 0, 1, 2, 3].into_iter();
         (candidates.filter_map(|it| self.nearest_key(parts, it)))
             .find(|it| self.value(*it) == parts)

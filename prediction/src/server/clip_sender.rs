@@ -4,8 +4,8 @@ use crate::protocol::{Channels, ClipPart};
 
 const SHARE: f64 = 1.0 / 3.0;
 const MOST_BYTES_PER_TICK: f64 = 1800.0;
-/// The channel sends copies of a shorter message, and splits a longer one.
-const PART_BYTES: [usize; 2] = [208, 900];
+/// A shorter part would be mostly its header, and the channel splits a longer one.
+const PART_BYTES: [usize; 2] = [48, 900];
 
 #[derive(Default)]
 pub(super) struct ClipSender {
@@ -35,7 +35,7 @@ impl ClipSender {
                 is_last: end == self.clip.len(),
                 bytes: &self.clip[self.sent..end],
             };
-            if channels.bulk.send(&part.write()).is_err() {
+            if channels.bulk.send_patiently(&part.write()).is_err() {
                 return;
             }
             self.credit -= part.bytes.len() as f64;

@@ -27,6 +27,7 @@ mod redacted;
 mod refresh;
 mod replication;
 mod requests;
+mod restore;
 mod save;
 mod segment_encoder;
 mod sent_packets;
@@ -44,15 +45,12 @@ use std::time::Duration;
 pub(crate) use self::callbacks::Callbacks;
 pub use self::callbacks::{Join, Leave};
 
-use self::client_view::ClientView;
 use self::host::Host;
 use self::kill_cam::KillCams;
 use self::peers::Peers;
 pub(crate) use self::players::Players;
-use self::recorded_tick::ServerTick;
 use self::replication::Replicator;
 use self::requests::carry_out_requests;
-use self::save::SavedServer;
 use self::sightings::Sighting;
 use self::tick_pacer::TickPacer;
 use crate::connection::DisconnectReason;
@@ -60,12 +58,11 @@ use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::local::LocalPeer;
 use crate::protocol::{MAX_EVENT_BYTES, ServerMessage};
-use crate::settings::check_priority;
 use crate::stats::ClientStats;
 use crate::transport::Transport;
-use crate::view::Timelines;
+use crate::view::{Cause, Timelines};
 use crate::world::rewind::clamp_view_delay;
-use crate::world::{AnyValue, Audience, Despawns, History, InputSample, World};
+use crate::world::{AnyValue, Audience, History, InputSample, World};
 
 pub(crate) struct Server {
     peers: Peers,
@@ -74,6 +71,8 @@ pub(crate) struct Server {
     pacer: TickPacer,
     kill_cams: Option<KillCams>,
     host: Option<Host>,
+    /// The host of the save that a dedicated server goes on from.
+    former_host: Option<PlayerId>,
     /// For how long a restored match has lacked its assets.
     awaited_assets: Duration,
     closed: bool,
@@ -96,7 +95,7 @@ impl Server {
             server.seat_host(None, local)?;
         }
         local.world.finish_tick();
-        server.publish(local);
+        server.publish(local, Cause::Simulation);
         local.world.take_error().map(|()| server)
     }
 
@@ -108,17 +107,18 @@ impl Server {
             pacer: TickPacer::default(),
             kill_cams: KillCams::new(&world.rules().settings),
             host: None,
+            former_host: None,
             awaited_assets: Duration::ZERO,
             closed: false,
         }
     }
 
-    /// Makes the host of a save the local player, or else admits a new one.
+    /// Makes the host of a save the local player. One who had left returns, and else a new one joins.
     fn seat_host(&mut self, saved: Option<PlayerId>, local: &mut LocalPeer) -> Result<(), Error> {
         let host = match saved.filter(|it| self.players.welcome_back(*it)) {
             Some(host) => host,
             None => {
-                let joined = self.players.admit(&mut local.world, Default::default());
+                let joined = self.players.admit_host(&mut local.world, saved);
                 joined.map_err(Error::Disconnected)?.0
             }
         };
@@ -126,53 +126,6 @@ impl Server {
         local.stats.input_delay = local.world.rules().settings.input_delay.least();
         local.presenter.set_player(host);
         Ok(())
-    }
-
-    pub fn save(&self, world: &World) -> Result<Vec<u8>, Error> {
-        let server = SavedServer {
-            players: self.players.to_saved(),
-            host: self.host.as_ref().map(|it| it.player),
-            visibility: self.replicator.visibility.to_saved(&world.tables),
-            priorities: self.replicator.priorities.clone().into_iter().collect(),
-            fraction: self.pacer.fraction(),
-        };
-        save::write(&server, world)
-    }
-
-    pub fn restore(
-        local: &mut LocalPeer,
-        (callbacks, file): (Callbacks, &[u8]),
-        transport: Box<dyn Transport>,
-        hosting: bool,
-    ) -> Result<Self, Error> {
-        let world = &mut local.world;
-        let saved = save::read(file, world)?;
-        if world.rules().is_deterministic() && saved.visibility.hides_any() {
-            return Err(Error::no_hiding("a save with hidden identities"));
-        }
-        if world.rules().has_refresh_periods() {
-            world.context.track_causes();
-        }
-        let settings = &world.rules().settings;
-        let deadline = world.head() + settings.ticks(settings.timeout);
-        let players = Players::restore(callbacks, saved.players, deadline)?;
-        let mut server = Self::new(players, transport, world);
-        server.pacer = TickPacer::at(saved.fraction);
-        server.replicator.visibility.restore(saved.visibility);
-        let priorities = saved.priorities.into_iter();
-        server.replicator.priorities = priorities
-            .filter(|it| check_priority("", it.1).is_ok())
-            .collect();
-        if hosting {
-            server.seat_host(saved.host, local)?;
-            local.world.take_error()?;
-        }
-        // What has been done for the next tick waits for that.
-        let pending = std::mem::take(&mut local.world.output);
-        local.world.compact();
-        server.publish(local);
-        local.world.output = pending;
-        Ok(server)
     }
 
     /// A restored match stands still until it has its assets. That is an error once it takes too long.
@@ -242,11 +195,11 @@ impl Server {
         local.stats.ticks += u64::from(!world.context.is_paused());
         self.replicator.run_tick(world, &self.peers);
         world.forget_before(world.head());
-        self.publish(local);
+        self.publish(local, Cause::Simulation);
     }
 
     /// Saves the tick that just ended, and tells the view and the clients.
-    fn publish(&mut self, local: &mut LocalPeer) {
+    fn publish(&mut self, local: &mut LocalPeer, cause: Cause<'_>) {
         let (world, tick) = (&local.world, local.world.head());
         self.replicator
             .history
@@ -291,7 +244,7 @@ impl Server {
         let shown = self.shown();
         local
             .presenter
-            .observe_shown(&mut local.world, shown.get(tick), shown.before(tick));
+            .observe_shown(&mut local.world, shown.get(tick), shown.before(tick), cause);
         let timelines = self.timelines(tick);
         local.presenter.after_tick(&local.world.context, timelines);
         self.show_events(local);
@@ -303,69 +256,6 @@ impl Server {
         let needed = needed.unwrap_or(tick).min(tick - 1);
         let for_kill_cams = self.kill_cams.as_ref().map_or(needed, KillCams::oldest);
         self.replicator.forget_before(needed, for_kill_cams);
-    }
-
-    /// Gives the tick that has just ended to the recording and the kill-cams.
-    fn record(&mut self, local: &mut LocalPeer, mut sightings: Vec<Sighting>) {
-        let world = &mut local.world;
-        sightings.sort_unstable_by_key(|it| it.player);
-        let watchers = sightings.iter().map(|it| {
-            (
-                it.player,
-                ClientView::new(&world.tables, &it.rows),
-                &it.events[..],
-            )
-        });
-        let source = ServerTick {
-            context: &world.context,
-            tick: world.head(),
-            tables: &world.tables,
-            despawns: &world.output.despawns,
-            events: &world.output.events,
-            host: self.host.as_ref().map(|it| it.player),
-            watchers: watchers.collect(),
-        };
-        local.recording.record(&world.context, source.tick, &source);
-        let Some(kill_cams) = &mut self.kill_cams else {
-            return;
-        };
-        kill_cams.remember(world, sightings);
-        for (player, clip) in kill_cams.build(world, &self.replicator.history, &self.peers) {
-            if let Some(session) = self.peers.sessions_mut().find(|it| it.player == player) {
-                session.kill_cam.replace(clip);
-            } else if local.presenter.player() == Some(player) {
-                local.kill_cam = Some(clip);
-            }
-        }
-    }
-
-    /// Begins a new recording with the newest tick.
-    pub fn record_head(&self, local: &mut LocalPeer) {
-        let (world, history) = (&local.world, self.history());
-        let tables = history.get(world.head()).unwrap_or_default();
-        let clients = self
-            .peers
-            .sessions()
-            .filter_map(|it| Some((it.player, it.view(history)?)));
-        let host = self
-            .host
-            .as_ref()
-            .map(|it| (it.player, ClientView::new(tables, &it.rows)));
-        let mut watchers: Vec<_> = clients
-            .chain(host)
-            .map(|it| (it.0, it.1, &[][..]))
-            .collect();
-        watchers.sort_unstable_by_key(|it| it.0);
-        let source = ServerTick {
-            context: &world.context,
-            tick: world.head(),
-            tables,
-            despawns: &Despawns::default(),
-            events: local.presenter.undelivered_events(),
-            host: host.map(|it| it.0),
-            watchers,
-        };
-        local.recording.record(&world.context, source.tick, &source);
     }
 
     fn show_events(&self, local: &mut LocalPeer) {

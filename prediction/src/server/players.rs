@@ -180,11 +180,30 @@ impl Players {
         {
             return Ok((player, self.ticket(player, &attempt, true)));
         }
+        let (mut absent, credential) = (self.absent.iter(), attempt.credential());
+        let returning = absent.find(|it| Some(it.1) == credential).map(|it| it.0);
+        self.join(world, attempt, returning)
+    }
+
+    /// A host has no credential, but a save says who they were.
+    pub(super) fn admit_host(
+        &mut self,
+        world: &mut World,
+        saved: Option<PlayerId>,
+    ) -> Result<(PlayerId, Ticket), DisconnectReason> {
+        let returning = saved.filter(|player| self.absent.iter().any(|it| it.0 == *player));
+        self.join(world, JoinAttempt::default(), returning)
+    }
+
+    fn join(
+        &mut self,
+        world: &mut World,
+        attempt: JoinAttempt,
+        returning: Option<PlayerId>,
+    ) -> Result<(PlayerId, Ticket), DisconnectReason> {
         if self.present.len() >= world.rules().settings.max_players {
             return Err(DisconnectReason::Full);
         }
-        let (mut absent, credential) = (self.absent.iter(), attempt.credential());
-        let returning = absent.find(|it| Some(it.1) == credential).map(|it| it.0);
         let player = returning.unwrap_or_else(|| {
             self.joined = self.joined.wrapping_add(1);
             PlayerId(self.joined)

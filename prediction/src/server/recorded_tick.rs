@@ -1,21 +1,24 @@
 //! A server's tick as a recording takes it: everything, and who saw what.
 
+use super::Server;
 use super::client_view::ClientView;
+use super::sightings::Sighting;
 use crate::ids::{IdentityId, Kind, PlayerId, Tick};
+use crate::local::LocalPeer;
 use crate::recording::{
     Departure, FrameWriter, RecordedIdentity, RecordedMatch, SeenBy, TickSource,
 };
 use crate::world::{Context, Despawns, Event, RowRef, Table};
 
-pub(super) struct ServerTick<'a> {
-    pub context: &'a Context,
-    pub tick: Tick,
-    pub tables: &'a [Table],
-    pub despawns: &'a Despawns,
-    pub events: &'a [Event],
-    pub host: Option<PlayerId>,
+struct ServerTick<'a> {
+    context: &'a Context,
+    tick: Tick,
+    tables: &'a [Table],
+    despawns: &'a Despawns,
+    events: &'a [Event],
+    host: Option<PlayerId>,
     /// In order of player, each with whether they were sent each event. A view may be of an earlier tick.
-    pub watchers: Vec<(PlayerId, ClientView<'a>, &'a [bool])>,
+    watchers: Vec<(PlayerId, ClientView<'a>, &'a [bool])>,
 }
 
 impl ServerTick<'_> {
@@ -49,7 +52,10 @@ impl ServerTick<'_> {
 
 impl TickSource for ServerTick<'_> {
     fn status(&self) -> RecordedMatch {
-        RecordedMatch::of(self.context, self.tick, self.host)
+        RecordedMatch {
+            connected: Some(self.watchers.iter().map(|it| it.0).collect()),
+            ..RecordedMatch::of(self.context, self.tick, self.host)
+        }
     }
 
     fn write(&self, frame: &mut FrameWriter<'_>) {
@@ -77,5 +83,70 @@ impl TickSource for ServerTick<'_> {
 
     fn departure(&self, id: IdentityId) -> Departure<'_> {
         Departure::Despawned(self.despawns.identity_with_meta(id))
+    }
+}
+
+impl Server {
+    /// Gives the tick that has just ended to the recording and the kill-cams.
+    pub(super) fn record(&mut self, local: &mut LocalPeer, mut sightings: Vec<Sighting>) {
+        let world = &mut local.world;
+        sightings.sort_unstable_by_key(|it| it.player);
+        let watchers = sightings.iter().map(|it| {
+            (
+                it.player,
+                ClientView::new(&world.tables, &it.rows),
+                &it.events[..],
+            )
+        });
+        let source = ServerTick {
+            context: &world.context,
+            tick: world.head(),
+            tables: &world.tables,
+            despawns: &world.output.despawns,
+            events: &world.output.events,
+            host: self.host.as_ref().map(|it| it.player),
+            watchers: watchers.collect(),
+        };
+        local.recording.record(&world.context, source.tick, &source);
+        let Some(kill_cams) = &mut self.kill_cams else {
+            return;
+        };
+        kill_cams.remember(world, sightings);
+        for (player, clip) in kill_cams.build(world, &self.replicator.history, &self.peers) {
+            if let Some(session) = self.peers.sessions_mut().find(|it| it.player == player) {
+                session.kill_cam.replace(clip);
+            } else if local.presenter.player() == Some(player) {
+                local.kill_cam = Some(clip);
+            }
+        }
+    }
+
+    /// Begins a new recording with the newest tick.
+    pub fn record_head(&self, local: &mut LocalPeer) {
+        let (world, history) = (&local.world, self.history());
+        let tables = history.get(world.head()).unwrap_or_default();
+        let clients = self
+            .peers
+            .sessions()
+            .filter_map(|it| Some((it.player, it.view(history)?)));
+        let host = self
+            .host
+            .as_ref()
+            .map(|it| (it.player, ClientView::new(tables, &it.rows)));
+        let mut watchers: Vec<_> = clients
+            .chain(host)
+            .map(|it| (it.0, it.1, &[][..]))
+            .collect();
+        watchers.sort_unstable_by_key(|it| it.0);
+        let source = ServerTick {
+            context: &world.context,
+            tick: world.head(),
+            tables,
+            despawns: &Despawns::default(),
+            events: local.presenter.undelivered_events(),
+            host: host.map(|it| it.0),
+            watchers,
+        };
+        local.recording.record(&world.context, source.tick, &source);
     }
 }

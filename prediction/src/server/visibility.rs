@@ -17,7 +17,6 @@ use crate::world::{Event, RowRef, Table, Viewpoint, World};
 /// A child's id, its row, and its parent's row.
 type FamilyLink = (IdentityId, RowIndex, RowIndex);
 
-/// Lists, since the ids of dropped types may become equal.
 #[derive(Predicted)]
 pub(super) struct SavedVisibility {
     for_players: Vec<(PlayerId, IdentityId, bool)>,

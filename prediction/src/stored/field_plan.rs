@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::file_layouts::FileLayouts;
 use super::game_types::{CheckedMigration, GameTypes, is_same_outline, is_same_shape, label};
+use super::likeness::{Likeness, likeness};
 use crate::codec::{Layout, LayoutId, Layouts, Record};
 
 #[derive(Clone, Copy)]
@@ -26,7 +27,12 @@ pub(super) enum RecordPlan {
     Dropped,
     /// The name of the field or variant that has no place.
     Lost(String),
+    /// The name of a field with an [`UnclearAge`].
+    Unclear(String),
 }
+
+/// A field could be from before its conversion, or from after it.
+struct UnclearAge;
 
 /// A file's layouts beside a game's.
 #[derive(Clone, Copy)]
@@ -70,25 +76,13 @@ impl Planner<'_> {
         let (mut moves, mut filled) = (Vec::new(), vec![false; labels.len()]);
         for (name, layout) in &old.fields {
             let from = label(owner, new, name);
-            let by_rule = migration.and_then(|migration| {
-                let (rules, takes) = (&migration.rules, &migration.old_layouts);
-                let conversions = rules.conversions.iter().enumerate();
-                let fitting = conversions.filter(|it| it.1.from == from);
-                let fitting = fitting.filter_map(|(rule, conversion)| {
-                    let resembles = self.resembles(*layout, takes[rule]);
-                    let to = match conversion.to == from {
-                        true => target(&from)
-                            .filter(|to| resembles && !self.is_same(*layout, new.fields[*to].1)),
-                        false => absent_target(&conversion.to),
-                    };
-                    Some((!resembles, FieldMove::Convert(to?, rule)))
-                });
-                let mut renames = rules.renames.iter().filter(|it| it.0 == from);
-                let renamed = renames.find_map(|it| absent_target(&it.1));
-                let renamed = renamed.map(|to| (true, FieldMove::To(to)));
-                let best = renamed.into_iter().chain(fitting).min_by_key(|it| it.0);
-                best.map(|it| it.1)
+            let own = target(&from).map(|it| (it, new.fields[it].1));
+            let by_rule = migration.map_or(Ok(None), |it| {
+                self.choose_rule(it, (&from, *layout), own, absent_target)
             });
+            let Ok(by_rule) = by_rule else {
+                return RecordPlan::Unclear(from);
+            };
             let is_spare = migration.is_some_and(|it| it.rules.drops.contains(&from))
                 || new.derived.contains(&name.as_str())
                 || self.file.size(*layout) == Some(0);
@@ -117,26 +111,44 @@ impl Planner<'_> {
         is_same_shape((|it| self.file.get(it), old), (self.game, new))
     }
 
-    /// Whether a file's layout is the one that a conversion takes. The types within it that the game
-    /// still has may have changed since, and count by their names.
-    fn resembles(self, old: LayoutId, taken: LayoutId) -> bool {
-        let (mut seen, mut waiting) = (BTreeSet::new(), vec![(old, taken)]);
-        while let Some(pair) = waiting.pop() {
-            let (old, taken) = (self.file.get(pair.0), self.game.get(pair.1));
-            let is_current = (pair.1.0 as usize) < self.types.layouts.all.len();
-            let is_named = taken
-                .records()
-                .first()
-                .is_some_and(|it| !it.name.is_empty());
-            if is_current && is_named && old.name() == taken.name() {
-                continue;
-            }
-            if !is_same_outline(old, taken) {
-                return false;
-            }
-            waiting.extend(old.parts().zip(taken.parts()).filter(|it| seen.insert(*it)));
+    /// The rule for a file's field, if any. `own` is the game's field of that name, and its layout.
+    fn choose_rule(
+        self,
+        migration: &CheckedMigration,
+        (from, layout): (&String, LayoutId),
+        own: Option<(usize, LayoutId)>,
+        absent_target: impl Fn(&String) -> Option<usize>,
+    ) -> Result<Option<FieldMove>, UnclearAge> {
+        let is_current = |it: LayoutId| (it.0 as usize) < self.types.layouts.all.len();
+        let own = own.filter(|it| !self.is_same(layout, it.1));
+        let conversions = migration
+            .rules
+            .conversions
+            .iter()
+            .zip(&migration.old_layouts);
+        let conversions = conversions.enumerate().filter(|it| it.1.0.from == *from);
+        let conversions = conversions.filter_map(|(rule, (conversion, taken))| {
+            let likeness = likeness((self.file, layout), (self.game, *taken), is_current);
+            let to = match conversion.to == *from {
+                true => own.filter(|_| likeness != Likeness::Other)?.0,
+                false => absent_target(&conversion.to)?,
+            };
+            Some((likeness, FieldMove::Convert(to, rule)))
+        });
+        let mut renames = migration.rules.renames.iter().filter(|it| it.0 == *from);
+        let renamed = renames.find_map(|it| absent_target(&it.1));
+        let renamed = renamed.map(|to| (Likeness::Close, FieldMove::To(to)));
+        let best = renamed.into_iter().chain(conversions).min_by_key(|it| it.0);
+        if let (Some((Likeness::Close, FieldMove::Convert(to, _))), Some((index, new))) =
+            (best, own)
+            && to == index
+            && likeness((self.file, layout), (self.game, new), |it| {
+                it != new && is_current(it)
+            }) != Likeness::Other
+        {
+            return Err(UnclearAge);
         }
-        true
+        Ok(best.map(|it| it.1))
     }
 
     /// Whether every value of a file's layout has a place in the game's.
@@ -155,7 +167,7 @@ impl Planner<'_> {
                         let (index, moves) = match self.plan((old_id, variant), new_id) {
                             RecordPlan::Kept { index, moves, .. } => (index, moves),
                             RecordPlan::Dropped => continue,
-                            RecordPlan::Lost(_) => return false,
+                            RecordPlan::Lost(_) | RecordPlan::Unclear(_) => return false,
                         };
                         let fields = record.fields.iter().zip(moves);
                         waiting.extend(fields.filter_map(|(field, it)| match it {

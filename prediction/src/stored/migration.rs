@@ -85,8 +85,8 @@ impl<T: Data> Migration<T> {
         Self(migration, PhantomData)
     }
 
-    /// Says that an identity, a dynamic module or an event had another name. Other types are found by
-    /// their place, so they may be renamed freely.
+    /// Says that an identity, a dynamic module or an event had another name. That includes its
+    /// parameters, as in `StateChanged<Mode>`. Other types are found by their place, whatever their names.
     pub fn was_named(mut self, name: impl Into<String>) -> Self {
         self.0.old_names.push(name.into());
         self

@@ -66,20 +66,22 @@ impl TypeMap {
             .collect()
     }
 
-    /// An id of a type that is gone names nothing.
+    /// An id of a type that is gone names nothing. Its old type is mixed in, so that it stays distinct.
     pub fn identity(&self, id: IdentityId) -> IdentityId {
-        let kind = self.find(Registry::Identities, id.kind().index());
-        match self.keeps_ids {
-            true => id,
-            false => id.with_kind(Kind(kind.unwrap_or(Kind::LIMIT) as u16)),
+        match self.find(Registry::Identities, id.kind().index()) {
+            Some(kind) => id.with_kind(Kind(kind as u16)),
+            None if self.keeps_ids || id.kind().index() == Kind::LIMIT => id,
+            None => {
+                IdentityId(id.0 ^ u64::from(id.kind().0) << 44).with_kind(Kind(Kind::LIMIT as u16))
+            }
         }
     }
 
     pub fn module(&self, id: ModuleId) -> ModuleId {
-        let kind = self.find(Registry::Modules, id.kind());
-        match self.keeps_ids {
-            true => id,
-            false => id.with_kind(kind.unwrap_or(Kind::LIMIT)),
+        match self.find(Registry::Modules, id.kind()) {
+            Some(kind) => id.with_kind(kind),
+            None if self.keeps_ids || id.kind() == Kind::LIMIT => id,
+            None => ModuleId(id.0 ^ (id.kind() as u64) << 54).with_kind(Kind::LIMIT),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::world::{
 type Script = Box<dyn FnMut(&mut World, PlayerId, &mut Random) + Send + Sync>;
 
 /// One tick of the first run.
-struct Record {
+struct TickRecord {
     tick: Tick,
     /// After the server-only code, which clients never replay.
     start: Vec<Table>,
@@ -128,7 +128,7 @@ impl SyncTest {
                 records.pop_front();
             }
             let end = snapshot(&world);
-            let record = Record {
+            let record = TickRecord {
                 tick,
                 start,
                 spawned,
@@ -160,7 +160,7 @@ fn snapshot(world: &World) -> Vec<Table> {
     tables
 }
 
-fn run_again(world: &mut World, record: &Record, start: &[Table]) {
+fn run_again(world: &mut World, record: &TickRecord, start: &[Table]) {
     copy_tables(&mut world.tables, start);
     world.context.set_tick(record.tick);
     world.context.spawned.clone_from(&record.spawned);
@@ -172,7 +172,7 @@ fn run_again(world: &mut World, record: &Record, start: &[Table]) {
 
 fn replay_rounded(
     world: &mut World,
-    record: &Record,
+    record: &TickRecord,
     check: &mut RoundingCheck,
 ) -> Result<(), Error> {
     let [start, end] = [&record.start, &record.end].map(|it| as_sent(world.rules(), it));
@@ -181,7 +181,7 @@ fn replay_rounded(
     check.compare(world.rules(), record.tick, &world.tables, &end)
 }
 
-fn replay(world: &mut World, record: &Record) -> Result<(), Error> {
+fn replay(world: &mut World, record: &TickRecord) -> Result<(), Error> {
     run_again(world, record, &record.start);
     let found = first_mismatch(world.rules(), record.tick, &record.end, &world.tables);
     found.map_or(Ok(()), |found| Err(Error::Mismatch(Box::new(found))))

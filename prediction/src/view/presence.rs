@@ -19,7 +19,7 @@ pub(crate) enum Cause<'a> {
     Playback {
         spawned: &'a BTreeSet<IdentityId>,
     },
-    /// Another moment of a recording, or another point of view.
+    /// Another moment of a recording, another point of view, or a restored match.
     Seek,
 }
 

@@ -110,9 +110,10 @@ impl Presenter {
         world: &mut World,
         shown: Option<&[Table]>,
         before: Option<&[Table]>,
+        cause: Cause<'_>,
     ) {
         self.presence
-            .observe(&mut self.announcer, world, shown, before, Cause::Simulation);
+            .observe(&mut self.announcer, world, shown, before, cause);
     }
 
     /// Keeps these sorted identities out of a host's view. It comes before the tick is observed.

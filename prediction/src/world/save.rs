@@ -44,7 +44,8 @@ struct SavedWorld {
     view_delays: SavedViewDelays,
     // What `with_world` has already done for the next tick.
     spawned: Vec<IdentityId>,
-    counts: Vec<((Option<IdentityId>, SavedCount, bool), u32)>,
+    /// Who has counted what, whether in server-only code, and how far.
+    counts: Vec<(Option<IdentityId>, SavedCount, bool, u32)>,
     requests: Vec<Request>,
 }
 
@@ -66,7 +67,7 @@ impl World {
             }
             self.inputs.of(kind).store(out);
         }
-        self.context.pose_tracks.store(out);
+        self.context.pose_tracks.store(store_row, out);
         out.count(self.output.events.len());
         (self.output.events.iter()).for_each(|it| store_event(it, out));
     }
@@ -79,7 +80,7 @@ impl World {
                 Counted::Spawns(kind) => SavedCount::Spawns(kind.first_id()),
                 Counted::Modules(kind) => SavedCount::Modules(ModuleId(0).with_kind(kind)),
             };
-            ((actor, what, server_only), count)
+            (actor, what, server_only, count)
         };
         let mut counts: Vec<_> = context.journal().counts.iter().map(saved).collect();
         counts.sort_unstable();
@@ -114,7 +115,15 @@ impl World {
         }
         self.compact();
         let (tick, context) = (self.context.tick, &mut self.context);
-        context.pose_tracks.load_stored(&rules, tick - 1, from)?;
+        context.pose_tracks.load_stored(
+            &rules,
+            tick - 1,
+            |row, rules, from| match row {
+                Some(row) => load_row(row, rules, from),
+                None => skip_row(from),
+            },
+            from,
+        )?;
         for _ in 0..from.count()? {
             self.output.events.extend(load_event(tick, &rules, from)?);
         }
@@ -124,7 +133,7 @@ impl World {
     fn load_fields(&mut self, saved: SavedWorld) -> Result<(), Error> {
         let is_sound = saved.next_tick > Tick(0)
             && saved.pauses.len() <= MAX_PAUSES
-            && saved.counts.iter().all(|it| it.1 < u32::MAX / 2)
+            && saved.counts.iter().all(|it| it.3 < u32::MAX / 2)
             && saved.requests.iter().all(is_possible);
         let context = &mut self.context;
         let assets = (saved.assets, saved.changed_assets);
@@ -139,7 +148,7 @@ impl World {
         }
         context.view_delays.restore(saved.view_delays);
         context.spawned = saved.spawned.into_iter().collect();
-        for ((actor, what, server_only), count) in saved.counts {
+        for (actor, what, server_only, count) in saved.counts {
             let what = match what {
                 SavedCount::Draws => Counted::Draws,
                 SavedCount::Spawns(id) => Counted::Spawns(id.kind()),

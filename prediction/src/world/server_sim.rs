@@ -155,7 +155,7 @@ macro_rules! server_commands {
 
             /// Sends a player the last seconds as another saw them, for
             /// [`take_kill_cam`](crate::PredictionManager::take_kill_cam). It has only what both were
-            /// sent, and what `as_seen_by` saw of the identities in `reveal`, without their private fields.
+            /// sent, and what `as_seen_by` saw of the identities in `reveal`, with nobody else's private fields.
             ///
             /// Nothing is sent unless both are connected. Without [`kill_cam`](crate::Game::kill_cam) it
             /// is an error of the update.

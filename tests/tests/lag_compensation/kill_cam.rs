@@ -371,3 +371,32 @@ fn a_game_must_ask_for_kill_cams() {
     let error = TestNet::new(|| game().kill_cam(Duration::from_secs(31)), link());
     assert_names(error.unwrap_err(), &["kill_cam"]);
 }
+
+#[predicted]
+struct Stone;
+
+#[identity]
+impl PredictedIdentity for Stone {}
+
+#[test]
+fn the_kill_that_ends_a_level_is_shown_whole() {
+    for ticks_until_change in [0, 1, 5] {
+        // So many that it takes a second to make.
+        let crowd = |world: &mut ServerWorld| (0..1500).for_each(|_| _ = world.spawn(Stone));
+        let mut duel = Duel::new(move || game().identity::<Stone>().on_start(crowd), link());
+        duel.shoot();
+        duel.send(&[]);
+        duel.net.run_ticks(ticks_until_change).unwrap();
+        server(&mut duel.net, |world| world.change_level("next", []));
+        let (mut player, mut hits) = (
+            play(game().identity::<Stone>(), &duel.receive().0).unwrap(),
+            0,
+        );
+        while !player.playback().unwrap().is_finished() {
+            run(&mut player, 1);
+            assert_eq!((player.level(), player.view::<Runner>().count()), (None, 2));
+            hits += player.events::<Hit>().count();
+        }
+        assert_eq!(hits, 1);
+    }
+}

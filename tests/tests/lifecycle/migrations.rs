@@ -316,3 +316,69 @@ fn types_of_one_name_are_told_apart_by_their_modules() {
     let reordered = empty().identity::<unsigned::Bag>();
     assert_opens_as(reordered, &save.unwrap(), list::Bag { numbers: vec![-1] });
 }
+
+version!(byte: Rope { pub length: u8 });
+version!(long: Rope { pub length: u32 });
+
+#[test]
+fn a_field_that_could_be_from_before_or_after_its_conversion_is_an_error() {
+    let rope = || {
+        Migration::<long::Rope>::new().convert("length", "length", |it: u16| u32::from(it) * 100)
+    };
+    let save = save_of(byte::Rope { length: 3 });
+    assert_loses::<long::Rope>(empty().migrate(rope()), &save, "Rope.length");
+    let complete = rope().convert("length", "length", |it: u8| u32::from(it) * 100);
+    assert_opens_as(empty().migrate(complete), &save, long::Rope { length: 300 });
+
+    // Only the old type is near it.
+    let to_float =
+        Migration::<metres::Rope>::new().convert("length", "length", |it: u16| f32::from(it) / 2.0);
+    assert_opens_as(
+        empty().migrate(to_float),
+        &save,
+        metres::Rope { length: 1.5 },
+    );
+}
+
+version!(old_slots: Belt { pub slot: (v1::Item, u32), pub by_number: BTreeMap<u8, v1::Item> });
+version!(new_slots: Belt { pub slot: (no_map::Item, u32), pub by_number: BTreeMap<u8, no_map::Item> });
+
+#[test]
+fn a_dropped_variant_takes_its_entry_along_and_nothing_else() {
+    let map = || v1::Item::Map("x".into());
+    let save = save_of(old_slots::Belt {
+        slot: (map(), 500),
+        by_number: [(1, map()), (2, v1::Item::Coin)].into(),
+    });
+    let expected = new_slots::Belt {
+        slot: (no_map::Item::Coin, 500),
+        by_number: [(2, no_map::Item::Coin)].into(),
+    };
+    assert_opens_as(
+        empty().migrate(Migration::<no_map::Item>::new().drop("Map")),
+        &save,
+        expected,
+    );
+}
+
+#[test]
+fn ids_of_two_dropped_types_stay_distinct() {
+    let game = quest::game().identity::<index::Index>().on_start(|world| {
+        let by_id = [
+            (world.spawn(Hero::default()).id(), 1),
+            (world.spawn(Shot::default()).id(), 2),
+        ]
+        .into();
+        world.spawn(index::Index {
+            by_id,
+            nothing: None,
+        });
+    });
+    let save = PredictionManager::server(game, nowhere()).unwrap().save();
+    let later = empty()
+        .identity::<index::Index>()
+        .drop_type("Hero")
+        .drop_type("Shot");
+    let server = restore(later, &save.unwrap()).unwrap();
+    assert_eq!(server.view::<index::Index>().next().unwrap().by_id.len(), 2);
+}

@@ -256,8 +256,11 @@ fn act(net: &mut TestNet, clients: [ClientId; 2], ticks: u64) {
     }
 }
 
-/// The heroes' places and the shots after each tick, and all events and comings and goings.
-fn story(recording: &[u8]) -> (BTreeMap<u64, (Vec<Vec3>, usize)>, Vec<Fired>, Vec<Reason>) {
+/// The heroes' places and the number of shots, by tick.
+type Timeline = BTreeMap<u64, (Vec<Vec3>, usize)>;
+
+/// With all events, and all comings and goings.
+fn story(recording: &[u8]) -> (Timeline, Vec<Fired>, Vec<Reason>) {
     let mut player = play(game(), recording).unwrap();
     let (mut ticks, mut events, mut reasons) = (BTreeMap::new(), Vec::new(), Vec::new());
     steer(&mut player, |it| it.step(0));
@@ -282,8 +285,8 @@ fn story(recording: &[u8]) -> (BTreeMap<u64, (Vec<Vec3>, usize)>, Vec<Fired>, Ve
 #[test]
 fn a_client_records_what_the_server_did_and_not_its_own_guesses() {
     let bad = Link::default().rtt(ms(150)).jitter(ms(30)).loss(0.1);
-    let variants: [(fn() -> Game, Link, f32); 4] = [
-        (game, Link::default().rtt(ms(150)), 0.0),
+    let variants = [
+        (game as fn() -> Game, Link::default().rtt(ms(150)), 0.0_f32),
         (game, bad.clone(), 0.15),
         (|| game().send_rate(20), bad.clone(), 0.3),
         (
@@ -533,4 +536,57 @@ fn a_playback_is_no_live_match_and_ends_like_one() {
     assert_eq!(reasons, [Reason::Disconnected; 2]);
     run(&mut player, 1);
     assert_eq!(player.view::<Hero>().count(), 0);
+}
+
+#[test]
+fn a_point_of_view_shows_nothing_while_its_player_is_not_connected() {
+    let mut net = TestNet::new(game, Link::default()).unwrap();
+    let (first, disk) = (net.connect().unwrap(), record(net.server_mut()));
+    net.client_mut(first).set_input(controls(0));
+    net.run_ticks(60).unwrap();
+    let second = net.connect().unwrap();
+    let late = net.client(second).local_player();
+    net.run_ticks(60).unwrap();
+    net.disconnect(second);
+    net.run_ticks(60).unwrap();
+    drop(net);
+
+    let (mut player, mut heroes) = (play(game(), &disk.bytes()).unwrap(), Vec::new());
+    player.playback_mut().unwrap().set_point_of_view(late);
+    while !player.playback().unwrap().is_finished() {
+        run(&mut player, 1);
+        assert!(player.events::<Fired>().count() == 0 && !player.players().is_empty());
+        heroes.push(player.view::<Hero>().count());
+    }
+    heroes.dedup();
+    assert_eq!(heroes, [0, 2, 0]);
+}
+
+#[test]
+fn what_happened_in_an_outage_comes_no_sooner_in_a_clients_recording() {
+    let (mut net, [client, _]) = playing(game, Link::default());
+    let (disk, hero) = (
+        record(net.client_mut(client)),
+        own::<Hero>(net.client(client)),
+    );
+    net.run_ticks(10).unwrap();
+    net.set_link(client, Link::default().loss(1.0)).unwrap();
+    net.run_ticks(100).unwrap();
+    server(&mut net, |world| {
+        world.get_mut::<Hero>(hero).unwrap().luck = 7;
+        world.change_level("cave", [hero]);
+    });
+    let changed = net.server().local_tick() + 1;
+    net.set_link(client, Link::default()).unwrap();
+    net.run_ticks(100).unwrap();
+    drop(net);
+
+    let mut player = play(game(), &disk.bytes()).unwrap();
+    for (tick, luck, level) in [(changed - 1, 0, None), (changed + 60, 7, Some("cave"))] {
+        steer(&mut player, |it| it.seek_to_tick(tick));
+        assert_eq!(
+            (player.view_of::<Hero>(hero).unwrap().luck, player.level()),
+            (luck, level)
+        );
+    }
 }

@@ -231,7 +231,8 @@ fn accounts_bring_players_back_in_any_order() {
 #[test]
 fn a_host_and_a_dedicated_server_open_each_others_saves() {
     let save = crowd(1).0.server().save().unwrap();
-    let host = PredictionManager::restore_host(game(), nowhere(), &save).unwrap();
+    let mut host = PredictionManager::restore_host(game(), nowhere(), &save).unwrap();
+    run(&mut host, 1);
     assert_eq!(host.local_player().unwrap().number(), 2);
     assert_eq!(host.view::<Hero>().filter(|it| it.is_owner()).count(), 1);
 
@@ -239,6 +240,8 @@ fn a_host_and_a_dedicated_server_open_each_others_saves() {
     assert_eq!(dedicated.players().len(), 2);
     run(&mut dedicated, 602);
     assert_eq!(dedicated.players(), []);
+    let again = PredictionManager::restore_host(game(), nowhere(), &dedicated.save().unwrap());
+    assert_eq!(again.unwrap().local_player(), host.local_player());
 }
 
 #[test]
@@ -331,4 +334,32 @@ fn a_host_is_restored_in_the_middle_of_a_tick() {
         PredictionManager::restore_host(game(), nowhere(), &first.save().unwrap()).unwrap();
     second.update(Duration::from_millis(6)).unwrap();
     assert_eq!((first.local_tick(), second.local_tick()), (1, 2));
+}
+
+#[test]
+fn a_host_who_saves_after_quitting_returns_as_the_same_player() {
+    let mut first = PredictionManager::host(game(), nowhere()).unwrap();
+    first.disconnect();
+    let second = PredictionManager::restore_host(game(), nowhere(), &first.save().unwrap());
+    assert_eq!(second.unwrap().local_player(), first.local_player());
+}
+
+#[test]
+fn secrets_spawned_just_before_a_save_never_reach_a_restored_host() {
+    let mut first = PredictionManager::host(game(), nowhere()).unwrap();
+    first
+        .with_world(|world| _ = world.spawn(Shot::default()).hidden())
+        .unwrap();
+    let mut second =
+        PredictionManager::restore_host(game(), nowhere(), &first.save().unwrap()).unwrap();
+    let mut reasons = Vec::new();
+    for _ in 0..4 {
+        second.update(ms(9)).unwrap();
+        assert_eq!(
+            (second.view::<Shot>().count(), second.ids::<Shot>().len()),
+            (0, 1)
+        );
+        reasons.extend(second.appeared().map(|it| it.reason()));
+    }
+    assert_eq!(reasons, [Reason::Shown]);
 }

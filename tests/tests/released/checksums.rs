@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 
 /// Each frozen folder and its checksum. A later release adds folders, and leaves these alone.
-const FROZEN: [(&str, u64); 2] = [
+const FROZEN: [(&str, u64); 3] = [
     ("program", 0x6f07_9f5b_263a_8571),
     ("bytes", 0x69e4_e324_495e_6167),
+    ("files_1", 0xa5d0_b8da_cbf1_a707),
 ];
 
 /// The name and contents of each file under `folder`, apart from hidden ones such as an editor's.

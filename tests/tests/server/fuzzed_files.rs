@@ -10,7 +10,9 @@ use prediction::transport::{Link, LinkServer};
 use prediction::{Error, Migration};
 use prediction_physics::prelude::*;
 
-#[allow(dead_code)]
+// It is frozen.
+#[allow(warnings, clippy::all)]
+#[rustfmt::skip]
 #[path = "../released/files_1/game.rs"]
 mod museum;
 

@@ -13,6 +13,7 @@ mod fuzzed_match;
 mod fuzzing;
 mod game;
 mod interest;
+mod recording_memory;
 mod shared_deltas;
 mod suspect;
 

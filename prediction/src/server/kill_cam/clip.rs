@@ -19,7 +19,8 @@ pub(super) struct Clip {
     /// Nothing from before this is shown.
     earliest: Tick,
     first: Tick,
-    requested: Tick,
+    /// It ends with this level.
+    level: Option<u64>,
     /// For each tick from the first, the times of the predicted timeline and of the relayed one.
     times: Vec<[f64; 2]>,
     recorded: usize,
@@ -34,13 +35,23 @@ impl Clip {
         past: &Past,
         world: &World,
     ) -> Result<Option<Self>, Error> {
-        let (to, viewer, now) = (request.to, request.as_seen_by, world.head());
+        let (to, viewer, mut now) = (request.to, request.as_seen_by, world.head());
+        // The kill that ends a round may come with the next level.
+        if past
+            .level(now - 1)
+            .is_some_and(|it| Some(it) != past.level(now))
+        {
+            now = now - 1;
+        }
         let are_there = |it: &Tick| {
             past.watcher(to, *it)
                 .and(past.watcher(viewer, *it))
                 .is_some()
         };
-        let level = (world.context.level.info.since.0..=now.0).rev().map(Tick);
+        let level = (0..=now.0)
+            .rev()
+            .map(Tick)
+            .take_while(|it| past.level(*it) == past.level(now));
         let Some(earliest) = level.take_while(are_there).last() else {
             return Ok(None);
         };
@@ -76,7 +87,7 @@ impl Clip {
             recorder: Recorder::new(world.rules())?,
             earliest,
             first,
-            requested: now,
+            level: past.level(now),
             times: times.take(count).collect(),
             recorded: 0,
         }))
@@ -102,7 +113,7 @@ impl Clip {
             if self.recorded == self.times.len()
                 || is_over(self.onlookers.viewer)
                 || is_over(self.onlookers.receiver)
-                || context.level.info.since > self.requested
+                || past.level(tick) != self.level
             {
                 self.recorder.end_chunk();
                 return Ok(Some(std::mem::take(&mut self.recorder.output)));

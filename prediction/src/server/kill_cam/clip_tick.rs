@@ -226,7 +226,11 @@ impl<'a> ClipTick<'a> {
 
 impl TickSource for ClipTick<'_> {
     fn status(&self) -> RecordedMatch {
+        let (level, assets) =
+            (self.past.at(self.tick).map(|it| (*it.level).clone())).unwrap_or_default();
         RecordedMatch {
+            level,
+            assets,
             groups: Default::default(),
             ..RecordedMatch::of(self.context, self.tick, Some(self.onlookers.viewer))
         }

@@ -1,14 +1,17 @@
 //! What each player was sent of the last seconds, and how far behind they looked.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use crate::ids::{PlayerId, Tick};
 use crate::server::sightings::Sighting;
 use crate::world::rewind::ViewDelay;
-use crate::world::{Event, World};
+use crate::world::{Event, LevelInfo, World};
 
 pub(super) struct PastTick {
     pub events: Vec<Event>,
+    /// With the hashes of its assets.
+    pub level: Arc<(LevelInfo, BTreeMap<String, u64>)>,
     /// In order of player.
     watchers: Vec<Watcher>,
 }
@@ -45,6 +48,11 @@ impl Past {
         self.ticks.get(tick.0.checked_sub(self.oldest.0)? as usize)
     }
 
+    /// The number of a tick's level.
+    pub fn level(&self, tick: Tick) -> Option<u64> {
+        Some(self.at(tick)?.level.0.number)
+    }
+
     /// None if the player was not connected then.
     pub fn watcher(&self, player: PlayerId, tick: Tick) -> Option<&Watcher> {
         let past = self.at(tick)?;
@@ -61,7 +69,14 @@ impl Past {
             was_rewound: false,
             sighting,
         });
+        let level = &world.context.level;
+        let known = self
+            .ticks
+            .back()
+            .filter(|it| it.level.0.version == level.info.version);
+        let new = || Arc::new((level.info.clone(), level.server_hashes()));
         self.ticks.push_back(PastTick {
+            level: known.map_or_else(new, |it| Arc::clone(&it.level)),
             watchers: watchers.collect(),
             events: world.output.events.clone(),
         });

@@ -6,11 +6,11 @@ use super::platforms::Platform;
 use super::target_pose::TargetPose;
 use super::tracks::{PoseTracks, Target};
 use crate::error::FileError;
-use crate::ids::{IdentityId, Tick};
+use crate::ids::{IdentityId, Kind, Tick};
 use crate::stored::{ValueReader, ValueWriter};
 use crate::world::roster::Meta;
+use crate::world::row::AnyRow;
 use crate::world::rules::Rules;
-use crate::world::stored_row::{load_row, skip_row, store_row};
 
 #[derive(Predicted)]
 struct SavedTarget {
@@ -20,8 +20,12 @@ struct SavedTarget {
     empty_ticks: Option<u32>,
 }
 
+/// Reads a row into one of a kind, or else passes over it.
+type LoadRow =
+    fn(Option<(Kind, &mut dyn AnyRow)>, &Rules, &mut ValueReader<'_>) -> Result<(), FileError>;
+
 impl PoseTracks {
-    pub fn store(&self, out: &mut ValueWriter) {
+    pub fn store(&self, store_row: fn(&dyn AnyRow, &mut ValueWriter), out: &mut ValueWriter) {
         out.count(self.simulated.ticks.len());
         for poses in &self.simulated.ticks {
             out.write(&poses.platforms);
@@ -43,6 +47,7 @@ impl PoseTracks {
         &mut self,
         rules: &Rules,
         newest: Tick,
+        load_row: LoadRow,
         from: &mut ValueReader<'_>,
     ) -> Result<(), FileError> {
         let mut blanks = rules.empty_tables();
@@ -57,11 +62,11 @@ impl PoseTracks {
                 let blank = blanks.get(kind.index());
                 let Some(blank) = blank.filter(|_| is_kept && rules.identity(kind).has_transform)
                 else {
-                    skip_row(from)?;
+                    load_row(None, rules, from)?;
                     continue;
                 };
                 let mut row = blank.rows().row(0).boxed();
-                load_row((kind, row.as_mut()), rules, from)?;
+                load_row(Some((kind, row.as_mut())), rules, from)?;
                 targets.push(Target {
                     id: saved.id,
                     meta: saved.meta,

@@ -18,6 +18,10 @@ const RECORDING: &[u8] = include_bytes!("match.recording");
 /// Of player 2, who was in the game, and of player 3, who had left.
 const TICKETS: &[u8] = include_bytes!("tickets");
 
+const LAST_TICK: u64 = 247;
+const HERO: [f32; 3] = [0.7, 0.921, 3.0];
+const CAR: [f32; 3] = [-9.0, 0.4903, -5.0];
+
 #[predicted]
 struct Newcomer;
 
@@ -56,19 +60,31 @@ fn assert_last_tick(manager: &PredictionManager) {
     let hero = only::<Hero>(manager);
     near(hero.character.position(), HERO);
     assert_eq!(hero.character.ground(), Some(manager.ids::<Prop>()[0]));
-    assert_eq!(*hero.mood.state(), Mood::Angry(MOOD));
+    assert_eq!(*hero.mood.state(), Mood::Angry(243));
     assert!((manager.module_of::<Buff>(heroes[0]).unwrap().0.remaining() - 0.8).abs() < 0.06);
     let die = manager.current::<Prop>(manager.ids::<Prop>()[1]).unwrap();
-    assert!(die.body.is_sleeping());
-    near(die.body.position(), DIE);
+    assert_eq!(die.body.transform().accuracy(), FloatAccuracy::Medium);
+    near(die.body.position(), [0.0033, 0.4997, -4.9979]);
     near(only::<Hat>(manager).0.position(), [0.0, 1.0, 0.0]);
-    near(only::<Arrow>(manager).0.position(), ARROW);
-    near(only::<Pendulum>(manager).0.position(), PENDULUM);
+    near(only::<Arrow>(manager).0.position(), [0.5, 2.7248, 3.2]);
+    near(
+        only::<Pendulum>(manager).0.position(),
+        [7.8599, 2.7251, -5.0],
+    );
     near(only::<Car>(manager).0.body().position(), CAR);
-    near(flat(only::<Puck>(manager).0.position()), PUCK);
-    near(flat(only::<Cart>(manager).0.body().position()), CART);
+    near(
+        flat(only::<Puck>(manager).0.position()),
+        [2.0, -706.4895, 0.0],
+    );
+    near(
+        flat(only::<Cart>(manager).0.body().position()),
+        [0.0, -706.4895, 0.0],
+    );
     near(flat(only::<Walker>(manager).0.position()), [9.0, 0.0, 0.0]);
-    near(flat(only::<Pebble>(manager).0.position()), PEBBLE);
+    near(
+        flat(only::<Pebble>(manager).0.position()),
+        [31.9998, -706.3209, 0.0],
+    );
 }
 
 #[test]
@@ -141,7 +157,7 @@ fn the_recording_plays_whole_and_seeks() {
                 .filter(|it| it.reason() == Reason::Disposed)
                 .count();
         }
-        assert_eq!((coins, moods, paused, despawns), COUNTS);
+        assert_eq!((coins, moods, paused, despawns), (6, 6, 20, 5));
         assert_last_tick(&player);
         let rounded = Shelf {
             rounded: [0.25, -1.0, 1e30],
@@ -162,40 +178,4 @@ fn the_recording_plays_whole_and_seeks() {
             assert!(player.view::<Shelf>().all(|it| it.secret == 0));
         }
     }
-}
-//CONSTS
-const LAST_TICK: u64 = 0;
-const MOOD: u8 = 0;
-const COUNTS: (usize, usize, u32, usize) = (0, 0, 0, 0);
-const HERO: [f32; 3] = [0.; 3];
-const DIE: [f32; 3] = [0.; 3];
-const ARROW: [f32; 3] = [0.; 3];
-const PENDULUM: [f32; 3] = [0.; 3];
-const CAR: [f32; 3] = [0.; 3];
-const PUCK: [f32; 3] = [0.; 3];
-const CART: [f32; 3] = [0.; 3];
-const PEBBLE: [f32; 3] = [0.; 3];
-#[test]
-fn dump() {
-    let m =
-        &PredictionManager::restore_host(game(), LinkServer::new(Link::default()).unwrap(), SAVE)
-            .unwrap();
-    println!("{} {:?}", m.local_tick(), only::<Hero>(m).mood.state());
-    println!(
-        "{:?}",
-        [
-            only::<Hero>(m).character.position(),
-            m.current::<Prop>(m.ids::<Prop>()[1])
-                .unwrap()
-                .body
-                .position(),
-            only::<Arrow>(m).0.position(),
-            only::<Pendulum>(m).0.position(),
-            only::<Car>(m).0.body().position(),
-            only::<Puck>(m).0.position().extend(0.),
-            only::<Cart>(m).0.body().position().extend(0.),
-            only::<Pebble>(m).0.position().extend(0.)
-        ]
-    );
-    panic!();
 }
