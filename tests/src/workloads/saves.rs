@@ -13,7 +13,7 @@ use super::rig::{FRAME, best_of};
 use crate::support::files::{nowhere, restore};
 
 const IDENTITIES: u32 = 10_000;
-const TICK_MILLIS: f64 = 1000.0 / 60.0;
+const TICK_MILLIS: f64 = 16.6;
 
 pub const FIGURES: &[Figure] = &[
     Figure {
