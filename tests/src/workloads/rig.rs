@@ -291,7 +291,7 @@ impl<W: Workload> Rig<W> {
     }
 }
 
-/// The least of each time over [`ROUNDS`] rounds. Times that are to be compared share their rounds,
+/// The least of each time over `ROUNDS` rounds. Times that are to be compared share their rounds,
 /// so that a busy spell of the machine hits them alike.
 pub fn best_of<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> Result<[f64; N]> {
     let mut best = [f64::INFINITY; N];
