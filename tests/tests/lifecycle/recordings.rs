@@ -10,7 +10,7 @@ use prediction::{Error, FileError, Migration, PlayerGroup};
 use prediction_tests::support::files::{Disk, file_error, nowhere, play, record, run, steer};
 use prediction_tests::support::net::{TICK, assert_names, ms, own, server};
 
-use crate::saved_game::{Fired, Hero, Notes, Shield, Shot, controls, draw, empty, game};
+use crate::saved_game::{Fired, Hero, Notes, Shield, Shot, Vault, controls, draw, empty, game};
 
 /// A host's match with a pause and a change of level, and what was drawn in each render frame.
 fn hosted(frames: &[Duration]) -> (Vec<u8>, Vec<Vec<String>>) {
@@ -361,18 +361,6 @@ fn a_client_can_record_from_before_it_joins_until_after_an_outage_and_holds_no_t
         assert!(!bytes.windows(8).any(|it| *it == ticket.to_bytes()[..8]));
     }
 }
-
-#[predicted]
-#[derive(Default)]
-struct Vault {
-    #[predicted(server_only)]
-    code: u32,
-    #[predicted(owner_only)]
-    hint: u32,
-}
-
-#[identity]
-impl PredictedIdentity for Vault {}
 
 #[test]
 fn secrets_are_in_a_servers_recording_and_a_point_of_view_leaves_them_out() {

@@ -180,3 +180,16 @@ pub fn draw(manager: &mut PredictionManager) -> Vec<String> {
     ));
     lines
 }
+
+/// Not in [`game`], so that a test of secrets registers it itself.
+#[predicted]
+#[derive(Default)]
+pub struct Vault {
+    #[predicted(server_only)]
+    pub code: u32,
+    #[predicted(owner_only)]
+    pub hint: u32,
+}
+
+#[identity]
+impl PredictedIdentity for Vault {}

@@ -10,7 +10,7 @@ use prediction::{Error, PlayerGroup, Replication, Ticket};
 use prediction_tests::support::files::{nowhere, restore, run};
 use prediction_tests::support::net::{TICK, assert_names, converges, ms, own, server};
 
-use crate::saved_game::{Fired, Hero, Shot, Stick, controls, describe, game};
+use crate::saved_game::{Fired, Hero, Shot, Stick, Vault, controls, describe, game};
 
 fn play(host: &mut PredictionManager, ticks: std::ops::Range<u64>) -> Vec<Fired> {
     let mut events = Vec::new();
@@ -271,18 +271,6 @@ fn a_save_with_too_many_identities_names_the_setting() {
     let error = restore(game().max_identities(2), &save).unwrap_err();
     assert_names(error, &["max_identities"]);
 }
-
-#[predicted]
-#[derive(Default)]
-struct Vault {
-    #[predicted(server_only)]
-    code: u32,
-    #[predicted(owner_only)]
-    hint: u32,
-}
-
-#[identity]
-impl PredictedIdentity for Vault {}
 
 #[test]
 fn secrets_stay_in_a_save_and_stay_secret() {
