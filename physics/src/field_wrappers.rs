@@ -72,17 +72,17 @@ impl<T> Deref for Interned<T> {
 }
 
 impl<T: Data + Clone> Stored for Interned<T> {
-    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
-        T::layout(precision, out)
+    fn __layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        T::__layout(precision, out)
     }
 
-    fn store(&self, w: &mut StoreWriter) {
-        T::store(&self.0, w);
+    fn __store(&self, w: &mut StoreWriter) {
+        T::__store(&self.0, w);
     }
 
-    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+    fn __load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
         let mut loaded = T::blank();
-        loaded.load(r)?;
+        loaded.__load(r)?;
         if !loaded.same(self) {
             *self = Self::new(loaded);
             self.intern();
@@ -186,16 +186,16 @@ impl<T: Data + Clone> Data for Interned<T> {
 pub(crate) struct Approximate<T>(pub T);
 
 impl<T: Data> Stored for Approximate<T> {
-    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
-        T::layout(precision, out)
+    fn __layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        T::__layout(precision, out)
     }
 
-    fn store(&self, w: &mut StoreWriter) {
-        T::store(&self.0, w);
+    fn __store(&self, w: &mut StoreWriter) {
+        T::__store(&self.0, w);
     }
 
-    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
-        self.0.load(r)
+    fn __load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        self.0.__load(r)
     }
 }
 

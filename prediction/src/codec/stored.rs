@@ -9,17 +9,18 @@ pub(crate) const MAX_STORED_DEPTH: usize = 72;
 /// What the values of a save, or of one tick of a recording, may take once they are loaded.
 pub(crate) const MAX_LOADED_BYTES: usize = 512 << 20;
 
+/// A `Predicted` bound brings these methods into scope, so they leave the plain names to games.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be predicted",
     note = "write `#[predicted]` above a state, or `#[derive(Predicted)]` above plain data"
 )]
 pub trait Stored: Sized + 'static {
-    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId;
+    fn __layout(precision: Precision, out: &mut Layouts) -> LayoutId;
 
-    fn store(&self, w: &mut StoreWriter);
+    fn __store(&self, w: &mut StoreWriter);
 
     /// Leaves derived fields as they are. After an error the content is arbitrary.
-    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError>;
+    fn __load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError>;
 }
 
 impl Layouts {
@@ -27,7 +28,7 @@ impl Layouts {
     #[inline]
     pub(crate) fn of<T: Stored>(&mut self) -> LayoutId {
         self.find(TypeId::of::<T>()).unwrap_or_else(|| {
-            let id = T::layout(Precision::Exact, self);
+            let id = T::__layout(Precision::Exact, self);
             self.remember(TypeId::of::<T>(), id);
             id
         })
@@ -37,7 +38,7 @@ impl Layouts {
 impl Layout {
     pub fn enumeration<T: Stored>(name: &str, blank: &T, variants: &[Record]) -> Self {
         let mut stored = StoreWriter::default();
-        blank.store(&mut stored);
+        blank.__store(&mut stored);
         let blank = StoreReader::new(&stored.bytes).count(variants.len());
         Self::Enum {
             name: name.into(),

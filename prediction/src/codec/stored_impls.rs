@@ -23,19 +23,19 @@ macro_rules! stored {
         |$loaded:pat_param, $r:pat_param| $load:expr $(,)?
     ) => {
         impl<$($generics)*> Stored for $type {
-            fn layout($precision: Precision, $out: &mut Layouts) -> LayoutId {
+            fn __layout($precision: Precision, $out: &mut Layouts) -> LayoutId {
                 let layout = $layout;
                 $out.add(layout)
             }
 
             #[inline]
-            fn store(&self, $w: &mut StoreWriter) {
+            fn __store(&self, $w: &mut StoreWriter) {
                 let $stored = self;
                 $store;
             }
 
             #[inline]
-            fn load(&mut self, $r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+            fn __load(&mut self, $r: &mut StoreReader<'_>) -> Result<(), LoadError> {
                 let $loaded = self;
                 $load;
                 Ok(())
@@ -75,8 +75,8 @@ macro_rules! ids {
         stored!(
             [] $type,
             |_, out| Layout::Scalar(Scalar::$type),
-            |it, w| it.0.store(w),
-            |it, r| it.0.load(r)?,
+            |it, w| it.0.__store(w),
+            |it, r| it.0.__load(r)?,
         );
     )*};
 }
@@ -107,7 +107,7 @@ stored!(
 stored!(
     [] char,
     |_, out| Layout::Scalar(Scalar::Char),
-    |it, w| u32::from(*it).store(w),
+    |it, w| u32::from(*it).__store(w),
     |it, r| *it = Self::from_u32(u32::from_le_bytes(r.array()?)).ok_or(LoadError::Invalid)?,
 );
 
@@ -145,48 +145,48 @@ stored!(
 
 stored!(
     [T: Data] Option<T>,
-    |precision, out| Layout::Option(T::layout(precision, out)),
+    |precision, out| Layout::Option(T::__layout(precision, out)),
     |it, w| {
-        it.is_some().store(w);
-        it.iter().for_each(|it| it.store(w));
+        it.is_some().__store(w);
+        it.iter().for_each(|it| it.__store(w));
     },
     |it, r| match r.count(2)? {
         0 => *it = None,
-        _ => it.get_or_insert_with(T::blank).load(r)?,
+        _ => it.get_or_insert_with(T::blank).__load(r)?,
     },
 );
 
 impl<T: Stored> Stored for Box<T> {
-    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
-        T::layout(precision, out)
+    fn __layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        T::__layout(precision, out)
     }
 
-    fn store(&self, w: &mut StoreWriter) {
-        w.nested::<T>(1, |w| T::store(self, w));
+    fn __store(&self, w: &mut StoreWriter) {
+        w.nested::<T>(1, |w| T::__store(self, w));
     }
 
-    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
-        r.nested::<T>(1, |r| T::load(self, r))
+    fn __load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        r.nested::<T>(1, |r| T::__load(self, r))
     }
 }
 
 stored!(
     [T: Stored, const N: usize] [T; N],
-    |precision, out| Layout::Array(T::layout(precision, out), N),
-    |it, w| it.iter().for_each(|item| item.store(w)),
-    |it, r| it.iter_mut().try_for_each(|item| item.load(r))?,
+    |precision, out| Layout::Array(T::__layout(precision, out), N),
+    |it, w| it.iter().for_each(|item| item.__store(w)),
+    |it, r| it.iter_mut().try_for_each(|item| item.__load(r))?,
 );
 
 fn store_items<'a, T: Stored>(items: impl ExactSizeIterator<Item = &'a T>, w: &mut StoreWriter) {
     w.count(items.len());
-    w.nested::<T>(items.len(), |w| items.for_each(|item| item.store(w)));
+    w.nested::<T>(items.len(), |w| items.for_each(|item| item.__store(w)));
 }
 
 macro_rules! lists {
     ($($list:ident, $push:ident;)*) => {$(
         stored!(
             [T: Data] $list<T>,
-            |precision, out| Layout::List(T::layout(precision, out)),
+            |precision, out| Layout::List(T::__layout(precision, out)),
             |it, w| store_items(it.iter(), w),
             |it, r| {
                 let len = r.length()?;
@@ -197,7 +197,7 @@ macro_rules! lists {
                         if index == it.len() {
                             it.$push(T::blank());
                         }
-                        it[index].load(r)
+                        it[index].__load(r)
                     })
                 })?;
             },
@@ -219,7 +219,7 @@ fn load_entries<T: Data>(
     r.nested::<T>(len, |r| {
         (0..len).try_for_each(|_| {
             let mut entry = T::blank();
-            entry.load(r)?;
+            entry.__load(r)?;
             add(entry).then_some(()).ok_or(LoadError::EqualKeys)
         })
     })
@@ -227,7 +227,7 @@ fn load_entries<T: Data>(
 
 stored!(
     [K: Data + Ord] BTreeSet<K>,
-    |_, out| Layout::List(K::layout(Precision::Exact, out)),
+    |_, out| Layout::List(K::__layout(Precision::Exact, out)),
     |it, w| store_items(it.iter(), w),
     |it, r| {
         it.clear();
@@ -238,15 +238,15 @@ stored!(
 stored!(
     [K: Data + Ord, V: Data] BTreeMap<K, V>,
     |precision, out| {
-        let pair = [("0", K::layout(Precision::Exact, out)), ("1", V::layout(precision, out))];
+        let pair = [("0", K::__layout(Precision::Exact, out)), ("1", V::__layout(precision, out))];
         Layout::List(out.add(Layout::Struct(Record::new("", &pair, &[]))))
     },
     |it, w| {
         w.count(it.len());
         w.nested::<(K, V)>(it.len(), |w| {
             for (key, value) in it {
-                key.store(w);
-                value.store(w);
+                key.__store(w);
+                value.__store(w);
             }
         });
     },
@@ -261,11 +261,11 @@ macro_rules! vectors {
         stored!(
             [] $vector,
             |precision, out| {
-                let axes = [$((stringify!($axis), <$scalar>::layout(precision, out))),+];
+                let axes = [$((stringify!($axis), <$scalar>::__layout(precision, out))),+];
                 Layout::Struct(Record::new(stringify!($vector), &axes, &[]))
             },
-            |it, w| { $(it.$axis.store(w);)+ },
-            |it, r| { $(it.$axis.load(r)?;)+ },
+            |it, w| { $(it.$axis.__store(w);)+ },
+            |it, r| { $(it.$axis.__load(r)?;)+ },
         );
     )*};
 }
@@ -291,10 +291,10 @@ macro_rules! rotations {
         stored!(
             [] $quat,
             |precision, out| Layout::Rotation($bytes, precision),
-            |it, w| it.to_array().store(w),
+            |it, w| it.to_array().__store(w),
             |it, r| {
                 let mut parts = [0.0; 4];
-                parts.load(r)?;
+                parts.__load(r)?;
                 *it = Self::from_array(parts);
             },
         );
@@ -314,11 +314,11 @@ macro_rules! tuples {
         stored!(
             [$($part: Stored),+] ($($part,)+),
             |precision, out| {
-                let parts = [$((stringify!($index), $part::layout(precision, out))),+];
+                let parts = [$((stringify!($index), $part::__layout(precision, out))),+];
                 Layout::Struct(Record::new("", &parts, &[]))
             },
-            |it, w| { $(it.$index.store(w);)+ },
-            |it, r| { $(it.$index.load(r)?;)+ },
+            |it, w| { $(it.$index.__store(w);)+ },
+            |it, r| { $(it.$index.__load(r)?;)+ },
         );
     };
 }

@@ -12,7 +12,7 @@ use super::client_view::{ClientView, VisibleRows};
 use super::distance::{Positions, find_viewpoints};
 use super::visibility_candidates::{Candidates, RowIndex};
 use crate::ids::{IdentityId, PlayerGroup, PlayerId};
-use crate::world::{Event, RowRef, Table, Viewpoint, World};
+use crate::world::{Event, RowRef, SavedViewpoint, Table, Viewpoint, World};
 
 /// A child's id, its row, and its parent's row.
 type FamilyLink = (IdentityId, RowIndex, RowIndex);
@@ -22,7 +22,7 @@ pub(super) struct SavedVisibility {
     for_players: Vec<(PlayerId, IdentityId, bool)>,
     for_groups: Vec<(PlayerGroup, IdentityId, bool)>,
     hidden_by_default: Vec<IdentityId>,
-    viewpoints: Vec<(PlayerId, Viewpoint)>,
+    viewpoints: Vec<(PlayerId, SavedViewpoint)>,
 }
 
 impl SavedVisibility {
@@ -74,7 +74,9 @@ impl Visibility {
             for_players: listed(&self.exceptions, tables),
             for_groups: listed(&self.group_exceptions, tables),
             hidden_by_default: self.hidden_by_default.iter().copied().collect(),
-            viewpoints: self.chosen_viewpoints.clone().into_iter().collect(),
+            viewpoints: (self.chosen_viewpoints.iter())
+                .map(|(player, it)| (*player, SavedViewpoint::new(*it)))
+                .collect(),
         }
     }
 
@@ -86,10 +88,9 @@ impl Visibility {
             self.set_for_group(id, group, Some(visible));
         }
         self.hidden_by_default.extend(saved.hidden_by_default);
-        let is_finite =
-            |it: &(_, _)| !matches!(it.1, Viewpoint::Place(place) if !place.is_finite());
-        self.chosen_viewpoints
-            .extend(saved.viewpoints.into_iter().filter(is_finite));
+        for (player, viewpoint) in saved.viewpoints {
+            self.set_viewpoint(player, viewpoint);
+        }
     }
 
     /// `None` leaves it to the rules again.
@@ -101,7 +102,8 @@ impl Visibility {
         set_exception(self.group_exceptions.entry(group).or_default(), id, visible);
     }
 
-    pub fn set_viewpoint(&mut self, player: PlayerId, viewpoint: Viewpoint) {
+    pub fn set_viewpoint(&mut self, player: PlayerId, viewpoint: SavedViewpoint) {
+        let viewpoint = viewpoint.checked().unwrap_or_default();
         match viewpoint {
             Viewpoint::Owned => self.chosen_viewpoints.remove(&player),
             _ => self.chosen_viewpoints.insert(player, viewpoint),

@@ -23,8 +23,8 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub fn write(&self, out: &mut Vec<u8>) -> Result<(), FileError> {
         let w = &mut StoreWriter::default();
-        self.game.store(w);
-        self.tick_rate.store(w);
+        self.game.__store(w);
+        self.tick_rate.__store(w);
         w.count(self.layouts.all.len());
         (self.layouts.all.iter()).for_each(|it| write_layout(it, w));
         self.types.iter().for_each(|it| write_named(it, w));
@@ -65,7 +65,7 @@ impl Catalog {
 
 fn read<T: Data>(r: &mut StoreReader<'_>) -> Result<T, LoadError> {
     let mut value = T::blank();
-    value.load(r).map(|()| value)
+    value.__load(r).map(|()| value)
 }
 
 fn read_id(layouts: usize, r: &mut StoreReader<'_>) -> Result<LayoutId, LoadError> {
@@ -75,7 +75,7 @@ fn read_id(layouts: usize, r: &mut StoreReader<'_>) -> Result<LayoutId, LoadErro
 fn write_named(all: &[(String, LayoutId)], w: &mut StoreWriter) {
     w.count(all.len());
     for (name, layout) in all {
-        name.store(w);
+        name.__store(w);
         w.count(layout.0 as usize);
     }
 }
@@ -90,7 +90,7 @@ fn read_named(
 }
 
 fn write_record(record: &Record, w: &mut StoreWriter) {
-    record.name.store(w);
+    record.name.__store(w);
     write_named(&record.fields, w);
 }
 
@@ -104,9 +104,9 @@ fn read_record(layouts: usize, r: &mut StoreReader<'_>) -> Result<Record, LoadEr
 
 fn write_float(tag: u8, bytes: u8, precision: Precision, w: &mut StoreWriter) {
     match precision {
-        Precision::Exact => [tag, bytes, 0].store(w),
-        Precision::Half => [tag, bytes, 1].store(w),
-        Precision::Step(step) => ([tag, bytes, 2], step).store(w),
+        Precision::Exact => [tag, bytes, 0].__store(w),
+        Precision::Half => [tag, bytes, 1].__store(w),
+        Precision::Step(step) => ([tag, bytes, 2], step).__store(w),
     }
 }
 
@@ -141,7 +141,7 @@ fn write_layout(layout: &Layout, w: &mut StoreWriter) {
         }
         Layout::Enum { name, variants, .. } => {
             w.count(8);
-            name.store(w);
+            name.__store(w);
             w.count(variants.len());
             variants.iter().for_each(|it| write_record(it, w));
         }

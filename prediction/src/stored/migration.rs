@@ -101,7 +101,7 @@ impl<T: Data> Migration<T> {
     /// Gives a field its value where a file lacks it. Otherwise it is zero, empty or the first variant.
     pub fn add<V: Data>(mut self, field: impl Into<String>, value: V) -> Self {
         let mut stored = StoreWriter::default();
-        value.store(&mut stored);
+        value.__store(&mut stored);
         self.0.additions.push(Addition {
             field: field.into(),
             layout: Layouts::of::<V>,
@@ -124,7 +124,7 @@ impl<T: Data> Migration<T> {
             layouts: [Layouts::of::<Old>, Layouts::of::<New>],
             convert: Box::new(move |r, w| {
                 let mut old = Old::blank();
-                old.load(r).map(|()| convert(old).store(w))
+                old.__load(r).map(|()| convert(old).__store(w))
             }),
         });
         self

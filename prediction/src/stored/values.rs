@@ -27,7 +27,7 @@ impl ValueWriter {
     pub fn write<T: Stored>(&mut self, value: &T) {
         self.out.count(self.layouts.of::<T>().0 as usize);
         self.out.add_memory(size_of::<T>() + VALUE_OVERHEAD_BYTES);
-        value.store(&mut self.out);
+        value.__store(&mut self.out);
     }
 
     #[inline]
@@ -93,7 +93,7 @@ impl<'a> ValueReader<'a> {
             self.transcoder.layout_of::<T>(),
             (&mut self.bytes, &mut self.fuel),
         );
-        self.transcoder.read(layout, from, &mut |r| value.load(r))
+        self.transcoder.read(layout, from, &mut |r| value.__load(r))
     }
 
     pub fn skip(&mut self) -> Result<(), FileError> {

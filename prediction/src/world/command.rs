@@ -2,7 +2,6 @@
 
 use std::any::Any;
 
-use glam::Vec3;
 use prediction_derive::Predicted;
 
 use super::any_value::Event;
@@ -10,6 +9,7 @@ use super::context::Context;
 use super::hooks::Signal;
 use super::pass::HookCursor;
 use super::policy::PredictionPolicy;
+use super::viewpoint::SavedViewpoint;
 use crate::ids::{IdentityId, ModuleId, PlayerGroup, PlayerId};
 
 pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
@@ -93,7 +93,7 @@ pub(crate) enum Request {
     SetVisible(IdentityId, PlayerId, Option<bool>),
     SetVisibleToGroup(IdentityId, PlayerGroup, Option<bool>),
     HideByDefault(IdentityId),
-    SetViewpoint(PlayerId, Viewpoint),
+    SetViewpoint(PlayerId, SavedViewpoint),
     SetPaused(bool),
     Kick(PlayerId, String),
     SetPriority(IdentityId, f32),
@@ -107,19 +107,6 @@ pub(crate) struct KillCamRequest {
     pub to: PlayerId,
     pub as_seen_by: PlayerId,
     pub reveal: Vec<IdentityId>,
-}
-
-/// From where a player looks, for [`visible_within`](crate::Game::visible_within).
-#[derive(Predicted, Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Viewpoint {
-    /// From what the player owns.
-    #[default]
-    Owned,
-    /// From an identity with a transform, whoever owns it. Once that is gone, from what the player owns.
-    Identity(IdentityId),
-    /// From a fixed place.
-    Place(Vec3),
 }
 
 /// A spawn that takes effect when the current hook returns. Its methods amend it.

@@ -119,9 +119,9 @@ shared_methods! {
     fn measure(this: &Self, name: &str, o: &Options, budget: &mut Budget) -> Result<(), LimitError> {
         this.measure(o, budget).map_err(|error| error.in_field(name))
     }
-    fn layout(o: &Options, out: &mut Layouts) -> LayoutId { <Self as Stored>::layout(o.stored_precision(), out) }
-    fn store(this: &Self, w: &mut StoreWriter) { this.store(w) }
-    fn load(this: &mut Self, r: &mut StoreReader<'_>) -> Result<(), LoadError> { this.load(r) }
+    fn layout(o: &Options, out: &mut Layouts) -> LayoutId { <Self as Stored>::__layout(o.stored_precision(), out) }
+    fn store(this: &Self, w: &mut StoreWriter) { this.__store(w) }
+    fn load(this: &mut Self, r: &mut StoreReader<'_>) -> Result<(), LoadError> { this.__load(r) }
     fn clean(this: &mut Self, o: &Options) { this.clean(o) }
     fn redact(this: &mut Self, privacy: Option<Privacy>, is_owner: bool) -> bool {
         if privacy.is_none_or(|it| it.allows(is_owner)) {

@@ -56,10 +56,11 @@ mod unsendable;
 mod verified;
 mod view_context;
 mod view_hooks;
+mod viewpoint;
 
 pub(crate) use any_value::{AnyValue, Audience, Event, ValueType};
 pub(crate) use causes::Causes;
-pub use command::{Despawned, Spawn, Viewpoint};
+pub use command::{Despawned, Spawn};
 pub(crate) use command::{KillCamRequest, Request};
 pub(crate) use context::Context;
 pub(crate) use despawns::Despawns;
@@ -110,6 +111,8 @@ pub(crate) use unsendable::report_unsendable;
 pub(crate) use verified::{VerifiedStates, VerifiedTick};
 pub use view_context::{Reason, View};
 pub(crate) use view_hooks::{PresenceHook, posed, shown};
+pub(crate) use viewpoint::SavedViewpoint;
+pub use viewpoint::Viewpoint;
 
 pub(crate) mod exports {
     pub use super::builtin::{Accurate, Measure, MovedTransform, Velocities};

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use prediction_derive::Predicted;
 
-use super::command::{Request, Viewpoint};
+use super::command::Request;
 use super::context::Counted;
 use super::level::LevelInfo;
 use super::pauses::{MAX_PAUSES, Pause};
@@ -199,7 +199,7 @@ impl World {
 /// Whether it passes the checks of the call that makes it.
 fn is_possible(request: &Request) -> bool {
     match request {
-        Request::SetViewpoint(_, Viewpoint::Place(place)) => place.is_finite(),
+        Request::SetViewpoint(_, viewpoint) => viewpoint.checked().is_some(),
         Request::SetPriority(_, factor) => check_priority("", *factor).is_ok(),
         Request::SetBandwidth(_, bytes) => check_bandwidth("", *bytes).is_ok(),
         _ => true,

@@ -2,12 +2,13 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::command::{Command, KillCamRequest, Request, Viewpoint};
+use super::command::{Command, KillCamRequest, Request};
 use super::hooks::PredictedIdentity;
 use super::iter::{IdentityMut, IdentityRef};
 use super::level::MAX_LEVEL_NAME_BYTES;
 use super::sim::Sim;
 use super::sim_world::SimWorld;
+use super::viewpoint::{SavedViewpoint, Viewpoint};
 use crate::codec::{Input, Options};
 use crate::error::Error;
 use crate::ids::{IdentityId, PlayerGroup, PlayerId};
@@ -106,7 +107,7 @@ macro_rules! server_commands {
                         let problem = format!("needs a finite place, not {place}");
                         self.context.fail(Error::setting("set_viewpoint", problem));
                     }
-                    _ => self.push(Command::Request(Request::SetViewpoint(player, viewpoint))),
+                    _ => self.push(Command::Request(Request::SetViewpoint(player, SavedViewpoint::new(viewpoint)))),
                 }
             }
 

@@ -8,6 +8,7 @@ mod dim3;
 mod forces_2d;
 mod forces_3d;
 mod locks_3d;
+mod odd_values_3d;
 mod saves;
 mod traffic;
 

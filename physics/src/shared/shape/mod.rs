@@ -8,13 +8,11 @@ use prediction::Predicted;
 use super::asset::{Assets, MAX_KEY};
 use super::dim::rapier::prelude::{Aabb, Ball, Capsule, Cuboid, Shape, SharedShape};
 use super::dim::{Isometry, Vector};
-use crate::validate::{is_positive, validate};
+use crate::validate::{is_not_negative, is_positive, validate};
 pub(crate) use ray::ROUNDING;
 
 /// The radius of the edges of a query's box, in metres.
 const BEVEL_METRES: f32 = 1e-3;
-/// parry takes lengths to their fourth power, and panics once that overflows.
-const MAX_SIZE: f32 = 1e9;
 
 #[derive(Predicted, Clone, Copy, Debug)]
 pub(crate) enum Primitive {
@@ -25,14 +23,13 @@ pub(crate) enum Primitive {
 
 impl Primitive {
     pub fn is_valid(self) -> bool {
-        let is_size = |it: f32| is_positive(it) && it <= MAX_SIZE;
         match self {
-            Self::Ball { radius } => is_size(radius),
-            Self::Cuboid { half_extents } => half_extents.to_array().into_iter().all(is_size),
+            Self::Ball { radius } => is_positive(radius),
+            Self::Cuboid { half_extents } => half_extents.to_array().into_iter().all(is_positive),
             Self::Capsule {
                 half_height,
                 radius,
-            } => (0.0..=MAX_SIZE).contains(&half_height) && is_size(radius),
+            } => is_not_negative(half_height) && is_positive(radius),
         }
     }
 
@@ -42,7 +39,7 @@ impl Primitive {
             self.is_valid(),
             "shape",
             self,
-            "of a size above zero, and up to 1e9",
+            "of a finite size above zero",
         );
         self
     }
@@ -99,7 +96,7 @@ impl Geometry {
 /// Whether rapier can take a pose. States from the network bypass the setters' validation.
 #[inline]
 pub(crate) fn is_valid_pose(pose: prediction::Pose) -> bool {
-    pose.position.is_finite() && (0.5..2.0).contains(&pose.rotation.length_squared())
+    pose.position.is_finite() && pose.rotation.length_squared().is_normal()
 }
 
 /// A shape in the world.

@@ -31,7 +31,7 @@ fn layout(cx: &Context<'_>) -> TokenStream {
         quote!(#rt::Layout::Struct(#(#records)*))
     };
     quote! {
-        fn layout(_: #rt::Precision, __out: &mut #rt::Layouts) -> #rt::LayoutId {
+        fn __layout(_: #rt::Precision, __out: &mut #rt::Layouts) -> #rt::LayoutId {
             __out.named::<Self>(|__out| #layout)
         }
     }
@@ -49,7 +49,7 @@ fn store(cx: &Context<'_>) -> TokenStream {
     };
     let body = cx.match_all(&[], arm, quote!());
     quote! {
-        fn store(&self, __w: &mut #rt::StoreWriter) {
+        fn __store(&self, __w: &mut #rt::StoreWriter) {
             #body
         }
     }
@@ -73,7 +73,7 @@ fn load(cx: &Context<'_>) -> TokenStream {
         quote!(),
     );
     quote! {
-        fn load(&mut self, __r: &mut #rt::StoreReader<'_>) -> ::core::result::Result<(), #rt::LoadError> {
+        fn __load(&mut self, __r: &mut #rt::StoreReader<'_>) -> ::core::result::Result<(), #rt::LoadError> {
             #switch
             #fields
             ::core::result::Result::Ok(())

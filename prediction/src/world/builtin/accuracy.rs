@@ -126,12 +126,12 @@ impl<M: Measure> Accurate<M> {
 
 /// As an enum, so that a recording knows how to round each value.
 impl<M: Measure> Stored for Accurate<M> {
-    fn layout(_: Precision, out: &mut Layouts) -> LayoutId {
+    fn __layout(_: Precision, out: &mut Layouts) -> LayoutId {
         out.named::<Self>(|out| {
             let variants = STORED_ACCURACIES.map(|(name, accuracy)| {
                 let parts = with_options!(accuracy, |linear, angular| [
-                    M::Linear::layout(linear.stored_precision(), out),
-                    M::Angular::layout(angular.stored_precision(), out),
+                    M::Linear::__layout(linear.stored_precision(), out),
+                    M::Angular::__layout(angular.stored_precision(), out),
                 ]);
                 Record::new(name, &[0, 1].map(|it| (M::NAMES[it], parts[it])), &[])
             });
@@ -140,17 +140,17 @@ impl<M: Measure> Stored for Accurate<M> {
     }
 
     #[inline]
-    fn store(&self, w: &mut StoreWriter) {
+    fn __store(&self, w: &mut StoreWriter) {
         w.count(self.accuracy as usize);
-        self.linear.store(w);
-        self.angular.store(w);
+        self.linear.__store(w);
+        self.angular.__store(w);
     }
 
     #[inline]
-    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+    fn __load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
         self.accuracy = STORED_ACCURACIES[r.count(STORED_ACCURACIES.len())?].1;
-        self.linear.load(r)?;
-        self.angular.load(r)
+        self.linear.__load(r)?;
+        self.angular.__load(r)
     }
 }
 

@@ -50,16 +50,16 @@ const CODES: [[Band; 2]; 3] = [
 pub(crate) struct ForwardedDelay(pub ViewDelay);
 
 impl Stored for ForwardedDelay {
-    fn layout(precision: Precision, out: &mut Layouts) -> LayoutId {
-        ViewDelay::layout(precision, out)
+    fn __layout(precision: Precision, out: &mut Layouts) -> LayoutId {
+        ViewDelay::__layout(precision, out)
     }
 
-    fn store(&self, w: &mut StoreWriter) {
-        ViewDelay::store(&self.0, w);
+    fn __store(&self, w: &mut StoreWriter) {
+        ViewDelay::__store(&self.0, w);
     }
 
-    fn load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
-        self.0.load(r)
+    fn __load(&mut self, r: &mut StoreReader<'_>) -> Result<(), LoadError> {
+        self.0.__load(r)
     }
 }
 

@@ -172,3 +172,27 @@ fn a_state_walks_its_modules_in_field_order() {
         ["main", "Gauge", "spares", "Gauge", "Gauge", "2", "2", "2"]
     );
 }
+
+#[test]
+fn a_predicted_bound_leaves_plain_method_names_to_the_game() {
+    trait Slot {
+        fn layout() -> u8;
+        fn store(&self) -> u8;
+        fn load(&mut self) -> u8;
+    }
+    impl Slot for u8 {
+        fn layout() -> u8 {
+            1
+        }
+        fn store(&self) -> u8 {
+            *self
+        }
+        fn load(&mut self) -> u8 {
+            *self
+        }
+    }
+    fn sum<T: prediction::Predicted + Slot>(mut slot: T) -> u8 {
+        T::layout() + slot.store() + slot.load()
+    }
+    assert_eq!(sum(3), 7);
+}
