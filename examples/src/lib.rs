@@ -7,5 +7,7 @@ pub mod arena;
 pub mod conditions;
 pub mod flags;
 pub mod net_graph;
+#[cfg(feature = "page")]
+pub mod page;
 pub mod platformer;
 pub mod window;

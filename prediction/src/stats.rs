@@ -1,10 +1,12 @@
 //! Figures for debugging and overlays.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::connection::DisconnectReason;
 use crate::error::Mismatch;
 use crate::ids::{IdentityId, PlayerId};
+use crate::transport::{Refusal, TransportKind};
 
 /// What a manager has done since it was made. On a server, the sums over all clients.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +56,10 @@ pub struct Stats {
     pub bytes_by_type: Vec<(&'static str, u64)>,
     /// On a server, how each client in the game is being served.
     pub clients: Vec<ClientStats>,
+    /// On a server, how many clients it has turned away for each cause.
+    pub refusals: BTreeMap<Refusal, u64>,
+    /// On a client, what its connection runs on, while that is open.
+    pub transport: Option<TransportKind>,
     /// On a server, how the latest client that was refused for its fingerprint differs.
     pub last_refusal: Option<DisconnectReason>,
     /// In deterministic mode, how often a client has fallen out of step with the server. On a server,
@@ -65,12 +71,20 @@ pub struct Stats {
     pub last_misprediction: Option<Mismatch>,
 }
 
+impl Stats {
+    pub(crate) fn note_refusal(&mut self, cause: Refusal) {
+        *self.refusals.entry(cause).or_default() += 1;
+    }
+}
+
 /// What a server sends one client.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientStats {
     /// Whose client it is.
     pub player: PlayerId,
+    /// What its connection runs on.
+    pub transport: TransportKind,
     /// The payload, over about the last second.
     pub bytes_per_second: f64,
     /// Its [bandwidth](crate::Game::bandwidth), if it has one.

@@ -1,6 +1,7 @@
 //! Prints the figures of the workloads. `docs/performance.md` explains them.
 
 mod recordings;
+mod transports;
 
 use std::alloc::System;
 use std::process::ExitCode;
@@ -27,7 +28,9 @@ struct Flags {
 }
 
 fn figures() -> impl Iterator<Item = &'static Figure> {
-    workloads::figures().chain(recordings::FIGURES)
+    workloads::figures()
+        .chain(recordings::FIGURES)
+        .chain(transports::FIGURES)
 }
 
 fn main() -> ExitCode {

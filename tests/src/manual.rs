@@ -21,6 +21,7 @@ pages! {
     characters => "docs/characters.md",
     architecture => "docs/architecture.md",
     bandwidth => "docs/bandwidth.md",
+    browser => "docs/browser.md",
     compatibility => "docs/compatibility.md",
     deterministic => "docs/deterministic.md",
     file_formats => "docs/file-formats.md",

@@ -162,3 +162,16 @@ pub(super) fn desyncs(replication: Replication, count: u64) -> Option<u64> {
 pub(super) fn per_tick(bytes: u64, client_ticks: u64) -> f64 {
     bytes as f64 / client_ticks.max(1) as f64
 }
+
+/// Where a manager draws each player's ball, by the player's number.
+pub fn positions(manager: &PredictionManager) -> serde_json::Value {
+    let balls = manager.view::<Ball>();
+    balls
+        .filter_map(|ball| {
+            Some((
+                ball.owner()?.number().to_string(),
+                ball.position().to_array(),
+            ))
+        })
+        .collect()
+}

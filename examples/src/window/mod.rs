@@ -8,12 +8,13 @@ use std::future::Future;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fmt};
 
 use macroquad::input::{KeyCode, is_key_down, is_key_pressed, is_quit_requested, prevent_quit};
-use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
+use macroquad::miniquad::conf::{Conf, LinuxBackend};
 use macroquad::window::next_frame;
+use web_time::Instant;
 
 /// A manager skips the rest of a longer render frame, and so does an embedded game.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
@@ -28,6 +29,17 @@ impl fmt::Display for NoDisplay {
     }
 }
 
+pub(crate) fn settings(title: &str) -> Conf {
+    Conf {
+        window_title: title.into(),
+        window_width: 1280,
+        window_height: 720,
+        high_dpi: true,
+        sample_count: 4,
+        ..Conf::default()
+    }
+}
+
 /// Opens a window, runs `game` in it, and gives its result. A process can do this once.
 pub fn open<T: 'static>(
     title: &str,
@@ -35,18 +47,8 @@ pub fn open<T: 'static>(
 ) -> Result<T, NoDisplay> {
     static OPENED: AtomicBool = AtomicBool::new(false);
 
-    let conf = Conf {
-        window_title: title.into(),
-        window_width: 1280,
-        window_height: 720,
-        high_dpi: true,
-        sample_count: 4,
-        platform: Platform {
-            linux_backend: linux_backend()?,
-            ..Platform::default()
-        },
-        ..Conf::default()
-    };
+    let mut conf = settings(title);
+    conf.platform.linux_backend = linux_backend()?;
     let result = Rc::new(Cell::new(None));
     let slot = Rc::clone(&result);
     let game = async move {
@@ -91,7 +93,10 @@ fn linux_backend() -> Result<LinuxBackend, NoDisplay> {
 /// The render frames of a window.
 pub struct RenderFrames {
     start: Instant,
-    last: Instant,
+    /// Of the last update, in a render frame or in a hidden tab.
+    last: Rc<Cell<Instant>>,
+    #[cfg(feature = "page")]
+    timer: Option<prediction::transport::BackgroundTimer>,
     length: Option<Duration>,
 }
 
@@ -101,8 +106,23 @@ impl RenderFrames {
         let start = Instant::now();
         Self {
             start,
-            last: start,
+            last: Rc::new(Cell::new(start)),
+            #[cfg(feature = "page")]
+            timer: None,
             length,
+        }
+    }
+
+    /// In a browser, calls `update` in place of the render frames that a hidden tab does not get.
+    pub fn while_hidden(&mut self, mut update: impl FnMut(Duration) + 'static) {
+        let last = Rc::clone(&self.last);
+        let _on_timer = move || {
+            let now = Instant::now();
+            update(now - last.replace(now));
+        };
+        #[cfg(feature = "page")]
+        {
+            self.timer = Some(prediction::transport::BackgroundTimer::start(_on_timer));
         }
     }
 
@@ -110,7 +130,7 @@ impl RenderFrames {
     pub async fn next(&mut self) -> Option<Duration> {
         next_frame().await;
         let now = Instant::now();
-        let elapsed = now - std::mem::replace(&mut self.last, now);
+        let elapsed = now - self.last.replace(now);
         let is_over = self.length.is_some_and(|length| now - self.start >= length);
         let quits = is_key_pressed(KeyCode::Escape) || is_quit_requested();
         (!is_over && !quits).then_some(elapsed)

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::protocol::{Channels, ClientMessage, Endpoint, PACKET_BITS, Sending};
 use crate::settings::Settings;
 use crate::stats::Stats;
-use crate::transport::{CloseReason, ConnectionId, Transport, TransportEvent};
+use crate::transport::{CloseReason, ConnectionId, Transport, TransportEvent, TransportKind};
 use crate::world::Rules;
 
 pub(super) struct ServerConnection {
@@ -21,7 +21,9 @@ pub(super) struct ServerConnection {
 }
 
 impl ServerConnection {
-    pub fn new(transport: Box<dyn Transport>) -> Self {
+    pub fn new(mut transport: Box<dyn Transport>, settings: &Settings) -> Self {
+        let ticks = settings.tick_rate.div_ceil(4) as usize;
+        transport.reserve_packets(1, ticks * settings.max_packets_per_tick);
         Self {
             endpoint: Endpoint::new(transport),
             channels: Channels::default(),
@@ -34,6 +36,10 @@ impl ServerConnection {
 
     pub fn is_open(&self) -> bool {
         self.id.is_some()
+    }
+
+    pub fn transport_kind(&self) -> Option<TransportKind> {
+        Some(self.endpoint.transport.transport_kind(self.id?))
     }
 
     pub fn now(&self) -> f64 {

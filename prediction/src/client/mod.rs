@@ -35,7 +35,7 @@ use crate::protocol::{
     ClientMessage, Fingerprint, Greeting, Hello, MAX_EVENT_BYTES, PacketError, PacketKind,
     Reassembly, ServerMessage, read_goodbye,
 };
-use crate::transport::{MAX_PACKET_BYTES, Transport};
+use crate::transport::{MAX_PACKET_BYTES, Transport, TransportKind};
 use crate::world::Rules;
 
 const MAX_EVENTS_PER_UPDATE: usize = 8192;
@@ -64,7 +64,7 @@ impl Client {
             let problem = format!("takes at most {limit} bytes, not {}", request.payload.len());
             return Err(Error::setting("payload", problem));
         }
-        let mut server = ServerConnection::new(transport);
+        let mut server = ServerConnection::new(transport, &rules.settings);
         let fingerprint = Fingerprint::of(rules).hash;
         server.queue(
             rules,
@@ -88,6 +88,10 @@ impl Client {
             ClientState::Joining(_) => None,
             ClientState::Playing(session) => Some(session),
         }
+    }
+
+    pub fn transport_kind(&self) -> Option<TransportKind> {
+        self.server.transport_kind()
     }
 
     pub fn connection(&self) -> Connection {

@@ -185,6 +185,7 @@ impl PredictionManager {
         match &self.role {
             Role::Playback(_) => {}
             Role::Client(client) => {
+                stats.transport = client.transport_kind();
                 if let Some(session) = client.session() {
                     session.fill_stats(rules, &mut stats);
                 }
@@ -192,7 +193,7 @@ impl PredictionManager {
             Role::Server(server) => {
                 let longest = server.round_trips().map(|it| it.1).fold(0.0, f64::max);
                 stats.round_trip = rules.settings.duration(longest);
-                stats.clients = server.client_stats(&self.local.world);
+                server.fill_stats(&self.local.world, &mut stats);
                 let types = rules.identities.iter().zip(server.bits_by_kind()).skip(1);
                 stats.bytes_by_type = types.map(|(it, bits)| (it.name, bits / 8)).collect();
             }

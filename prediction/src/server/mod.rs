@@ -58,7 +58,7 @@ use crate::error::Error;
 use crate::ids::{IdentityId, PlayerId, Tick};
 use crate::local::LocalPeer;
 use crate::protocol::{MAX_EVENT_BYTES, ServerMessage};
-use crate::stats::ClientStats;
+use crate::stats::Stats;
 use crate::transport::Transport;
 use crate::view::{Cause, Timelines};
 use crate::world::rewind::clamp_view_delay;
@@ -398,9 +398,8 @@ impl Server {
         views.any(|it| it.includes(id) == Some(false))
     }
 
-    pub fn client_stats(&self, world: &World) -> Vec<ClientStats> {
-        let sessions = self.peers.sessions();
-        sessions.map(|it| it.stats(world, self.history())).collect()
+    pub fn fill_stats(&self, world: &World, stats: &mut Stats) {
+        self.peers.fill_stats(world, self.history(), stats);
     }
 
     pub fn bits_by_kind(&self) -> &[u64] {

@@ -15,7 +15,7 @@ use crate::protocol::{
     ServerMessage, Welcome, write_goodbye,
 };
 use crate::stats::Stats;
-use crate::transport::{ConnectionId, MAX_PACKET_BYTES};
+use crate::transport::{ConnectionId, MAX_PACKET_BYTES, Refusal};
 use crate::world::World;
 
 /// For how many ticks a goodbye is repeated before the connection is closed.
@@ -236,7 +236,8 @@ impl Peer {
     }
 
     /// Runs `on_join`, if it is waiting for that.
-    pub fn admit(&mut self, world: &mut World, players: &mut Players) {
+    pub fn admit(&mut self, local: &mut LocalPeer, players: &mut Players) {
+        let world = &mut local.world;
         let PeerState::Joining(attempt) = &mut self.state else {
             return;
         };
@@ -265,7 +266,13 @@ impl Peer {
                 });
                 self.channels.control.send_urgent(&welcome.write());
             }
-            Err(reason) => self.state = PeerState::closing(reason),
+            Err(reason) => {
+                local.stats.note_refusal(match reason {
+                    DisconnectReason::Full => Refusal::Full,
+                    _ => Refusal::Rejected,
+                });
+                self.state = PeerState::closing(reason);
+            }
         }
     }
 
@@ -314,6 +321,7 @@ impl Peer {
 
     fn refuse(&mut self, reason: DisconnectReason, stats: &mut Stats, players: &mut Players) {
         tracing::warn!("refused a client: {reason}");
+        stats.note_refusal(Refusal::Incompatible);
         stats.last_refusal = Some(reason.clone());
         self.close(reason, players);
     }

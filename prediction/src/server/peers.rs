@@ -13,8 +13,8 @@ use crate::ids::{PlayerId, Tick};
 use crate::local::LocalPeer;
 use crate::protocol::{Channels, Endpoint, Fingerprint};
 use crate::stats::Stats;
-use crate::transport::{CloseReason, ConnectionId, Transport, TransportEvent};
-use crate::world::{Rules, World};
+use crate::transport::{CloseReason, ConnectionId, Refusal, Transport, TransportEvent};
+use crate::world::{History, Rules, World};
 
 const MAX_EVENTS_PER_UPDATE: usize = 65_536;
 /// How many connections may be in their handshake, beyond `max_players`.
@@ -27,7 +27,12 @@ pub(super) struct Peers {
 }
 
 impl Peers {
-    pub fn new(transport: Box<dyn Transport>, rules: &Rules) -> Self {
+    pub fn new(mut transport: Box<dyn Transport>, rules: &Rules) -> Self {
+        let settings = &rules.settings;
+        transport.reserve_packets(
+            settings.max_players,
+            settings.tick_rate.div_ceil(4) as usize,
+        );
         Self {
             endpoint: Endpoint::new(transport),
             fingerprint: Fingerprint::of(rules),
@@ -47,6 +52,15 @@ impl Peers {
         self.peers.values_mut().filter_map(Peer::playing)
     }
 
+    pub fn fill_stats(&self, world: &World, history: &History, stats: &mut Stats) {
+        let transport = &self.endpoint.transport;
+        transport.count_refusals(&mut stats.refusals);
+        let clients = self.peers.iter().filter_map(|(connection, peer)| {
+            Some((peer.session()?).stats(world, history, transport.transport_kind(*connection)))
+        });
+        stats.clients = clients.collect();
+    }
+
     pub fn have_all_messages(&self) -> bool {
         self.peers.values().all(Peer::has_all_messages)
     }
@@ -61,9 +75,7 @@ impl Peers {
         for _ in 0..MAX_EVENTS_PER_UPDATE {
             match self.endpoint.poll(&mut local.stats) {
                 None => break,
-                Some(TransportEvent::Connected(connection)) => {
-                    self.accept(connection, &local.world)
-                }
+                Some(TransportEvent::Connected(connection)) => self.accept(connection, local),
                 Some(TransportEvent::Disconnected(connection, why)) => {
                     let reason = match why {
                         CloseReason::TimedOut => DisconnectReason::TimedOut,
@@ -87,7 +99,8 @@ impl Peers {
         Ok(())
     }
 
-    fn accept(&mut self, connection: ConnectionId, world: &World) {
+    fn accept(&mut self, connection: ConnectionId, local: &mut LocalPeer) {
+        let world = &local.world;
         if self.peers.len() < world.rules().settings.max_players + MAX_WAITING {
             let peer = Peer::new(
                 world.context.tick,
@@ -95,6 +108,7 @@ impl Peers {
             );
             self.peers.entry(connection).or_insert(peer);
         } else {
+            local.stats.note_refusal(Refusal::Full);
             self.endpoint.transport.disconnect(connection);
         }
     }
@@ -126,7 +140,7 @@ impl Peers {
         players.time_out_awaited(local.world.context.tick);
         players.run_on_leave(&mut local.world);
         for peer in self.peers.values_mut() {
-            peer.admit(&mut local.world, players);
+            peer.admit(local, players);
         }
     }
 

@@ -152,7 +152,20 @@ impl Players {
     /// A player who comes back with a ticket keeps it, since it may be from before a save.
     fn ticket(&self, player: PlayerId, attempt: &JoinAttempt, returning: bool) -> Ticket {
         let held = (attempt.request.ticket).filter(|_| returning && attempt.account.is_none());
-        held.unwrap_or_else(|| Ticket([0, 1].map(|half| self.secret.hash_one((player, half)))))
+        held.unwrap_or_else(|| self.new_ticket(player))
+    }
+
+    fn new_ticket(&self, player: PlayerId) -> Ticket {
+        // The standard library has no randomness on wasm.
+        #[cfg(all(feature = "browser", target_family = "wasm"))]
+        {
+            let mut bytes = [0; _];
+            if getrandom::getrandom(&mut bytes).is_ok() {
+                return Ticket::from_bytes(bytes);
+            }
+            tracing::warn!("the browser gave no randomness, so this ticket could be guessed");
+        }
+        Ticket([0, 1].map(|half| self.secret.hash_one((player, half))))
     }
 
     /// Of a player who is present.

@@ -15,6 +15,7 @@ use crate::ids::{Kind, PlayerId, Tick};
 use crate::protocol::{ChannelData, FIRST_SEQUENCE, InputPacket, MAX_INPUT_TICKS, Sequences};
 use crate::settings::Settings;
 use crate::stats::ClientStats;
+use crate::transport::TransportKind;
 use crate::world::{Delivery, History, World, kinds_in};
 
 pub(super) struct ClientSession {
@@ -75,7 +76,7 @@ impl ClientSession {
         Some(ClientView::new(history.get(*tick)?, rows))
     }
 
-    pub fn stats(&self, world: &World, history: &History) -> ClientStats {
+    pub fn stats(&self, world: &World, history: &History, transport: TransportKind) -> ClientStats {
         let (settings, frames) = (&world.rules().settings, &self.frames);
         let view = self
             .view(history)
@@ -97,6 +98,7 @@ impl ClientSession {
         let age = |tick| settings.duration(world.head().since(tick) as f64);
         ClientStats {
             player: self.player,
+            transport,
             bytes_per_second: frames.credit.bytes_per_second(settings),
             budget: frames.credit.budget(settings),
             link_bytes_per_second: frames

@@ -77,6 +77,22 @@ pub enum TransportError {
         /// What is wrong with them.
         problem: String,
     },
+    /// A certificate can't be read, or browsers would not take it.
+    #[error("cannot use the certificate: {problem}")]
+    #[non_exhaustive]
+    Certificate {
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A setting of a server or of a browser's client is impossible.
+    #[error("the transport's `{setting}` {problem}")]
+    #[non_exhaustive]
+    InvalidSetting {
+        /// The method that set it.
+        setting: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// The queue of a [`Link`](super::Link)'s traces holds nothing, or too much.
     #[error("the link's `trace_queue` is {packets}: give 1 to {limit} packets")]
     #[non_exhaustive]

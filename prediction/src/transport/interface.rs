@@ -1,8 +1,8 @@
 //! What the runtime asks of a transport.
 
-use std::{fmt, time::Duration};
+use std::{collections::BTreeMap, fmt, time::Duration};
 
-use super::{connection_id::ConnectionId, error::TransportError};
+use super::{connection_id::ConnectionId, error::TransportError, refusal::Refusal};
 
 /// The largest packet that a [`Transport`] carries, without the transport's own headers.
 pub const MAX_PACKET_BYTES: usize = 1200;
@@ -52,6 +52,23 @@ pub trait Transport: Send + Sync + 'static {
         let _ = connection;
         MAX_PACKET_BYTES
     }
+
+    /// What an open connection runs on.
+    fn transport_kind(&self, connection: ConnectionId) -> TransportKind {
+        let _ = connection;
+        TransportKind::Other
+    }
+
+    /// Adds the clients that a server has turned away since it was made.
+    fn count_refusals(&self, counts: &mut BTreeMap<Refusal, u64>) {
+        let _ = counts;
+    }
+
+    /// Asks for room to receive `packets` from each of `connections` between two updates: full ones on
+    /// a client, and small ones on a server. A manager calls it once, for a quarter of a second of its game.
+    fn reserve_packets(&mut self, connections: usize, packets: usize) {
+        let _ = (connections, packets);
+    }
 }
 
 impl<T: Transport + ?Sized> Transport for Box<T> {
@@ -78,6 +95,32 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
     fn max_packet_bytes(&self, connection: ConnectionId) -> usize {
         (**self).max_packet_bytes(connection)
     }
+
+    fn transport_kind(&self, connection: ConnectionId) -> TransportKind {
+        (**self).transport_kind(connection)
+    }
+
+    fn count_refusals(&self, counts: &mut BTreeMap<Refusal, u64>) {
+        (**self).count_refusals(counts);
+    }
+
+    fn reserve_packets(&mut self, connections: usize, packets: usize) {
+        (**self).reserve_packets(connections, packets);
+    }
+}
+
+/// What a connection runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TransportKind {
+    /// UDP datagrams.
+    Udp,
+    /// A browser's datagrams.
+    WebTransport,
+    /// A browser's fallback, on which one lost packet holds up those behind it.
+    WebSocket,
+    /// The simulated link, or a transport of your own.
+    Other,
 }
 
 /// What [`Transport::poll`] reports.
@@ -103,7 +146,8 @@ pub enum CloseReason {
     /// No server answered.
     Unreachable,
     /// The server answered, but would not take the connection: it has no room, it needs a connect
-    /// token, or the token is expired, used, or for another server or key.
+    /// token, the token is expired, used, or for another server or key, or the page's origin is
+    /// not allowed.
     Refused,
 }
 

@@ -1,6 +1,7 @@
 //! From where a player looks.
 
 use glam::Vec3;
+use prediction_derive::Predicted;
 
 use crate::ids::IdentityId;
 
@@ -17,37 +18,29 @@ pub enum Viewpoint {
     Place(Vec3),
 }
 
-pub(crate) use saved::Viewpoint as SavedViewpoint;
+/// A twin for saves, which keeps `Predicted` off the public type.
+#[derive(Predicted, Clone, Copy)]
+pub(crate) enum SavedViewpoint {
+    Owned,
+    Identity(IdentityId),
+    Place(Vec3),
+}
 
-/// A twin keeps `Predicted` off the public type. Saves know it by its name.
-mod saved {
-    use prediction_derive::Predicted;
-
-    use super::{IdentityId, Vec3, Viewpoint as Public};
-
-    #[derive(Predicted, Clone, Copy)]
-    pub(crate) enum Viewpoint {
-        Owned,
-        Identity(IdentityId),
-        Place(Vec3),
+impl SavedViewpoint {
+    pub fn new(viewpoint: Viewpoint) -> Self {
+        match viewpoint {
+            Viewpoint::Owned => Self::Owned,
+            Viewpoint::Identity(id) => Self::Identity(id),
+            Viewpoint::Place(place) => Self::Place(place),
+        }
     }
 
-    impl Viewpoint {
-        pub fn new(viewpoint: Public) -> Self {
-            match viewpoint {
-                Public::Owned => Self::Owned,
-                Public::Identity(id) => Self::Identity(id),
-                Public::Place(place) => Self::Place(place),
-            }
-        }
-
-        /// `None` for a place that is not finite.
-        pub fn checked(self) -> Option<Public> {
-            match self {
-                Self::Owned => Some(Public::Owned),
-                Self::Identity(id) => Some(Public::Identity(id)),
-                Self::Place(place) => place.is_finite().then_some(Public::Place(place)),
-            }
+    /// `None` for a place that is not finite.
+    pub fn checked(self) -> Option<Viewpoint> {
+        match self {
+            Self::Owned => Some(Viewpoint::Owned),
+            Self::Identity(id) => Some(Viewpoint::Identity(id)),
+            Self::Place(place) => place.is_finite().then_some(Viewpoint::Place(place)),
         }
     }
 }

@@ -22,7 +22,10 @@ fn a_rotation_of_any_length_turns_a_query() {
 fn a_query_of_a_huge_size_finds_everything() {
     let mut net = net();
     let post = spawn(&mut net, wall(0.0, 3.0, PredictedCollider::ball(0.5)));
-    for shape in [QueryShape::ball(1e12), QueryShape::cuboid(Vector::splat(1e12))] {
+    for shape in [
+        QueryShape::ball(1e12),
+        QueryShape::cuboid(Vector::splat(1e12)),
+    ] {
         let found = server(&mut net, |world| {
             queries(world).overlap(shape, Vector::ZERO, QueryFilter::default())
         });

@@ -7,8 +7,9 @@ use prediction::PredictionManager;
 use prediction::testing::ClientId;
 
 use super::embedded::{EmbeddedMatch, Settings};
-use super::udp::JoinedMatch;
+use super::joined::JoinedMatch;
 use crate::arena::bot::Bot;
+use crate::arena::game::Controls;
 use crate::arena::report::Report;
 
 /// What the window plays.
@@ -49,6 +50,12 @@ impl Session {
             Self::Embedded(embedded, _) => embedded.advance(elapsed).map(|()| true),
             Self::Joined(joined) => joined.advance(elapsed),
         }
+    }
+
+    /// Runs one update with no key held. If the match has ended, the next [`advance`](Self::advance) says so.
+    pub fn stand_by(&mut self, elapsed: Duration) {
+        self.client().set_input(Controls::default());
+        _ = self.advance(elapsed);
     }
 
     /// Leaves.

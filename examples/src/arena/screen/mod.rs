@@ -11,9 +11,11 @@ mod players;
 mod recording;
 mod scene;
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use macroquad::prelude::{KeyCode, is_key_pressed, show_mouse};
 
 use self::camera::OrbitCamera;
@@ -34,7 +36,7 @@ use crate::window::{RenderFrames, in_ticks};
 
 /// Plays until the player leaves, the server shuts down or `length` is over. It needs an open window.
 pub async fn play(
-    mut session: Session,
+    session: Session,
     mut conditions: LinkConditions,
     length: Option<Duration>,
 ) -> Result<Report> {
@@ -46,13 +48,21 @@ pub async fn play(
     show_mouse(false);
 
     let mut frames = RenderFrames::start(length);
+    let shared = Rc::new(RefCell::new(session));
+    let in_hidden_tab = Rc::downgrade(&shared);
+    frames.while_hidden(move |elapsed| {
+        if let Some(session) = in_hidden_tab.upgrade() {
+            session.borrow_mut().stand_by(elapsed);
+        }
+    });
     'frames: while let Some(elapsed) = frames.next().await {
+        let session = &mut *shared.borrow_mut();
         // The aim comes from the render frame that is on screen, which is what lag compensation
         // rewinds to.
         let controls = input::read(session.client(), &orbit);
         session.client().set_input(controls);
         inset.kill_cam.is_off ^= is_key_pressed(KeyCode::K);
-        let network_keys = adjust_network(&mut session, &mut conditions)?;
+        let network_keys = adjust_network(session, &mut conditions)?;
         debug_draw.take_keys();
         plots ^= is_key_pressed(KeyCode::Tab);
 
@@ -92,13 +102,14 @@ pub async fn play(
         }
         hud.draw_crosshair();
     }
-    session.finish()
+    let session = Rc::into_inner(shared).context("the session is still in use")?;
+    session.into_inner().finish()
 }
 
 /// Takes the keys for the link and the policies, and gives their lines for the list.
 fn adjust_network(session: &mut Session, conditions: &mut LinkConditions) -> Result<Vec<KeyHint>> {
     let Session::Embedded(embedded, client) = session else {
-        return Ok(vec![KeyHint::action("1 to 6", "not with --join")]);
+        return Ok(vec![KeyHint::action("1 to 6", "only in a local match")]);
     };
     if overlay::adjust_link(conditions) {
         embedded.net().set_link(*client, conditions.link())?;

@@ -14,7 +14,7 @@ use prediction::{
 use super::body::PredictedRigidbody;
 use super::collider::PredictedCollider;
 use super::dim::rapier::parry::bounding_volume::BoundingVolume;
-use super::dim::rapier::prelude::Collider;
+use super::dim::rapier::prelude::{Collider, Shape};
 use super::dim::{self, PLUGIN_NAME, Rotation, Vector};
 use super::engine::PhysicsEngine;
 use super::hit::QueryHit;
@@ -285,7 +285,7 @@ impl PredictedCharacter {
             translation: delta,
             ..CharacterMove::default()
         };
-        if let Some((engine, shape)) = engine.zip(shape) {
+        if let Some((engine, shape)) = engine.zip(shape.filter(|it| is_walkable_size(&**it))) {
             let pose = dim::to_isometry(pose) * collider.offset();
             let own = PosedShape {
                 shape: &*shape,
@@ -337,6 +337,7 @@ impl PredictedCharacter {
     ) -> bool {
         let own = &self.collider.settings;
         !info.sensor
+            && is_walkable_size(other.shape())
             && info.layers & !own.ignored_layers != 0
             && other.collision_groups().filter.bits() & own.layers != 0
             && !transform_chain(info.identity, sim).any(|id| id == sim.id() || Some(id) == ignored)
@@ -401,4 +402,9 @@ impl PredictedCharacter {
             }
         }
     }
+}
+
+/// parry's search for a way out takes lengths to their fourth power, and panics once that overflows.
+fn is_walkable_size(shape: &dyn Shape) -> bool {
+    shape.compute_local_aabb().half_extents().max_element() <= 1e9
 }

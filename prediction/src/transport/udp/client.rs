@@ -2,18 +2,17 @@
 
 use std::{fmt, net::ToSocketAddrs, time::Duration};
 
-use renetcode2::{ClientAuthentication, DisconnectReason, NetcodeClient};
+use renetcode2::Packet;
 
 use super::{
-    CONNECT_TIMEOUT, DISCONNECT_COPIES, MAX_ELAPSED, MAX_WAIT_PER_UPDATE,
-    connector::{Connector, ServerAnswer},
-    is_well_formed,
+    CONNECT_TIMEOUT, MAX_WAIT_PER_UPDATE, REQUEST_INTERVAL,
+    connector::{Connector, Request, ServerAnswer, respond},
     route::Route,
-    socket::{self, DatagramBuffer},
-    token::ConnectToken,
+    session::{DatagramBuffer, Opened, UdpSession, decode, send_handshake},
 };
 use crate::transport::{
-    CloseReason, ConnectionId, MAX_PACKET_BYTES, Transport, TransportError, TransportEvent,
+    CloseReason, ConnectionId, Transport, TransportError, TransportEvent, TransportKind,
+    listen::resolve, token::ConnectToken,
 };
 
 const CONNECTION: ConnectionId = ConnectionId::new(0);
@@ -51,7 +50,7 @@ impl UdpClient {
     ///
     /// If the address can't be resolved or has port 0, or no socket can be opened.
     pub fn connect(address: impl ToSocketAddrs) -> Result<Self, TransportError> {
-        let routes = Route::open_all(socket::resolve(address)?)?;
+        let routes = Route::open_all(resolve(address)?)?;
         Ok(Self::new(Connector::keyless(routes)))
     }
 
@@ -66,7 +65,7 @@ impl UdpClient {
     /// If no socket can be opened.
     pub fn connect_keyed(token: ConnectToken) -> Result<Self, TransportError> {
         let routes = Route::open_all(token.addresses())?;
-        Ok(Self::new(Connector::keyed(routes, token)?))
+        Ok(Self::new(Connector::keyed(routes, token)))
     }
 
     fn new(connector: Connector) -> Self {
@@ -88,16 +87,12 @@ impl Transport for UdpClient {
 
     fn poll(&mut self, packet: &mut Vec<u8>) -> Option<TransportEvent> {
         if let UdpClientState::Connecting(connector) = &mut self.state
-            && let Some(open) = connector
-                .poll(&mut self.buffer)
-                .and_then(NetcodeConnection::new)
+            && let Some(open) = connector.poll(&mut self.buffer).map(NetcodeConnection::new)
         {
             self.state = UdpClientState::Netcode(Box::new(open));
         }
         let event = match &mut self.state {
-            UdpClientState::Connecting(connector) => {
-                TransportEvent::Disconnected(CONNECTION, connector.failure()?)
-            }
+            UdpClientState::Connecting(connector) => closed(connector.failure()?),
             UdpClientState::Netcode(open) => open.poll(&mut self.buffer, packet)?,
             UdpClientState::Closed => return None,
         };
@@ -109,11 +104,11 @@ impl Transport for UdpClient {
 
     fn send(&mut self, to: ConnectionId, packet: &[u8]) {
         if to == CONNECTION
-            && packet.len() <= MAX_PACKET_BYTES
             && let UdpClientState::Netcode(open) = &mut self.state
-            && let Ok((_, datagram)) = open.netcode.generate_payload_packet(packet)
+            && open.is_connected()
         {
-            open.route.send(datagram);
+            open.session
+                .send_payload(packet, &open.route.socket, open.route.path());
         }
     }
 
@@ -121,11 +116,27 @@ impl Transport for UdpClient {
         if connection == CONNECTION
             && let UdpClientState::Netcode(mut open) =
                 std::mem::replace(&mut self.state, UdpClientState::Closed)
-            && let Ok((_, disconnect_packet)) = open.netcode.disconnect()
         {
-            for _ in 0..DISCONNECT_COPIES {
-                open.route.send(disconnect_packet);
+            let (socket, path) = (&open.route.socket, open.route.path());
+            match open.is_connected() {
+                true => open.session.send_disconnect(socket, path),
+                // The server may have accepted it already.
+                false => send_handshake(&Packet::Disconnect, &open.session.send_key, socket, path),
             }
+        }
+    }
+
+    fn transport_kind(&self, _: ConnectionId) -> TransportKind {
+        TransportKind::Udp
+    }
+
+    fn reserve_packets(&mut self, _: usize, packets: usize) {
+        match &self.state {
+            UdpClientState::Connecting(connector) => {
+                connector.routes().for_each(|it| it.reserve(packets))
+            }
+            UdpClientState::Netcode(open) => open.route.reserve(packets),
+            UdpClientState::Closed => {}
         }
     }
 }
@@ -138,7 +149,7 @@ impl Drop for UdpClient {
 
 impl fmt::Debug for UdpClient {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let connected = matches!(&self.state, UdpClientState::Netcode(open) if open.connected);
+        let connected = matches!(&self.state, UdpClientState::Netcode(open) if open.is_connected());
         f.debug_struct("UdpClient")
             .field("connected", &connected)
             .finish_non_exhaustive()
@@ -148,39 +159,32 @@ impl fmt::Debug for UdpClient {
 /// The netcode connection that a token opens.
 struct NetcodeConnection {
     route: Route,
-    netcode: NetcodeClient,
+    session: UdpSession,
+    /// What it repeats until the server has accepted it.
+    request: Option<Request>,
     waited: Duration,
-    /// Whether `Connected` has been reported.
-    connected: bool,
+    next_request: Duration,
 }
 
 impl NetcodeConnection {
-    fn new(answer: ServerAnswer) -> Option<Self> {
-        let ServerAnswer {
-            route,
-            token: mut connect_token,
-            challenge,
-        } = answer;
-        // The server has judged the token's age, and this is the address that answered.
-        connect_token.create_timestamp = 0;
-        connect_token.server_addresses =
-            std::array::from_fn(|index| (index == 0).then_some(route.server));
-        let authentication = ClientAuthentication::Secure { connect_token };
-        let mut netcode = NetcodeClient::new(Duration::ZERO, authentication).ok()?;
-        if let Some(mut challenge) = challenge {
-            netcode.process_packet(&mut challenge);
-        }
-        Some(Self {
-            route,
-            netcode,
+    fn new(answer: ServerAnswer) -> Self {
+        let token = answer.token;
+        Self {
+            route: answer.route,
+            session: UdpSession::new(token.client_to_server_key, token.server_to_client_key),
+            request: Some(answer.request),
             waited: Duration::ZERO,
-            connected: false,
-        })
+            next_request: Duration::ZERO,
+        }
+    }
+
+    fn is_connected(&self) -> bool {
+        self.request.is_none()
     }
 
     fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError> {
         self.waited += elapsed.min(MAX_WAIT_PER_UPDATE);
-        self.netcode.update(elapsed.min(MAX_ELAPSED));
+        self.session.advance(elapsed);
         self.route.socket.begin_update()
     }
 
@@ -190,36 +194,69 @@ impl NetcodeConnection {
         packet: &mut Vec<u8>,
     ) -> Option<TransportEvent> {
         while let Some((datagram, _)) = self.route.socket.receive(buffer) {
-            if is_well_formed(datagram)
-                && let Some(payload) = self.netcode.process_packet(datagram)
-                && payload.len() <= MAX_PACKET_BYTES
-            {
-                packet.clear();
-                packet.extend_from_slice(payload);
-                return Some(TransportEvent::Packet(CONNECTION));
+            let event = match self.is_connected() {
+                true => self.read(datagram, packet),
+                false => self.read_handshake(datagram),
+            };
+            if event.is_some() {
+                return event;
             }
-            if !self.connected && self.netcode.is_connected() {
-                self.connected = true;
-                return Some(TransportEvent::Connected(CONNECTION));
-            }
-        }
-        if let Some(reason) = self.close_reason() {
-            return Some(TransportEvent::Disconnected(CONNECTION, reason));
         }
         // After reading, so that each step of the handshake is answered in the same update.
-        if let Some((ping, _)) = self.netcode.generate_ping() {
-            self.route.send(ping);
+        let (socket, path) = (&self.route.socket, self.route.path());
+        match &self.request {
+            None if self.session.has_timed_out() => return Some(closed(CloseReason::TimedOut)),
+            None if self.session.needs_keep_alive() => {
+                self.session.send_keep_alive(0, socket, path)
+            }
+            Some(_) if self.waited >= CONNECT_TIMEOUT => {
+                return Some(closed(CloseReason::Unreachable));
+            }
+            Some(request) if self.waited >= self.next_request => {
+                self.next_request = self.waited + REQUEST_INTERVAL;
+                send_handshake(request, &self.session.send_key, socket, path);
+            }
+            _ => {}
         }
         None
     }
 
-    fn close_reason(&self) -> Option<CloseReason> {
-        match self.netcode.disconnect_reason() {
-            Some(DisconnectReason::DisconnectedByServer) => Some(CloseReason::ClosedByPeer),
-            Some(DisconnectReason::ConnectionDenied) => Some(CloseReason::Refused),
-            Some(_) if self.connected => Some(CloseReason::TimedOut),
-            None if self.connected || self.waited < CONNECT_TIMEOUT => None,
-            _ => Some(CloseReason::Unreachable),
+    fn read_handshake(&mut self, datagram: &mut [u8]) -> Option<TransportEvent> {
+        let has_responded = matches!(self.request.as_deref(), Some(Packet::Response { .. }));
+        match decode(datagram, &self.session.receive_key)? {
+            Packet::ConnectionDenied => Some(closed(CloseReason::Refused)),
+            Packet::KeepAlive { .. } if has_responded => {
+                self.request = None;
+                self.session.since_received = Duration::ZERO;
+                Some(TransportEvent::Connected(CONNECTION))
+            }
+            challenge if !has_responded => {
+                self.request = Some(respond(&challenge)?);
+                self.next_request = Duration::ZERO;
+                None
+            }
+            _ => None,
         }
     }
+
+    fn read(&mut self, datagram: &mut [u8], packet: &mut Vec<u8>) -> Option<TransportEvent> {
+        match self.session.open(datagram)? {
+            Opened::Payload(range) => {
+                packet.clear();
+                packet.extend_from_slice(&datagram[range]);
+                Some(TransportEvent::Packet(CONNECTION))
+            }
+            Opened::KeepAlive(0) => None,
+            // The server has seen this client at a new address, and asks whether it is there.
+            Opened::KeepAlive(number) => {
+                (self.session).send_keep_alive(number, &self.route.socket, self.route.path());
+                None
+            }
+            Opened::Disconnect => Some(closed(CloseReason::ClosedByPeer)),
+        }
+    }
+}
+
+fn closed(reason: CloseReason) -> TransportEvent {
+    TransportEvent::Disconnected(CONNECTION, reason)
 }

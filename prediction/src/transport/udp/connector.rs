@@ -3,26 +3,24 @@
 
 use std::time::Duration;
 
-use renetcode2::{NETCODE_MAX_PACKET_BYTES, Packet, generate_random_bytes};
+use renetcode2::{Packet, generate_random_bytes};
 
 use super::{
-    CONNECT_TIMEOUT, MAX_WAIT_PER_UPDATE, PROTOCOL_ID, is_well_formed, keyless,
+    CONNECT_TIMEOUT, MAX_WAIT_PER_UPDATE, REQUEST_INTERVAL, keyless,
     refusal::{self, RequestTag},
     route::Route,
-    socket::DatagramBuffer,
-    token::ConnectToken,
+    session::{DatagramBuffer, decode, send_handshake},
 };
-use crate::transport::{CloseReason, TransportError};
+use crate::transport::{CloseReason, TransportError, token::ConnectToken};
 
-const REQUEST_INTERVAL: Duration = Duration::from_millis(250);
+/// What a client sends until the server answers it.
+pub(super) type Request = Box<Packet<'static>>;
 
 pub(super) struct Connector {
-    /// Each route, and whether the server has refused it. A server refuses a token on all routes
-    /// but the first.
+    /// Each route, and whether the server has refused it.
     routes: Vec<(Route, bool)>,
     /// `None` for a keyless client, whose request asks for a token.
     token: Option<ConnectToken>,
-    request: Vec<u8>,
     tag: RequestTag,
     waited: Duration,
     next_request: Duration,
@@ -32,40 +30,36 @@ pub(super) struct Connector {
 pub(super) struct ServerAnswer {
     pub route: Route,
     pub token: renetcode2::ConnectToken,
-    /// The server's reply, if it has been shown the token.
-    pub challenge: Option<Vec<u8>>,
+    pub request: Request,
 }
 
 impl Connector {
     pub fn keyless(routes: Vec<Route>) -> Self {
-        let nonce = generate_random_bytes();
-        Self::new(routes, None, keyless::write_request(&nonce).to_vec(), nonce)
+        Self::new(routes, None, generate_random_bytes())
     }
 
-    pub fn keyed(routes: Vec<Route>, token: ConnectToken) -> Result<Self, TransportError> {
-        let mut request = vec![0; NETCODE_MAX_PACKET_BYTES];
-        let len = Packet::connection_request_from_token(&token.0)
-            .encode(&mut request, PROTOCOL_ID, None, true)
-            .map_err(|error| TransportError::other(error.to_string()))?;
-        request.truncate(len);
-        let tag = refusal::tag_of(&token.0.private_data);
-        Ok(Self::new(routes, Some(token), request, tag))
+    pub fn keyed(routes: Vec<Route>, token: ConnectToken) -> Self {
+        let tag = token
+            .0
+            .private_data
+            .last_chunk()
+            .copied()
+            .unwrap_or_default();
+        Self::new(routes, Some(token), tag)
     }
 
-    fn new(
-        routes: Vec<Route>,
-        token: Option<ConnectToken>,
-        request: Vec<u8>,
-        tag: RequestTag,
-    ) -> Self {
+    fn new(routes: Vec<Route>, token: Option<ConnectToken>, tag: RequestTag) -> Self {
         Self {
             routes: routes.into_iter().map(|route| (route, false)).collect(),
             token,
-            request,
             tag,
             waited: Duration::ZERO,
             next_request: Duration::ZERO,
         }
+    }
+
+    pub fn routes(&self) -> impl Iterator<Item = &Route> {
+        self.routes.iter().map(|it| &it.0)
     }
 
     pub fn advance(&mut self, elapsed: Duration) -> Result<(), TransportError> {
@@ -73,7 +67,20 @@ impl Connector {
         if self.waited >= self.next_request {
             self.next_request = self.waited + REQUEST_INTERVAL;
             for (route, _) in &self.routes {
-                route.send(&self.request);
+                match &self.token {
+                    None => route
+                        .socket
+                        .send(&keyless::write_request(&self.tag), route.path()),
+                    Some(ConnectToken(token)) => {
+                        let request = Packet::connection_request_from_token(token);
+                        send_handshake(
+                            &request,
+                            &token.client_to_server_key,
+                            &route.socket,
+                            route.path(),
+                        );
+                    }
+                }
             }
         }
         self.routes
@@ -86,17 +93,21 @@ impl Connector {
             while let Some((datagram, _)) = route.socket.receive(buffer) {
                 *refused |= *datagram == refusal::write(&self.tag);
                 let answer = match &self.token {
-                    None => keyless::read_grant(datagram, &self.tag, route.server)
-                        .map(|token| (token, None)),
-                    Some(token) => is_challenge(datagram, token)
-                        .then(|| ((*token.0).clone(), Some(datagram.to_vec()))),
+                    None => keyless::read_grant(datagram, &self.tag, route.server).map(|token| {
+                        (
+                            Box::new(Packet::connection_request_from_token(&token)),
+                            token,
+                        )
+                    }),
+                    Some(ConnectToken(token)) => decode(datagram, &token.server_to_client_key)
+                        .and_then(|it| Some((respond(&it)?, (**token).clone()))),
                 };
-                if let Some((token, challenge)) = answer {
+                if let Some((request, token)) = answer {
                     let (route, _) = self.routes.swap_remove(index);
                     return Some(ServerAnswer {
                         route,
                         token,
-                        challenge,
+                        request,
                     });
                 }
             }
@@ -115,12 +126,16 @@ impl Connector {
     }
 }
 
-fn is_challenge(datagram: &[u8], token: &ConnectToken) -> bool {
-    let key = Some(&token.0.server_to_client_key);
-    // Netcode decrypts in place, and has to read it again.
-    is_well_formed(datagram)
-        && matches!(
-            Packet::decode(&mut datagram.to_vec(), PROTOCOL_ID, key, None, true),
-            Ok((_, Packet::Challenge { .. }))
-        )
+/// The response, if the packet is a challenge.
+pub(super) fn respond(packet: &Packet<'_>) -> Option<Request> {
+    match *packet {
+        Packet::Challenge {
+            token_sequence,
+            token_data,
+        } => Some(Box::new(Packet::Response {
+            token_sequence,
+            token_data,
+        })),
+        _ => None,
+    }
 }

@@ -14,7 +14,7 @@ use std::net::SocketAddr;
 
 use renetcode2::ConnectToken;
 
-use super::{PROTOCOL_ID, TIMEOUT_SECONDS};
+use crate::transport::token::{PROTOCOL_ID, TIMEOUT_SECONDS, take};
 
 /// No netcode packet starts with 0xFF.
 const REQUEST: &[u8; 8] = b"\xFFtoken?\0";
@@ -78,10 +78,4 @@ fn join(parts: &[&[u8]]) -> [u8; DATAGRAM_BYTES] {
         *to = *from;
     }
     datagram
-}
-
-fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
-    let (first, rest) = bytes.split_first_chunk()?;
-    *bytes = rest;
-    Some(*first)
 }

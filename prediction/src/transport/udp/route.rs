@@ -2,13 +2,20 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-use super::socket::{self, Socket};
-use crate::transport::TransportError;
+use crate::transport::{
+    TransportError,
+    listen::no_address,
+    socket::{Path, Socket},
+};
+
+/// What Linux takes from a socket's buffer for a full datagram, with its bookkeeping.
+const FULL_DATAGRAM_COST: usize = 2304;
+/// A quarter of a second of the default game's largest server frames.
+const DEFAULT_DATAGRAMS: usize = 15 * 32;
 
 /// One of the server's addresses, and a socket that can reach it.
 ///
-/// Replies are known by their nonce or key and not by their sender: a server that listens on
-/// several addresses may answer from another one.
+/// Replies are known by their nonce or key and not by their sender, which a load balancer may change.
 pub(super) struct Route {
     pub socket: Socket,
     pub server: SocketAddr,
@@ -26,7 +33,7 @@ impl Route {
             }
         }
         if routes.is_empty() {
-            return Err(failure.unwrap_or_else(socket::no_address));
+            return Err(failure.unwrap_or_else(no_address));
         }
         Ok(routes)
     }
@@ -50,12 +57,24 @@ impl Route {
             any
         };
         match Socket::bind(SocketAddr::new(local, 0)) {
-            Ok(socket) => Ok(Self { socket, server }),
+            Ok(socket) => {
+                socket.grow(DEFAULT_DATAGRAMS * FULL_DATAGRAM_COST);
+                Ok(Self { socket, server })
+            }
             Err(cause) => Err(TransportError::Connect { address, cause }),
         }
     }
 
-    pub fn send(&self, datagram: &[u8]) {
-        self.socket.send(datagram, self.server);
+    pub fn reserve(&self, datagrams: usize) {
+        self.socket
+            .reserve(datagrams.saturating_mul(FULL_DATAGRAM_COST));
+    }
+
+    /// The system picks the local address for each datagram, so it follows a change of network.
+    pub fn path(&self) -> Path {
+        Path {
+            remote: self.server,
+            local: None,
+        }
     }
 }

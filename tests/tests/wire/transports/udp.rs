@@ -10,7 +10,7 @@ use std::{
 use prediction::transport::{
     CloseReason::{ClosedByPeer, Refused, TimedOut, Unreachable},
     ConnectionId, MAX_PACKET_BYTES, Transport,
-    TransportEvent::{self, Connected, Disconnected, Packet},
+    TransportEvent::{Connected, Disconnected, Packet},
     UdpClient, UdpServer,
 };
 use prediction_tests::support::heap::{HEAP, is_alone};
@@ -21,64 +21,10 @@ use proptest::{
 };
 use stats_alloc::Region;
 
+use super::end::End;
+
 const STEP: Duration = Duration::from_millis(20);
 const SECOND: Duration = Duration::from_secs(1);
-
-/// One end, with all that it has reported.
-struct End<T: Transport> {
-    transport: T,
-    events: Vec<TransportEvent>,
-    packets: Vec<Vec<u8>>,
-}
-
-impl<T: Transport> End<T> {
-    fn new(transport: T) -> Self {
-        Self {
-            transport,
-            events: Vec::new(),
-            packets: Vec::new(),
-        }
-    }
-
-    fn update(&mut self, elapsed: Duration) {
-        self.transport.advance(elapsed).unwrap();
-        let mut packet = vec![9; 50];
-        while let Some(event) = self.transport.poll(&mut packet) {
-            self.events.push(event);
-            if matches!(event, Packet(_)) {
-                self.packets.push(packet.clone());
-            }
-        }
-    }
-
-    fn id(&self) -> ConnectionId {
-        match self.events[..] {
-            [Connected(id), ..] => id,
-            _ => panic!("not connected: {:?}", self.events),
-        }
-    }
-
-    fn send(&mut self, packet: &[u8]) {
-        self.transport.send(self.id(), packet);
-    }
-
-    /// Updates until there are `count` events.
-    #[track_caller]
-    fn expect(&mut self, count: usize) -> &[TransportEvent] {
-        until(|| {
-            self.update(Duration::ZERO);
-            self.events.len() >= count
-        });
-        &self.events
-    }
-}
-
-/// Receives the other end's goodbye first, so that none goes to a port that the test has given up.
-impl<T: Transport> Drop for End<T> {
-    fn drop(&mut self) {
-        while self.transport.poll(&mut Vec::new()).is_some() {}
-    }
-}
 
 fn server() -> End<UdpServer> {
     End::new(UdpServer::bind("127.0.0.1:0").unwrap())

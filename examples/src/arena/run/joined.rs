@@ -1,67 +1,21 @@
-//! One peer to a process, over UDP and in real time.
+//! A client of a server in another process, in real time.
 
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use prediction::prelude::*;
+use prediction::transport::Transport;
 use prediction::{DisconnectReason, Replication, Stats};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::frame_limiter::FrameLimiter;
-use super::recording::record;
 use crate::arena::bot::Bot;
-use crate::arena::game::{Ball, game};
+use crate::arena::game::game;
 use crate::arena::hit_counts::HitCounts;
 use crate::arena::report::{Convergence, Odometer, Report, desyncs, per_tick};
 
-/// Runs a dedicated server until SIGTERM, SIGINT or the end of `length`, and then tells its clients.
-/// Its first line gives its address.
-pub fn serve(
-    address: &str,
-    length: Option<Duration>,
-    seed: u64,
-    replication: Replication,
-    record_to: Option<&Path>,
-) -> Result<Report> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGTERM, SIGINT] {
-        signal_hook::flag::register(signal, Arc::clone(&stop)).context("cannot catch signals")?;
-    }
-    let socket = UdpServer::bind(address).with_context(|| format!("cannot serve on {address}"))?;
-    println!("listening on {}", socket.local_addr());
-    let mut server = PredictionManager::server(game(seed, replication), socket)?;
-    record(&mut server, record_to)?;
+type Observer = Box<dyn FnMut(&PredictionManager)>;
 
-    let (start, mut frame_limiter) = (Instant::now(), FrameLimiter::start());
-    let (mut odometer, mut client_ticks) = (Odometer::default(), 0);
-    while !stop.load(Ordering::Relaxed) && length.is_none_or(|length| start.elapsed() < length) {
-        let before = server.local_tick();
-        server.update(frame_limiter.next_frame())?;
-        client_ticks += (server.local_tick() - before) * server.ids::<Ball>().len() as u64;
-        odometer.observe(&server);
-    }
-    let stats = server.stats();
-    server.disconnect();
-    server.stop_recording()?;
-    Ok(Report {
-        convergence: Convergence::Unchecked {
-            verified_ticks: stats.ticks,
-        },
-        player: None,
-        ticks: stats.ticks,
-        rollbacks: stats.rollbacks,
-        down_bytes_per_tick: per_tick(stats.bytes_sent, client_ticks),
-        up_bytes_per_tick: per_tick(stats.bytes_received, client_ticks),
-        hits: None,
-        desyncs: desyncs(replication, stats.desyncs),
-        odometer,
-    })
-}
-
-/// A client of a UDP server.
+/// A client of a server on the network.
 pub struct JoinedMatch {
     address: String,
     replication: Replication,
@@ -70,13 +24,24 @@ pub struct JoinedMatch {
     start: Option<(PlayerId, Stats)>,
     odometer: Odometer,
     hits: HitCounts,
+    observer: Observer,
 }
 
 impl JoinedMatch {
-    /// Begins to connect. It joins as it is advanced.
+    /// Begins to connect over UDP. It joins as it is advanced.
     pub fn open(address: &str, seed: u64, replication: Replication) -> Result<Self> {
         let socket = UdpClient::connect(address);
         let socket = socket.with_context(|| format!("could not connect to {address}"))?;
+        Self::over(socket, address, seed, replication)
+    }
+
+    /// The same over any transport. The address is for messages.
+    pub fn over(
+        socket: impl Transport,
+        address: &str,
+        seed: u64,
+        replication: Replication,
+    ) -> Result<Self> {
         Ok(Self {
             address: address.into(),
             replication,
@@ -84,7 +49,14 @@ impl JoinedMatch {
             start: None,
             odometer: Odometer::default(),
             hits: HitCounts::default(),
+            observer: Box::new(|_| {}),
         })
+    }
+
+    /// Shows the client to `observer` after each update.
+    pub fn observed_by(mut self, observer: impl FnMut(&PredictionManager) + 'static) -> Self {
+        self.observer = Box::new(observer);
+        self
     }
 
     /// Has a bot play, for `length` or until the server shuts down.
@@ -113,6 +85,7 @@ impl JoinedMatch {
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
         let (client, address) = (&mut self.client, &self.address);
         client.update(elapsed)?;
+        (self.observer)(client);
         match client.connection() {
             Connection::Disconnected(reason) if self.start.is_none() => {
                 bail!("could not connect to {address}: {reason}")

@@ -8,9 +8,10 @@ use std::{
 
 use renetcode2::{NETCODE_KEY_BYTES, NETCODE_USER_DATA_BYTES, generate_random_bytes};
 
-use super::{PROTOCOL_ID, TIMEOUT_SECONDS, socket::MAX_ADDRESSES};
+use super::{PROTOCOL_ID, TIMEOUT_SECONDS, clock::system_time};
 use crate::transport::TransportError;
 
+const MAX_ADDRESSES: usize = 8;
 /// Starts a token's bytes, which go on with netcode's token and a checksum.
 const MAGIC: &[u8; 8] = b"ptoken1\0";
 
@@ -56,7 +57,7 @@ impl fmt::Debug for PrivateKey {
 /// Lets one account connect to one server, once.
 ///
 /// It holds the keys of that connection, so send it to the player over a private channel such as
-/// HTTPS. Each attempt to connect needs a new one.
+/// HTTPS. It is spent once a server has confirmed the connection.
 ///
 /// ```
 /// use prediction::transport::{Access, ConnectToken, PrivateKey, UdpClient, UdpServer};
@@ -68,8 +69,8 @@ impl fmt::Debug for PrivateKey {
 /// let client = UdpClient::connect_keyed(token)?;
 /// # Ok::<(), prediction::transport::TransportError>(())
 /// ```
-// Not `Clone`: two clients with one token would encrypt with the same key and nonces.
-pub struct ConnectToken(pub(super) Box<renetcode2::ConnectToken>);
+// Not `Clone`, since it opens one connection.
+pub struct ConnectToken(pub(in crate::transport) Box<renetcode2::ConnectToken>);
 
 impl ConnectToken {
     /// The longest lifetime of a token.
@@ -90,7 +91,7 @@ impl ConnectToken {
         addresses: &[SocketAddr],
         lifetime: Duration,
     ) -> Result<Self, TransportError> {
-        Self::issue_at(key, account, addresses, lifetime, SystemTime::now())
+        Self::issue_at(key, account, addresses, lifetime, system_time())
     }
 
     /// Like [`issue`](Self::issue), with the clock at `now`. A test makes an expired token so.
@@ -113,19 +114,25 @@ impl ConnectToken {
                 Self::MAX_LIFETIME
             )));
         }
-        let (now, token_id) = (now.duration_since(UNIX_EPOCH).ok())
-            .and_then(|now| Some((now, TokenId::new(now.as_secs().try_into().ok()?))))
+        let (now, second) = (now.duration_since(UNIX_EPOCH).ok())
+            .and_then(|now| Some((now, u32::try_from(now.as_secs()).ok()?)))
             .ok_or_else(|| refuse("the clock is not between the years 1970 and 2106".into()))?;
+        // Netcode's client id holds the second of issue, and its user data that id and the account.
+        let random = u32::from_le_bytes(generate_random_bytes());
+        let id = u64::from(second) << 32 | u64::from(random);
+        let mut user_data = [0; NETCODE_USER_DATA_BYTES];
+        user_data[..8].copy_from_slice(&id.to_le_bytes());
+        user_data[8..16].copy_from_slice(&account.to_le_bytes());
         let end = now + lifetime;
         let token = renetcode2::ConnectToken::generate(
             now,
             PROTOCOL_ID,
             end.as_secs() + u64::from(end.subsec_nanos() > 0) - now.as_secs(),
-            token_id.0,
+            id,
             TIMEOUT_SECONDS.into(),
             0,
             addresses.to_vec(),
-            Some(&token_id.write_account(account)),
+            Some(&user_data),
             &key.0,
         );
         let token = token.map_err(|error| refuse(error.to_string()))?;
@@ -141,7 +148,7 @@ impl ConnectToken {
     /// Whether the token has expired by this machine's clock. Only the server's clock counts.
     #[must_use]
     pub fn is_expired(&self) -> bool {
-        self.expires_at() <= SystemTime::now()
+        self.expires_at() <= system_time()
     }
 
     /// The token as bytes, to send to the player. There are fewer than 1,400.
@@ -183,7 +190,7 @@ impl ConnectToken {
         Ok(token)
     }
 
-    pub(super) fn addresses(&self) -> Vec<SocketAddr> {
+    pub(in crate::transport) fn addresses(&self) -> Vec<SocketAddr> {
         self.0.server_addresses.iter().flatten().copied().collect()
     }
 }
@@ -209,42 +216,5 @@ pub(super) fn check_addresses(addresses: &[SocketAddr]) -> Result<(), String> {
     match addresses.iter().find(unusable) {
         Some(address) => Err(format!("no player can send to {address}")),
         None => Ok(()),
-    }
-}
-
-/// Netcode's client id: the second of issue, then random bits.
-///
-/// It is not the account, because netcode turns away an id that it still holds to be connected. It
-/// carries the time, because it is all that netcode reveals of a token before the server answers.
-#[derive(Clone, Copy)]
-pub(super) struct TokenId(pub u64);
-
-/// Netcode's user data: the token's id, then the account.
-type UserData = [u8; NETCODE_USER_DATA_BYTES];
-
-impl TokenId {
-    fn new(issued_second: u32) -> Self {
-        let random = u32::from_le_bytes(generate_random_bytes());
-        Self(u64::from(issued_second) << 32 | u64::from(random))
-    }
-
-    pub fn issued_second(self) -> u64 {
-        self.0 >> 32
-    }
-
-    fn write_account(self, account: u64) -> UserData {
-        let mut user_data = [0; _];
-        user_data[..8].copy_from_slice(&self.0.to_le_bytes());
-        user_data[8..16].copy_from_slice(&account.to_le_bytes());
-        user_data
-    }
-
-    /// The account, if the user data is this token's. Netcode takes the two from different steps of
-    /// the handshake, and doesn't check that they belong together.
-    pub fn read_account(self, user_data: &UserData) -> Option<u64> {
-        let account = user_data
-            .strip_prefix(&self.0.to_le_bytes())?
-            .first_chunk()?;
-        Some(u64::from_le_bytes(*account))
     }
 }

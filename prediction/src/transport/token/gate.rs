@@ -1,0 +1,127 @@
+//! A server's judgement of tokens, and its count of refusals.
+
+use std::{
+    collections::BTreeMap,
+    net::SocketAddr,
+    time::{Duration, UNIX_EPOCH},
+};
+
+use super::{
+    access::Access,
+    clock::system_time,
+    connect_token::{PrivateKey, check_addresses},
+    sealed::{OpenedToken, SealedToken},
+    spent::SpentTokens,
+};
+use crate::transport::{error::TransportError, refusal::Refusal};
+
+/// A longer update would expire tokens just the same, and could overflow the clock.
+const MAX_ELAPSED: Duration = Duration::from_secs(60);
+
+pub(in crate::transport) struct Gate {
+    /// A keyless server has one too, for the tokens that it hands out itself.
+    pub key: PrivateKey,
+    /// The time of day at the start if it is keyed, plus the sum of the updates.
+    pub clock: Duration,
+    keyed: Option<Keyed>,
+    spent: SpentTokens,
+    refusals: BTreeMap<Refusal, u64>,
+}
+
+struct Keyed {
+    addresses: Vec<SocketAddr>,
+    /// It takes tokens that were issued from this second on.
+    first_second: u64,
+}
+
+impl Gate {
+    pub fn new(access: Option<Access>, local: SocketAddr) -> Result<Self, TransportError> {
+        let Some(access) = access else {
+            return Ok(Self {
+                key: PrivateKey::generate(),
+                clock: Duration::ZERO,
+                keyed: None,
+                spent: SpentTokens::default(),
+                refusals: BTreeMap::new(),
+            });
+        };
+        let mut addresses = access.public_addresses.unwrap_or_else(|| vec![local]);
+        for address in &mut addresses {
+            let port = Some(address.port()).filter(|&port| port != 0);
+            // A token holds no IPv6 scope, so none may be compared.
+            *address = SocketAddr::new(address.ip(), port.unwrap_or(local.port()));
+        }
+        check_addresses(&addresses)
+            .map_err(|problem| TransportError::PublicAddresses { problem })?;
+        let clock = wall_clock();
+        Ok(Self {
+            key: access.key,
+            clock,
+            keyed: Some(Keyed {
+                addresses,
+                first_second: clock.saturating_sub(access.earlier_tokens).as_secs(),
+            }),
+            spent: access.spent,
+            refusals: BTreeMap::new(),
+        })
+    }
+
+    pub fn is_keyed(&self) -> bool {
+        self.keyed.is_some()
+    }
+
+    pub fn advance(&mut self, elapsed: Duration) {
+        self.clock += elapsed.min(MAX_ELAPSED);
+    }
+
+    /// Whether a token is good. Anyone may have seen and copied it, so this spends nothing.
+    pub fn check(&self, sealed: &SealedToken) -> Result<OpenedToken, Refusal> {
+        let token = sealed.open(&self.key).ok_or(Refusal::InvalidToken)?;
+        self.check_expiry(&token)?;
+        if let Some(keyed) = &self.keyed {
+            if !(token.addresses.iter()).any(|it| keyed.addresses.contains(it)) {
+                return Err(Refusal::WrongAddress);
+            }
+            if token.issued_second < keyed.first_second {
+                return Err(Refusal::EarlyToken);
+            }
+        }
+        self.spent.check(&token).map(|()| token)
+    }
+
+    /// For a client that has proved to hold the token's keys. Gives its account, if the server is keyed.
+    pub fn spend(&self, token: &OpenedToken) -> Result<Option<u64>, Refusal> {
+        self.check_expiry(token)?;
+        self.spent.spend(token, self.shared_second())?;
+        Ok(self.is_keyed().then_some(token.account))
+    }
+
+    fn check_expiry(&self, token: &OpenedToken) -> Result<(), Refusal> {
+        // The sum of the updates falls behind the matchmaker's clock when the server stalls.
+        let is_current = self.clock.as_secs().max(self.shared_second()) < token.expiry_second;
+        is_current.then_some(()).ok_or(Refusal::ExpiredToken)
+    }
+
+    /// The time on which all that share the record of spent tokens agree.
+    fn shared_second(&self) -> u64 {
+        match self.keyed {
+            Some(_) => wall_clock().as_secs(),
+            None => self.clock.as_secs(),
+        }
+    }
+
+    pub fn note_refusal(&mut self, cause: Refusal) {
+        tracing::debug!(?cause, "refused a connection");
+        *self.refusals.entry(cause).or_default() += 1;
+    }
+
+    pub fn count_refusals(&self, counts: &mut BTreeMap<Refusal, u64>) {
+        for (cause, count) in &self.refusals {
+            *counts.entry(*cause).or_default() += count;
+        }
+    }
+}
+
+fn wall_clock() -> Duration {
+    system_time().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
