@@ -106,7 +106,6 @@ async function start() {
   }
   const [module, bindings] = await Promise.all([download("game_bg.wasm"), import("./game_bg.js")]);
   for (const { module: name } of WebAssembly.Module.imports(module)) importObject[name] ??= await import(name);
-  add_missing_functions_stabs(module);
   const { exports } = await WebAssembly.instantiate(module, importObject);
   [wasm_exports, wasm_memory] = [exports, exports.memory];
   bindings.__wbg_set_wasm(exports);

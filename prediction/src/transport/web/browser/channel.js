@@ -46,7 +46,14 @@ export class Channel {
     datagrams.outgoingMaxAge = MAX_AGE_MS;
     const writer = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
     this.maxBytes = () => datagrams.maxDatagramSize;
-    this.#send = (bytes) => writer.desiredSize > 0 && writer.write(bytes).catch(() => {});
+    // Chromium's `desiredSize` starts at 1, whatever the limit.
+    let unsent = 0;
+    const onSent = () => unsent--;
+    this.#send = (bytes) => {
+      if (unsent === MAX_UNSENT) return;
+      unsent++;
+      writer.write(bytes).then(onSent, onSent);
+    };
 
     const reader = datagrams.readable.getReader();
     for (let read; !(read = await reader.read()).done; ) {
