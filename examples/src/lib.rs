@@ -6,6 +6,8 @@
 pub mod arena;
 pub mod conditions;
 pub mod flags;
+#[cfg(not(target_family = "wasm"))]
+pub mod hosting;
 pub mod net_graph;
 #[cfg(feature = "page")]
 pub mod page;

@@ -42,6 +42,8 @@
 //! ```
 //!
 //! The default feature `udp` adds the UDP [`transport`], and the crate `prediction-physics` adds physics.
+//! `webtransport`, `websocket` and `browser` add the transports of browsers, and `agones` a client of that
+//! system's sidecar. The crate `prediction-bevy` is a plugin for Bevy.
 //! The feature `deterministic` gives [`math`] the same bits on every platform, at the cost of its SIMD.
 //! Some mistakes are only logged, through `tracing`, so install a subscriber. The manual is the `docs`
 //! folder of the source repository.
@@ -53,6 +55,9 @@ extern crate self as prediction;
 
 // In layers: each imports only from those above it.
 mod ids;
+
+#[cfg(feature = "agones")]
+pub mod agones;
 
 mod codec;
 
@@ -129,9 +134,10 @@ pub mod math {
     pub use glam::*;
 }
 
-/// What the macros and the physics crate need. Not part of the API.
+/// What the macros and our other crates need. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::codec::exports::*;
+    pub use crate::view::InView;
     pub use crate::world::exports::*;
 }

@@ -8,7 +8,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// The modules of `prediction`. Each imports only from the lines above its own.
 const LAYERS: &[&[&str]] = &[
-    &["ids"],
+    &["agones", "ids"],
     &["codec", "connection", "transport"],
     &["error"],
     &["settings", "stats"],

@@ -19,6 +19,7 @@ use prediction_examples::arena::run::{
 use prediction_examples::arena::screen;
 use prediction_examples::conditions::LinkConditions;
 use prediction_examples::flags::{seconds, share};
+use prediction_examples::hosting::HostingFlags;
 use prediction_examples::window;
 
 const DEFAULT_LENGTH: Duration = Duration::from_secs(5);
@@ -73,15 +74,20 @@ struct Flags {
     /// Play on a UDP server
     #[arg(long, value_name = "ADDR", group = "udp")]
     join: Option<String>,
+    /// Play in the match that a matchmaker finds, such as at `http://127.0.0.1:8000`
+    #[arg(long, value_name = "URL", group = "udp")]
+    matchmaker: Option<String>,
     /// Record the match: the server's side of it, or with --join this client's
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Watch a recording; if headless, say what is in it
     #[arg(long, value_name = "FILE", conflicts_with_all = [
-        "record", "serve", "join", "clients", "late_join", "rtt_ms", "jitter_ms", "loss", "trace_down", "trace_up",
+        "record", "serve", "join", "matchmaker", "clients", "late_join", "rtt_ms", "jitter_ms", "loss", "trace_down", "trace_up",
         "deterministic", "seed",
     ])]
     play: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "With --serve")]
+    hosting: HostingFlags,
 }
 
 fn trace(path: &str) -> Result<Trace, TraceError> {
@@ -119,6 +125,15 @@ impl Flags {
         }
     }
 
+    fn joined(&self) -> Result<Option<JoinedMatch>> {
+        let (seed, replication) = (self.seed, self.replication());
+        match (&self.join, &self.matchmaker) {
+            (Some(address), _) => JoinedMatch::open(address, seed, replication).map(Some),
+            (_, Some(url)) => JoinedMatch::through(url, seed, replication).map(Some),
+            _ => Ok(None),
+        }
+    }
+
     fn check_late_join(&self, length: Duration) {
         if self.late_join.is_some_and(|time| time >= length) {
             let problem = "--late-join must be less than --seconds";
@@ -130,11 +145,8 @@ impl Flags {
 }
 
 async fn in_window(flags: Flags) -> Result<Report> {
-    let mut session = match &flags.join {
-        Some(address) => {
-            let joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
-            Session::Joined(Box::new(joined))
-        }
+    let mut session = match flags.joined()? {
+        Some(joined) => Session::Joined(Box::new(joined)),
         None => Session::embedded(flags.settings())?,
     };
     run::record(session.best_informed(), flags.record.as_deref())?;
@@ -146,6 +158,7 @@ fn run(flags: &Flags) -> Result<Report> {
     if let Some(address) = &flags.serve {
         return run::serve(
             address,
+            flags.hosting.clone(),
             flags.seconds,
             flags.seed,
             flags.replication(),
@@ -161,9 +174,8 @@ fn run(flags: &Flags) -> Result<Report> {
     }
     let length = flags.seconds.unwrap_or(DEFAULT_LENGTH);
     flags.check_late_join(length);
-    match &flags.join {
-        Some(address) => {
-            let mut joined = JoinedMatch::open(address, flags.seed, flags.replication())?;
+    match flags.joined()? {
+        Some(mut joined) => {
             run::record(joined.client(), record_to)?;
             joined.run(Bot::new(flags.seed), length)
         }

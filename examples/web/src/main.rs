@@ -15,6 +15,7 @@ use prediction::transport::{MultiServer, UdpServer};
 use prediction_examples::arena::game::MAX_BOTS;
 use prediction_examples::arena::run::DedicatedServer;
 use prediction_examples::flags::seconds;
+use prediction_examples::hosting::{Host, HostingFlags};
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::bots::Bots;
@@ -47,7 +48,8 @@ fn run(flags: &Flags) -> Result<()> {
     let (mut bots, link) = Bots::start(flags.bots)?;
     let (matchmaker, browsers) = Matchmaker::start(&site.origins())?;
     let transport = MultiServer::new().with(native).with(browsers).with(link);
-    let server = DedicatedServer::start(transport, 0, Replication::State)?;
+    let host = Host::new(HostingFlags::default())?;
+    let server = DedicatedServer::start(host, transport, 0, Replication::State)?;
 
     println!("open {}", site.url());
     println!("a native player joins with: cargo run --release -- --join {native_address}");

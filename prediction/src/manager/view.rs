@@ -6,7 +6,7 @@ use super::PredictionManager;
 use crate::codec::Predicted;
 use crate::error::AccessError;
 use crate::ids::IdentityId;
-use crate::view::{Scene, Streams, ViewChange, Viewed};
+use crate::view::{InView, Scene, Streams, ViewChange, Viewed};
 use crate::world::{
     Drawn, DrawnFrame, DrawnIdentity, Event, ModulesRef, PredictedIdentity, PredictedModule,
     QueryCaches,
@@ -26,6 +26,14 @@ impl PredictionManager {
         Drawn {
             context: &self.local.world.context,
             frame: Some(self),
+        }
+    }
+
+    /// Visits everything in view, whatever its type: for the crates that mirror it in an engine.
+    #[doc(hidden)]
+    pub fn __each_in_view(&self, mut visit: impl FnMut(InView)) {
+        if let Some(scene) = self.scene() {
+            scene.each_in_view(&mut visit);
         }
     }
 

@@ -4,6 +4,7 @@ mod anchor;
 mod announcer;
 mod deferred;
 mod drawn_frame;
+mod in_view;
 mod jump_finder;
 mod jumps;
 mod offsets;
@@ -17,6 +18,7 @@ mod timelines;
 mod update_view;
 mod viewed;
 
+pub use in_view::InView;
 pub(crate) use presence::Cause;
 pub(crate) use presenter::Presenter;
 pub(crate) use scene::Scene;

@@ -68,7 +68,7 @@ fn a_denied_kill_brings_the_victim_back_with_its_id_state_modules_and_children()
     stage.view_hook_calls(0);
     stage.deny(0, true);
     stage.cue(0);
-    assert_eq!(props(stage.client(0)), []);
+    assert_eq!(props(stage.client(0)), [0; 0]);
     assert_eq!(
         stage.view_hook_calls(0),
         ["-prop 0 Disposed", "-tag 3 Disposed", "-prop 1 Disposed"]

@@ -109,7 +109,7 @@ fn a_child_of_a_despawned_parent_is_never_spawned() {
     });
     stage.befriend(PredictionPolicy::FullPrediction);
     assert_eq!(stage.play(), ["prop 0 despawned"]);
-    assert_eq!(props(stage.server()), []);
+    assert_eq!(props(stage.server()), [0; 0]);
 }
 
 #[test]

@@ -1,33 +1,31 @@
 //! A server with no player of its own, in real time.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use prediction::Replication;
 use prediction::prelude::*;
 use prediction::transport::Transport;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::frame_limiter::FrameLimiter;
 use super::recording::record;
 use crate::arena::game::{Ball, game};
 use crate::arena::report::{Convergence, Odometer, Report, desyncs, per_tick};
+use crate::hosting::{Host, HostingFlags};
 
-/// Runs a server on UDP. Its first line gives its address.
+/// Runs a server on UDP, and under Agones if that is there. Its first line gives its address.
 pub fn serve(
     address: &str,
+    flags: HostingFlags,
     length: Option<Duration>,
     seed: u64,
     replication: Replication,
     record_to: Option<&Path>,
 ) -> Result<Report> {
-    let socket = UdpServer::bind(address).with_context(|| format!("cannot serve on {address}"))?;
-    let address = socket.local_addr();
-    let mut dedicated = DedicatedServer::start(socket, seed, replication)?;
-    println!("listening on {address}");
+    let mut host = Host::new(flags)?.with_any_sidecar()?;
+    let socket = host.bind(address)?;
+    let mut dedicated = DedicatedServer::start(host, socket, seed, replication)?;
     record(&mut dedicated.server, record_to)?;
     dedicated.run(length, |_, _| Ok(()))
 }
@@ -36,26 +34,26 @@ pub fn serve(
 pub struct DedicatedServer {
     server: PredictionManager,
     replication: Replication,
-    stop: Arc<AtomicBool>,
+    host: Host,
 }
 
 impl DedicatedServer {
-    /// From here on, SIGTERM and SIGINT end the match and not the process.
-    pub fn start(transport: impl Transport, seed: u64, replication: Replication) -> Result<Self> {
-        let stop = Arc::new(AtomicBool::new(false));
-        for signal in [SIGTERM, SIGINT] {
-            signal_hook::flag::register(signal, Arc::clone(&stop))
-                .context("cannot catch signals")?;
-        }
-        let server = PredictionManager::server(game(seed, replication), transport)?;
+    /// Makes the match.
+    pub fn start(
+        mut host: Host,
+        transport: impl Transport,
+        seed: u64,
+        replication: Replication,
+    ) -> Result<Self> {
+        let server = host.start(game(seed, replication), transport)?;
         Ok(Self {
             server,
             replication,
-            stop,
+            host,
         })
     }
 
-    /// Runs until a signal or the end of `length`, and then tells its clients. It calls `after_update`
+    /// Runs until its host or `length` ends it, and then tells its clients. It calls `after_update`
     /// with the time that each update took in.
     pub fn run(
         self,
@@ -65,22 +63,23 @@ impl DedicatedServer {
         let Self {
             mut server,
             replication,
-            stop,
+            mut host,
         } = self;
-        let (start, mut frame_limiter) = (Instant::now(), FrameLimiter::start());
+        let mut frame_limiter = FrameLimiter::start();
         let (mut odometer, mut client_ticks) = (Odometer::default(), 0);
-        while !stop.load(Ordering::Relaxed) && length.is_none_or(|length| start.elapsed() < length)
-        {
+        while length.is_none_or(|length| host.played() < length) {
             let before = server.local_tick();
             let elapsed = frame_limiter.next_frame();
             server.update(elapsed)?;
             after_update(&server, elapsed)?;
             client_ticks += (server.local_tick() - before) * server.ids::<Ball>().len() as u64;
             odometer.observe(&server);
+            if !host.update(&server, elapsed)? {
+                break;
+            }
         }
         let stats = server.stats();
-        server.disconnect();
-        server.stop_recording()?;
+        host.end(&mut server)?;
         Ok(Report {
             convergence: Convergence::Unchecked {
                 verified_ticks: stats.ticks,

@@ -35,6 +35,14 @@ impl JoinedMatch {
         Self::over(socket, address, seed, replication)
     }
 
+    /// The same in the match that a matchmaker finds.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn through(matchmaker: &str, seed: u64, replication: Replication) -> Result<Self> {
+        let invitation = crate::hosting::Invitation::fetch(matchmaker)?;
+        let address = invitation.address.to_string();
+        Self::over(invitation.connect()?, &address, seed, replication)
+    }
+
     /// The same over any transport. The address is for messages.
     pub fn over(
         socket: impl Transport,

@@ -127,7 +127,7 @@ fn it_does_so_after_a_long_gap_and_with_half_of_its_datagrams_lost() {
     let _former = net.change_address();
     (0..60 * 20).for_each(|_| net.tick_with(|_| false, false));
     let mut random = prediction::Random::from_seed(1);
-    net.second(|_| random.u64() % 2 == 0);
+    net.second(|_| random.u64().is_multiple_of(2));
     assert!(net.second(|_| true)[1] >= 59);
 }
 

@@ -1,0 +1,5 @@
+//! Compiles and runs the samples of the manual's page on Bevy, which need all of Bevy.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+mod manual {}
