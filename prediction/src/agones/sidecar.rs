@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::error::SidecarError;
 use super::game_server::GameServer;
-use super::worker::{Endpoint, Outcome, Worker};
+use super::worker::{Outcome, SidecarCall, Worker};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 const HEALTH_INTERVAL: Duration = Duration::from_millis(500);
@@ -15,9 +15,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 const READY_AGAIN_AFTER: Duration = Duration::from_secs(5);
 const REPORT_FAILURE_AFTER: Duration = Duration::from_secs(30);
 
-/// The requests to one endpoint, on the clock of `update`.
+/// The requests of one call, on the clock of `update`.
 #[derive(Clone, Copy, Debug, Default)]
-struct Attempts {
+struct RequestSchedule {
     /// When the next may be made, if one is wanted.
     due: Option<Duration>,
     last_ended: Option<Duration>,
@@ -33,7 +33,7 @@ pub struct Sidecar {
     port: u16,
     worker: Worker,
     now: Duration,
-    attempts: [Attempts; Endpoint::ALL.len()],
+    attempts: [RequestSchedule; SidecarCall::ALL.len()],
     game_server: Option<GameServer>,
     is_shut_down: bool,
 }
@@ -66,8 +66,8 @@ impl Sidecar {
             game_server: None,
             is_shut_down: false,
         };
-        sidecar.want(Endpoint::GameServer);
-        sidecar.want(Endpoint::Health);
+        sidecar.want(SidecarCall::GameServer);
+        sidecar.want(SidecarCall::Health);
         Ok(sidecar)
     }
 
@@ -79,9 +79,9 @@ impl Sidecar {
     pub fn update(&mut self, elapsed: Duration) -> Result<(), SidecarError> {
         self.now = self.now.saturating_add(elapsed);
         let ended = self.worker.receive();
-        let result = ended.map_or(Ok(()), |(endpoint, outcome)| self.finish(endpoint, outcome));
-        if let Some(endpoint) = self.longest_due().filter(|_| self.worker.is_idle()) {
-            self.worker.send(endpoint);
+        let result = ended.map_or(Ok(()), |(call, outcome)| self.finish(call, outcome));
+        if let Some(call) = self.longest_due().filter(|_| self.worker.is_idle()) {
+            self.worker.send(call);
         }
         result
     }
@@ -90,22 +90,22 @@ impl Sidecar {
     /// never offered again.
     pub fn ready(&mut self) {
         if !self.is_shut_down {
-            self.want(Endpoint::Ready);
+            self.want(SidecarCall::Ready);
         }
     }
 
     /// Asks Agones to delete this server. Update until [`is_flushed`](Self::is_flushed), and then exit.
     pub fn shut_down(&mut self) {
         self.is_shut_down = true;
-        self.attempts[Endpoint::Ready as usize].due = None;
-        self.want(Endpoint::Shutdown);
+        self.attempts[SidecarCall::Ready as usize].due = None;
+        self.want(SidecarCall::Shutdown);
     }
 
     /// Whether the `GameServer` shows the last `ready`, or the sidecar has accepted `shut_down`.
     #[must_use]
     pub fn is_flushed(&self) -> bool {
-        let is_done = |endpoint| self.attempts[endpoint as usize].due.is_none();
-        is_done(Endpoint::Ready) && is_done(Endpoint::Shutdown)
+        let is_done = |call| self.attempts[call as usize].due.is_none();
+        is_done(SidecarCall::Ready) && is_done(SidecarCall::Shutdown)
     }
 
     /// The `GameServer`, once the sidecar has answered. It is read five times a second.
@@ -114,37 +114,39 @@ impl Sidecar {
         self.game_server.as_ref()
     }
 
-    fn want(&mut self, endpoint: Endpoint) {
-        self.attempts[endpoint as usize].due.get_or_insert(self.now);
+    fn want(&mut self, call: SidecarCall) {
+        self.attempts[call as usize].due.get_or_insert(self.now);
     }
 
-    fn longest_due(&self) -> Option<Endpoint> {
+    fn longest_due(&self) -> Option<SidecarCall> {
         // A `ready` whose reply was lost may have worked. Another would then take an allocated server back.
         let [polls, _, readies, _] = &self.attempts;
         let knows_state = polls.failing_since.is_none() && polls.last_ended > readies.last_ended;
-        let due = |endpoint: &Endpoint| self.attempts[*endpoint as usize].due;
-        let all = Endpoint::ALL.into_iter();
+        let due = |call: &SidecarCall| self.attempts[*call as usize].due;
+        let all = SidecarCall::ALL.into_iter();
         all.filter(|it| due(it).is_some_and(|due| due <= self.now))
-            .filter(|it| *it != Endpoint::Ready || (knows_state && self.needs_ready()))
+            .filter(|it| *it != SidecarCall::Ready || (knows_state && self.needs_ready()))
             .min_by_key(due)
     }
 
     fn needs_ready(&self) -> bool {
-        let has_asked = self.attempts[Endpoint::Ready as usize].last_ended.is_some();
+        let has_asked = self.attempts[SidecarCall::Ready as usize]
+            .last_ended
+            .is_some();
         self.game_server.as_ref().is_none_or(|it| match has_asked {
             true => it.is_starting(),
             false => !it.is_allocated() && !it.is_ending(),
         })
     }
 
-    fn finish(&mut self, endpoint: Endpoint, outcome: Outcome) -> Result<(), SidecarError> {
-        let (now, attempts) = (self.now, &mut self.attempts[endpoint as usize]);
-        let interval = match (&outcome, endpoint) {
+    fn finish(&mut self, call: SidecarCall, outcome: Outcome) -> Result<(), SidecarError> {
+        let (now, attempts) = (self.now, &mut self.attempts[call as usize]);
+        let interval = match (&outcome, call) {
             (Err(_), _) => Some(RETRY_INTERVAL),
-            (Ok(_), Endpoint::GameServer) => Some(POLL_INTERVAL),
-            (Ok(_), Endpoint::Health) => Some(HEALTH_INTERVAL),
-            (Ok(_), Endpoint::Ready) => Some(READY_AGAIN_AFTER),
-            (Ok(_), Endpoint::Shutdown) => None,
+            (Ok(_), SidecarCall::GameServer) => Some(POLL_INTERVAL),
+            (Ok(_), SidecarCall::Health) => Some(HEALTH_INTERVAL),
+            (Ok(_), SidecarCall::Ready) => Some(READY_AGAIN_AFTER),
+            (Ok(_), SidecarCall::Shutdown) => None,
         };
         attempts.last_ended = Some(now);
         attempts.due = attempts.due.and(interval).map(|it| now.saturating_add(it));
@@ -154,14 +156,14 @@ impl Sidecar {
                 if reply.is_some() {
                     self.game_server = reply;
                     if !self.needs_ready() {
-                        self.attempts[Endpoint::Ready as usize].due = None;
+                        self.attempts[SidecarCall::Ready as usize].due = None;
                     }
                 }
             }
             Err(cause) => {
                 if now - *attempts.failing_since.get_or_insert(now) >= REPORT_FAILURE_AFTER {
                     attempts.failing_since = Some(now);
-                    let url = endpoint.url(self.port);
+                    let url = call.url(self.port);
                     return Err(SidecarError::Failing { url, cause });
                 }
             }

@@ -11,14 +11,14 @@ const TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_REPLY_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Endpoint {
+pub(super) enum SidecarCall {
     GameServer,
     Health,
     Ready,
     Shutdown,
 }
 
-impl Endpoint {
+impl SidecarCall {
     pub const ALL: [Self; 4] = [Self::GameServer, Self::Health, Self::Ready, Self::Shutdown];
 
     pub fn url(self, port: u16) -> String {
@@ -38,10 +38,10 @@ pub(super) type Outcome = Result<Option<GameServer>, String>;
 /// Makes one request at a time. Its thread ends when it is dropped and that request is over.
 #[derive(Debug)]
 pub(super) struct Worker {
-    requests: mpsc::Sender<Endpoint>,
+    requests: mpsc::Sender<SidecarCall>,
     /// The lock only makes it `Sync`.
     outcomes: Mutex<mpsc::Receiver<Outcome>>,
-    in_flight: Option<Endpoint>,
+    in_flight: Option<SidecarCall>,
 }
 
 impl Worker {
@@ -57,8 +57,7 @@ impl Worker {
             .build()
             .new_agent();
         let run = move || {
-            (received.iter())
-                .try_for_each(|endpoint| sender.send(request(&agent, port, endpoint)).ok())
+            (received.iter()).try_for_each(|call| sender.send(request(&agent, port, call)).ok())
         };
         std::thread::Builder::new()
             .name("agones".into())
@@ -74,13 +73,13 @@ impl Worker {
         self.in_flight.is_none()
     }
 
-    pub fn send(&mut self, endpoint: Endpoint) {
-        self.in_flight = Some(endpoint);
+    pub fn send(&mut self, call: SidecarCall) {
+        self.in_flight = Some(call);
         // `receive` reports a thread that has ended.
-        _ = self.requests.send(endpoint);
+        _ = self.requests.send(call);
     }
 
-    pub fn receive(&mut self) -> Option<(Endpoint, Outcome)> {
+    pub fn receive(&mut self) -> Option<(SidecarCall, Outcome)> {
         let outcome = match self.outcomes.get_mut().ok()?.try_recv() {
             Ok(outcome) => outcome,
             Err(mpsc::TryRecvError::Empty) => return None,
@@ -90,10 +89,10 @@ impl Worker {
     }
 }
 
-fn request(agent: &ureq::Agent, port: u16, endpoint: Endpoint) -> Outcome {
-    let url = endpoint.url(port);
-    let sent = match endpoint {
-        Endpoint::GameServer => agent.get(url).call(),
+fn request(agent: &ureq::Agent, port: u16, call: SidecarCall) -> Outcome {
+    let url = call.url(port);
+    let sent = match call {
+        SidecarCall::GameServer => agent.get(url).call(),
         _ => agent.post(url).content_type("application/json").send("{}"),
     };
     let mut response = sent.map_err(|error| error.to_string())?;
@@ -102,8 +101,8 @@ fn request(agent: &ureq::Agent, port: u16, endpoint: Endpoint) -> Outcome {
     }
     let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES);
     let body = body.read_to_vec().map_err(|error| error.to_string())?;
-    let parsed = match endpoint {
-        Endpoint::GameServer => GameServer::parse(&body).map(Some),
+    let parsed = match call {
+        SidecarCall::GameServer => GameServer::parse(&body).map(Some),
         _ => serde_json::from_slice::<serde_json::Map<_, _>>(&body).map(|_| None),
     };
     parsed.map_err(|error| format!("its reply is not that of Agones: {error}"))
