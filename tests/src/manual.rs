@@ -19,6 +19,7 @@ pages! {
     events => "docs/events.md",
     examples => "docs/examples.md",
     characters => "docs/characters.md",
+    agones => "docs/agones.md",
     architecture => "docs/architecture.md",
     bandwidth => "docs/bandwidth.md",
     browser => "docs/browser.md",
@@ -52,7 +53,9 @@ fn every_page_is_compiled_and_linked() {
     let docs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs")).unwrap();
     let paths = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     for page in paths.filter(|path| path.ends_with(".md")) {
-        assert!(PAGES.contains(&&*page), "add {page} to {}", file!());
+        // `examples/bevy` compiles that one.
+        let is_compiled = PAGES.contains(&&*page) || page == "docs/bevy.md";
+        assert!(is_compiled, "add {page} to {}", file!());
         let linked = include_str!("../../README.md").contains(&format!("({page})"));
         assert!(linked, "add {page} to the table in README.md");
     }
