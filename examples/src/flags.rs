@@ -1,4 +1,4 @@
-//! Values that both games take on the command line.
+//! Values that the games take on the command line.
 
 use std::time::Duration;
 

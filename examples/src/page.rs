@@ -4,12 +4,18 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use macroquad::window::next_frame;
+use prediction::Replication;
 use prediction::prelude::*;
+use prediction::testing::Link;
 use prediction::transport::{BrowserClient, ConnectToken, WebAddress};
+use serde_json::json;
 use tracing_subscriber::filter::LevelFilter;
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use crate::conditions::LinkConditions;
+use crate::run::{Example, JoinedMatch, Session, positions};
 use crate::window;
+use crate::window::screen::{self, Screen};
 
 #[wasm_bindgen]
 extern "C" {
@@ -35,13 +41,13 @@ extern "C" {
     fn log(line: &str);
     /// Whether a script wants [`watch`] called.
     #[wasm_bindgen(js_name = isWatched)]
-    pub fn is_watched() -> bool;
+    fn is_watched() -> bool;
     /// Tells that script what the game shows.
-    pub fn watch(json: &str);
+    fn watch(json: &str);
 }
 
-/// Fills the page's canvas, and calls `play` each time that the player asks to join.
-pub fn run(title: &str, play: impl AsyncFn(BrowserClient) -> Result<()> + 'static) {
+/// Fills the page's canvas, and plays each time that the player asks to join.
+pub fn main<S: Screen>() {
     std::panic::set_hook(Box::new(|info| crashed(&info.to_string())));
     let logs = tracing_subscriber::fmt()
         .without_time()
@@ -50,10 +56,10 @@ pub fn run(title: &str, play: impl AsyncFn(BrowserClient) -> Result<()> + 'stati
     logs.with_max_level(LevelFilter::WARN)
         .with_writer(|| PageLog)
         .init();
-    macroquad::Window::from_config(window::settings(title), async move {
+    macroquad::Window::from_config(window::settings(S::TITLE), async move {
         loop {
             if let Some(invitation) = take_invitation() {
-                let outcome = async { play(connect(&invitation)?).await }.await;
+                let outcome = async { play::<S>(connect(&invitation)?).await }.await;
                 // The page keeps the first reason, which is that of `show_connection` if there is one.
                 ended(&outcome.map_or_else(
                     |error| format!("{error:#}."),
@@ -63,6 +69,22 @@ pub fn run(title: &str, play: impl AsyncFn(BrowserClient) -> Result<()> + 'stati
             next_frame().await;
         }
     });
+}
+
+async fn play<S: Screen>(transport: BrowserClient) -> Result<()> {
+    let mut show_connection = show_connection();
+    let joined = JoinedMatch::over(transport, "the server", 0, Replication::State)?;
+    let joined = joined.observed_by(move |client| {
+        show_connection(client);
+        if is_watched() {
+            let player = client.local_player().map(PlayerId::number);
+            let positions = positions::<<S::Example as Example>::Pawn>(client);
+            watch(&json!({ "player": player, "positions": positions }).to_string());
+        }
+    });
+    let no_simulated_link = LinkConditions::new(Link::default(), 0, 0.0);
+    screen::play::<S>(Session::Joined(Box::new(joined)), no_simulated_link, None).await?;
+    Ok(())
 }
 
 fn connect(invitation: &Invitation) -> Result<BrowserClient> {
@@ -79,7 +101,7 @@ fn connect(invitation: &Invitation) -> Result<BrowserClient> {
 }
 
 /// Makes a function that tells the page when the client joins, and why it is out.
-pub fn show_connection() -> impl FnMut(&PredictionManager) {
+fn show_connection() -> impl FnMut(&PredictionManager) {
     let mut shown = Connection::Connecting;
     move |client| {
         if client.connection() != shown {

@@ -8,8 +8,9 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 use prediction::Replication;
 use prediction::transport::{Access, PrivateKey, UdpServer};
-use prediction_examples::arena::run::DedicatedServer;
+use prediction_examples::arena::Arena;
 use prediction_examples::hosting::{Host, HostingFlags, IDLE_LIMIT};
+use prediction_examples::run::DedicatedServer;
 
 use crate::lobby::{Allocation, Allocator};
 
@@ -72,7 +73,7 @@ pub fn serve_match() -> Result<()> {
     });
     let socket = UdpServer::bind_keyed("127.0.0.1:0", access)?;
     let address = socket.local_addr();
-    let server = DedicatedServer::start(host, socket, 0, Replication::State)?;
+    let server = DedicatedServer::<Arena>::start(host, socket, 0, Replication::State)?;
     println!("{address}");
     server.run(None, |_, _| Ok(())).map(drop)
 }

@@ -13,12 +13,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::{Parser, value_parser};
 use prediction::Replication;
+use prediction_examples::arena::Arena;
 use prediction_examples::arena::bot::Bot;
 use prediction_examples::arena::game::MAX_BOTS;
-use prediction_examples::arena::run::JoinedMatch;
 use prediction_examples::flags::seconds;
 use prediction_examples::hosting::http::{self, Response};
 use prediction_examples::hosting::{FleetSecret, Stop};
+use prediction_examples::run::{BotPlayer, JoinedMatch, Skill};
 
 use crate::cluster::Cluster;
 use crate::lobby::{Allocator, Lobby};
@@ -90,8 +91,10 @@ fn answer(lobby: &Mutex<Lobby>) -> Response {
 }
 
 fn play_as_bot(url: &str, seed: u16) {
-    let joined = JoinedMatch::through(url, 0, Replication::State);
-    if let Err(error) = joined.and_then(|it| it.run(Bot::sloppy(seed.into()), Duration::MAX)) {
+    let joined = JoinedMatch::<Arena>::through(url, 0, Replication::State);
+    if let Err(error) =
+        joined.and_then(|it| it.run(Bot::new(seed.into(), Skill::Beatable), Duration::MAX))
+    {
         eprintln!("a bot failed: {error:#}");
     }
 }

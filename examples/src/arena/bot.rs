@@ -1,9 +1,11 @@
 //! A stand-in for a person: it looks at a client's view and sets that client's input.
 
+use anyhow::Result;
 use prediction::math::{Vec2, Vec3, Vec3Swizzles};
 use prediction::{PredictionManager, Random};
 
 use super::game::{Ammo, Ball, Controls, HALF_WIDTH, TICK_RATE};
+use crate::run::{BotPlayer, Skill};
 
 const TICKS_PER_GOAL: u64 = 2 * TICK_RATE as u64;
 const TICKS_PER_SHOT: u64 = TICK_RATE as u64 / 2;
@@ -20,29 +22,19 @@ pub struct Bot {
     last_shot_interval: u64,
 }
 
-impl Bot {
-    /// A bot with perfect aim. Bots with one seed act differently for different players.
-    pub fn new(seed: u64) -> Self {
+impl BotPlayer for Bot {
+    fn new(seed: u64, skill: Skill) -> Self {
         Self {
             seed,
-            spread: 0.0,
+            spread: if skill == Skill::Best { 0.0 } else { 1.4 },
             last_shot_interval: 0,
         }
     }
 
-    /// A bot that a person can beat.
-    pub fn sloppy(seed: u64) -> Self {
-        Self {
-            spread: 1.4,
-            ..Self::new(seed)
-        }
-    }
-
-    /// Sets the client's input for the coming update.
-    pub fn play(&mut self, client: &mut PredictionManager) {
+    fn play(&mut self, client: &mut PredictionManager) -> Result<u32> {
         let own = client.view::<Ball>().find(|ball| ball.is_owner());
         let Some((ball, player)) = own.zip(client.local_player()) else {
-            return;
+            return Ok(0);
         };
         let (tick, player) = (client.local_tick(), u64::from(player.number()));
         let seed = Random::from_seed(self.seed).u64() ^ (player << 32);
@@ -71,7 +63,9 @@ impl Bot {
             controls.ignite = is_due && is_near && random.chance(FLAME_CHANCE);
             controls.throw = is_due && random.chance(GRENADE_CHANCE);
         }
+        let presses = [controls.shoot, controls.ignite, controls.throw].map(u32::from);
         client.set_input(controls);
+        Ok(presses.iter().sum())
     }
 }
 

@@ -1,10 +1,11 @@
 //! Players roll balls among crates in a walled square, and knock each other out.
 //!
-//! [`game`] is what every peer simulates, and the part to read first. The rest plays and runs it.
+//! [`game`] is what every peer simulates, and the part to read first. The rest plays and draws it.
 
 pub mod bot;
+mod example;
 pub mod game;
-pub mod hit_counts;
-pub mod report;
-pub mod run;
+pub mod policies;
 pub mod screen;
+
+pub use example::Arena;

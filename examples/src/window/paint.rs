@@ -79,6 +79,21 @@ impl TextPainter {
         self.left(text, x + 1.0, y + 1.0, size, fade(SHADE, color.a));
         self.left(text, x, y, size, color);
     }
+
+    /// A headline on a panel in the middle of the window, with an optional line under it.
+    pub fn banner(&self, title: &str, line: &str, y: f32, color: Color) {
+        let width = self
+            .width(title, Size::Large)
+            .max(self.width(line, Size::Small))
+            + 40.0;
+        let (middle, height) = (
+            screen_width() / 2.0,
+            if line.is_empty() { 54.0 } else { 78.0 },
+        );
+        panel(Rect::new(middle - width / 2.0, y - 37.0, width, height));
+        self.centred(title, middle, y, Size::Large, color);
+        self.centred(line, middle, y + 26.0, Size::Small, INK);
+    }
 }
 
 /// The colour with a fraction of its opacity.

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use prediction::Replication;
 use prediction::testing::Link;
-use prediction_examples::arena::bot::Bot;
-use prediction_examples::arena::game::{Ball, Hit, Knockout};
-use prediction_examples::arena::run::{EmbeddedMatch, KillCam, Session, Settings};
+use prediction_examples::arena::Arena;
+use prediction_examples::arena::game::{Ball, Hit, Knockout, WantsKillCam};
+use prediction_examples::run::{EmbeddedMatch, KillCam, Session, Settings, Skill, own};
 
 use crate::support::{arena, assert_fails, number, report};
 
@@ -73,7 +73,7 @@ fn a_player_who_is_knocked_out_sees_the_shot_in_a_kill_cam() {
             seed: 1,
             replication,
         };
-        let mut embedded = EmbeddedMatch::start(settings, Bot::new).unwrap();
+        let mut embedded = EmbeddedMatch::<Arena>::start(settings, Skill::Best).unwrap();
         let client = embedded.admit().unwrap();
         let mut session = Session::Embedded(Box::new(embedded), client);
         let (victim, tick) = (
@@ -81,10 +81,12 @@ fn a_player_who_is_knocked_out_sees_the_shot_in_a_kill_cam() {
             session.client().tick_duration(),
         );
 
+        let ball = own::<Ball>(session.client()).unwrap().id();
+        session.client().send(ball, WantsKillCam(true)).unwrap();
         let (mut kill_cam, mut hits) = (KillCam::default(), 0);
         let seen = (0..3600).find_map(|_| {
             session.advance(tick).unwrap();
-            let playback = kill_cam.update(session.client(), tick).unwrap()?;
+            let playback = kill_cam.update::<Arena>(session.client(), tick).unwrap()?;
             let is_victim = |id| {
                 playback
                     .view_of::<Ball>(id)

@@ -2,58 +2,15 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
-use std::process::{Child, ChildStdout};
 
 use serde_json::Value;
 
+use crate::server::Server;
 use crate::support::{arena, assert_fails, number, report};
-
-/// A server process, which ends with its test.
-struct Server {
-    process: Child,
-    output: BufReader<ChildStdout>,
-    address: String,
-}
-
-impl Server {
-    fn start(flags: &str) -> Self {
-        let flags = format!("--serve 127.0.0.1:0 --json {flags}");
-        let mut process = arena(&flags).spawn().unwrap();
-        let mut server = Self {
-            output: BufReader::new(process.stdout.take().unwrap()),
-            process,
-            address: String::new(),
-        };
-        server.address = server.line().strip_prefix("listening on ").unwrap().into();
-        server
-    }
-
-    fn line(&mut self) -> String {
-        let mut line = String::new();
-        self.output.read_line(&mut line).unwrap();
-        line.trim_end().into()
-    }
-
-    fn join(&self, seconds: u32) -> Child {
-        let flags = format!(
-            "--headless --join {} --json --seconds {seconds}",
-            self.address
-        );
-        arena(&flags).spawn().unwrap()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // It may have ended by itself.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
 
 #[test]
 fn two_clients_see_each_others_ball_roll() {
-    let server = Server::start("--seconds 60");
+    let server = Server::start(arena, "--seconds 60");
     let clients = [server.join(4), server.join(4)];
     let reports = clients.map(|client| report(&client.wait_with_output().unwrap()));
     let players = reports.each_ref().map(|it| it["player"].to_string());
@@ -70,7 +27,7 @@ fn two_clients_see_each_others_ball_roll() {
 
 #[test]
 fn a_server_that_ends_reports_and_disconnects_its_client() {
-    let mut server = Server::start("--seconds 4");
+    let mut server = Server::start(arena, "--seconds 4");
     let output = server.join(60).wait_with_output().unwrap();
     let player = report(&output)["player"].to_string();
     assert!(String::from_utf8_lossy(&output.stdout).contains("the server shut down"));
@@ -85,7 +42,7 @@ fn a_server_that_ends_reports_and_disconnects_its_client() {
 #[cfg(unix)]
 fn a_signal_stops_a_server_cleanly() {
     for signal in ["TERM", "INT"] {
-        let mut server = Server::start("");
+        let mut server = Server::start(arena, "");
         let mut client = server.join(60);
         let mut lines = BufReader::new(client.stdout.take().unwrap()).lines();
         assert!(lines.next().unwrap().unwrap().starts_with("joined"));

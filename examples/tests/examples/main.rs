@@ -8,4 +8,7 @@ mod minimal;
 mod modules;
 mod overlay;
 mod platformer;
+mod rally;
+mod server;
+mod squad;
 mod support;

@@ -5,11 +5,12 @@ use std::time::Duration;
 use prediction::Replication;
 use prediction::math::Vec3;
 use prediction::testing::{Link, TestNet};
+use prediction_examples::arena::Arena;
 use prediction_examples::arena::game::{Ball, Controls, Crate, game};
-use prediction_examples::arena::report::Convergence;
-use prediction_examples::arena::run::{Policies, RemotePolicy, Session, Settings};
+use prediction_examples::arena::policies::{Policies, RemotePolicy};
 use prediction_examples::conditions::{LinkConditions, Step};
 use prediction_examples::net_graph::{NetGraph, SAMPLES, Sample};
+use prediction_examples::run::{Convergence, Session, Settings};
 use prediction_physics::PredictedRigidbody;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -80,7 +81,7 @@ fn each_remote_policy_takes_effect_and_converges() {
         RemotePolicy::Soft,
         RemotePolicy::Relayed,
     ] {
-        let mut session = Session::embedded(Settings {
+        let mut session = Session::<Arena>::embedded(Settings {
             bots: 1,
             // It must get the policy too, though it joins after the change.
             late_join: Some(Duration::from_millis(200)),
@@ -93,7 +94,7 @@ fn each_remote_policy_takes_effect_and_converges() {
             unreachable!()
         };
         let (crates, others) = (remote_policy, remote_policy);
-        embedded.set_policies(Policies { crates, others }).unwrap();
+        embedded.director().policies = Policies { crates, others };
 
         // Only what a client simulates gets ahead of the server frames.
         let (mut crate_led, mut ball_led) = (false, false);

@@ -1,7 +1,11 @@
 //! Runs the examples as processes.
 
 use std::process::{Command, Output, Stdio};
+use std::time::Duration;
 
+use prediction::Replication;
+use prediction::testing::Link;
+use prediction_examples::run::{Example, Session, Settings, TICK_RATE};
 use serde_json::Value;
 
 pub fn arena(flags: &str) -> Command {
@@ -37,4 +41,38 @@ pub fn assert_fails(flags: &str, status: i32, cause: &str) -> Output {
     assert_eq!(output.status.code(), Some(status), "{flags}: {output:?}");
     assert!(error.contains(cause), "{flags}: {error}");
     output
+}
+
+/// The link on which squad and rally must meet their targets.
+pub const BAD_LINK: &str = "--headless --json --rtt-ms 150 --jitter-ms 15 --loss 0.03";
+
+/// Bots, and a client for the test to steer, on that link.
+pub fn session<E: Example>(bots: u16, replication: Replication) -> Session<E> {
+    let link = Link::default()
+        .rtt(Duration::from_millis(150))
+        .jitter(Duration::from_millis(15))
+        .loss(0.03);
+    Session::embedded(Settings {
+        bots,
+        late_join: None,
+        link,
+        seed: 0,
+        replication,
+    })
+    .unwrap()
+}
+
+/// Plays until `find` gives something, for at most so many seconds.
+#[track_caller]
+pub fn play_until<E: Example, T>(
+    session: &mut Session<E>,
+    seconds: u32,
+    mut find: impl FnMut(&mut Session<E>) -> Option<T>,
+) -> T {
+    let tick = session.client().tick_duration();
+    let found = (0..seconds * TICK_RATE).find_map(|_| {
+        session.advance(tick).unwrap();
+        find(session)
+    });
+    found.expect("it never happened")
 }

@@ -5,28 +5,30 @@ use std::time::Duration;
 use anyhow::Result;
 use prediction::transport::{Link, LinkServer};
 use prediction::{PredictionManager, Replication};
-use prediction_examples::arena::bot::Bot;
-use prediction_examples::arena::game::game;
+use prediction_examples::run::{BotPlayer, Example, Skill};
 
 /// Clients in this process.
-pub struct Bots(Vec<(PredictionManager, Bot)>);
+pub struct Bots<E: Example>(Vec<(PredictionManager, E::Bot)>);
 
-impl Bots {
+impl<E: Example> Bots<E> {
     /// Also gives the server's end of their link.
     pub fn start(count: u16) -> Result<(Self, LinkServer)> {
         let link = LinkServer::new(Link::default())?;
         let bots = (0..count).map(|_| {
-            let client =
-                PredictionManager::client(game(0, Replication::State), link.network().connect())?;
-            Ok((client, Bot::sloppy(0)))
+            let client = PredictionManager::client(
+                E::game(0, Replication::State),
+                link.network().connect(),
+            )?;
+            Ok((client, E::Bot::new(0, Skill::Beatable)))
         });
         Ok((Self(bots.collect::<Result<_>>()?), link))
     }
 
     pub fn play(&mut self, elapsed: Duration) -> Result<()> {
         for (client, bot) in &mut self.0 {
-            bot.play(client);
+            bot.play(client)?;
             client.update(elapsed)?;
+            E::load(client)?;
         }
         Ok(())
     }

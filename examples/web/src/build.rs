@@ -14,8 +14,9 @@ const PAGE: [(&str, &str); 2] = [
     ("page.js", include_str!("../page/page.js")),
 ];
 
-/// Builds this program of the examples, optimised if this one is. Gives the folder.
-pub fn page(program: &str) -> Result<PathBuf> {
+/// Builds this game of the examples, optimised if this one is. Gives the folder.
+pub fn page(game: &str) -> Result<PathBuf> {
+    let program = &format!("{game}_page");
     let libraries =
         output_of(tool("rustc").args(["--print", "target-libdir", "--target", TARGET]))?;
     ensure!(
@@ -66,7 +67,8 @@ pub fn page(program: &str) -> Result<PathBuf> {
     fs::copy(&script, folder.join("gl.js"))
         .with_context(|| format!("cannot copy {}", script.display()))?;
     for (name, text) in PAGE {
-        fs::write(folder.join(name), text).with_context(|| format!("cannot write {name}"))?;
+        fs::write(folder.join(name), text.replace("{game}", game))
+            .with_context(|| format!("cannot write {name}"))?;
     }
     Ok(folder)
 }

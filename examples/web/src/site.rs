@@ -10,7 +10,7 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow};
 use prediction::PredictionManager;
-use prediction_examples::arena::report::positions;
+use prediction_examples::run::{Example, positions};
 use serde_json::{Value, json};
 use tiny_http::{Header, Method, Request, Response, Server};
 
@@ -67,12 +67,12 @@ impl Site {
         Ok(())
     }
 
-    pub fn answer(&self, matchmaker: &Matchmaker, server: &PredictionManager) {
+    pub fn answer<E: Example>(&self, matchmaker: &Matchmaker, server: &PredictionManager) {
         for _ in 0..MAX_REQUESTS_PER_UPDATE {
             let Ok(Some(request)) = self.server.try_recv() else {
                 return;
             };
-            let (status, kind, body) = self.reply_to(&request, matchmaker, server);
+            let (status, kind, body) = self.reply_to::<E>(&request, matchmaker, server);
             let headers = [("Content-Type", kind), ("Cache-Control", "no-store")];
             let headers = headers
                 .iter()
@@ -90,7 +90,7 @@ impl Site {
         }
     }
 
-    fn reply_to(
+    fn reply_to<E: Example>(
         &self,
         request: &Request,
         matchmaker: &Matchmaker,
@@ -106,7 +106,7 @@ impl Site {
                     .map_or_else(|error| text(500, &error.to_string()), json),
                 _ => text(400, "give ?account= and a number"),
             },
-            (Method::Get, "/match") => json(describe(server)),
+            (Method::Get, "/match") => json(describe::<E>(server)),
             (_, path) => {
                 let path = if path == "/" { "/index.html" } else { path };
                 let kind = match path.rsplit('.').next() {
@@ -123,7 +123,7 @@ impl Site {
     }
 }
 
-fn describe(server: &PredictionManager) -> Value {
+fn describe<E: Example>(server: &PredictionManager) -> Value {
     let stats = server.stats();
     let transports = (stats.clients.iter()).map(|it| {
         (
@@ -133,7 +133,7 @@ fn describe(server: &PredictionManager) -> Value {
     });
     let refusals = (stats.refusals.iter()).map(|(cause, count)| (format!("{cause:?}"), *count));
     json!({
-        "positions": positions(server),
+        "positions": positions::<E::Pawn>(server),
         "transports": Value::from_iter(transports),
         "refusals": Value::from_iter(refusals),
     })

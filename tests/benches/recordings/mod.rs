@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use prediction::testing::Link;
 use prediction::{Random, Replication};
-use prediction_examples::arena::bot::Bot;
+use prediction_examples::arena::Arena;
 use prediction_examples::arena::game::{Ball, TICK_RATE, game as arena};
-use prediction_examples::arena::run::{EmbeddedMatch, Settings};
+use prediction_examples::run::{EmbeddedMatch, Settings, Skill};
 use prediction_tests::support::files::{play, record};
 use prediction_tests::support::net::{TICK, ms};
 use prediction_tests::workloads::{Figure, best_of, millis};
@@ -37,7 +37,7 @@ fn record_arena(seconds: u32) -> Result<Vec<u8>> {
         seed: 0,
         replication: Replication::State,
     };
-    let mut embedded = EmbeddedMatch::start(settings, Bot::new)?;
+    let mut embedded = EmbeddedMatch::<Arena>::start(settings, Skill::Best)?;
     let disk = record(embedded.net().server_mut());
     (0..seconds * TICK_RATE).try_for_each(|_| embedded.advance(TICK))?;
     embedded.net().server_mut().stop_recording()?;

@@ -25,8 +25,7 @@ use prediction::prelude::*;
 use prediction_physics::prelude::*;
 pub use weapon::{Ammo, Hit, Rewound, Shot};
 
-/// Ticks a second.
-pub const TICK_RATE: u32 = 60;
+pub use crate::run::TICK_RATE;
 
 /// The most bots in a match. There is room for one more player.
 pub const MAX_BOTS: u16 = 128;

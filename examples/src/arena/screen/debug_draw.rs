@@ -7,8 +7,8 @@ use macroquad::prelude::{Color, KeyCode, is_key_pressed};
 use prediction::math::{Quat, Vec3};
 use prediction::{IdentityId, Pose, PredictionManager};
 
-use super::camera::CameraView;
 use crate::arena::game::{Ball, Crate, Rewound};
+use crate::window::camera::CameraView;
 use crate::window::overlay::KeyHint;
 use crate::window::paint::{self, INK, LILAC, MINT, Size, TextPainter, fade};
 

@@ -9,12 +9,12 @@ use macroquad::prelude::{
 use prediction::PredictionManager;
 use prediction::math::{Vec2, Vec3};
 
-use super::camera::CameraView;
-use super::players::{color_of, name_of};
 use crate::arena::game::{Ball, Hit, Knockout};
+use crate::window::camera::CameraView;
 use crate::window::paint::{
     self, AMBER, CORAL, FAINT, INK, MARGIN, MINT, SHADE, Size, TextPainter, fade, mix,
 };
+use crate::window::players::{color_of, name_of};
 
 const KILL_FEED_SECONDS: f32 = 3.5;
 const MAX_KILL_FEED_ENTRIES: usize = 3;

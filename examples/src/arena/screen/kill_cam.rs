@@ -8,20 +8,26 @@ use prediction::math::Vec3;
 use prediction::math::camera::rh::view::look_at_quat;
 use prediction::{PlayerId, PredictionManager};
 
-use super::camera::CameraView;
+use super::camera::LENS;
 use super::effects::Effects;
-use super::meshes::Lighting;
-use super::players::name_of;
 use super::scene;
-use crate::arena::game::Ball;
-use crate::arena::run::KillCam;
+use crate::arena::example::Arena;
+use crate::arena::game::{Ball, WantsKillCam};
+use crate::run::{KillCam, own};
+use crate::window::camera::CameraView;
+use crate::window::meshes::Lighting;
 use crate::window::paint::{self, CORAL, INK, MARGIN, Size, TextPainter};
+use crate::window::players::name_of;
 
 const HEADING: f32 = 28.0;
 
 #[derive(Default)]
 pub struct KillCamInset {
-    pub kill_cam: KillCam,
+    /// Whether the player wants none.
+    pub is_off: bool,
+    /// What the server was last told of that.
+    told: Option<bool>,
+    kill_cam: KillCam,
     effects: Effects,
     /// Where the killer and the victim were last seen, and how often the victim had respawned at first.
     subjects: Option<([Vec3; 2], u32)>,
@@ -30,8 +36,13 @@ pub struct KillCamInset {
 impl KillCamInset {
     /// Call this after each of the client's updates.
     pub fn update(&mut self, client: &mut PredictionManager, elapsed: Duration) -> Result<()> {
+        let own = own::<Ball>(client).map(|it| it.id());
+        if let Some(ball) = own.filter(|_| self.told != Some(self.is_off)) {
+            client.send(ball, WantsKillCam(!self.is_off))?;
+            self.told = Some(self.is_off);
+        }
         let victim = client.local_player();
-        let Some(playback) = self.kill_cam.update(client, elapsed)? else {
+        let Some(playback) = self.kill_cam.update::<Arena>(client, elapsed)? else {
             (self.effects, self.subjects) = Default::default();
             return Ok(());
         };
@@ -80,7 +91,7 @@ impl KillCamInset {
         let back = (killer - victim).with_y(0.0).normalize_or(Vec3::Z);
         let eye = killer + back * 5.0 + Vec3::Y * 3.5;
         let rotation = look_at_quat(eye, killer.midpoint(victim), Vec3::Y).inverse();
-        let camera_view = CameraView::new((eye, rotation), Some(area));
+        let camera_view = CameraView::new((eye, rotation), LENS, Some(area));
         scene::draw(playback, &camera_view, lighting);
         self.effects.draw(&camera_view);
     }

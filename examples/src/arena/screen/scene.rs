@@ -6,11 +6,11 @@ use macroquad::prelude::{Color, set_camera, set_default_camera};
 use prediction::math::{Quat, Vec3};
 use prediction::{Pose, PredictionManager};
 
-use super::camera::CameraView;
-use super::meshes::{Lighting, Quads};
-use super::players::color_of;
 use crate::arena::game::{Ball, Crate, Grenade, HALF_WIDTH};
+use crate::window::camera::CameraView;
+use crate::window::meshes::{Lighting, Quads};
 use crate::window::paint::{self, ACCENT, CORAL, INK, fade};
+use crate::window::players::color_of;
 
 const SKY: [Color; 2] = [Color::from_hex(0x1c2547), Color::from_hex(0x090c18)];
 const FLOOR: Color = Color::from_hex(0x425277);
