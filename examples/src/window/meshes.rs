@@ -4,9 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
 use macroquad::prelude::{
-    Color, Comparison, Material, MaterialParams, Mesh, PipelineParams, ShaderSource, UniformDesc,
-    UniformType, Vertex, draw_mesh, gl_use_default_material, gl_use_material, load_material,
-    set_camera,
+    Camera, Color, Comparison, Material, MaterialParams, Mesh, PipelineParams, ShaderSource,
+    UniformDesc, UniformType, Vertex, draw_mesh, gl_use_default_material, gl_use_material,
+    load_material, set_camera,
 };
 use prediction::Pose;
 use prediction::math::{Quat, Vec3};
@@ -45,8 +45,9 @@ varying lowp vec3 paint;
 void main() {
     vec3 normal = normalize(surface.xyz);
     vec3 to_eye = normalize(Eye - place);
-    vec3 ambient = mix(vec3(0.36, 0.36, 0.48), vec3(0.62, 0.66, 0.76), normal.y * 0.5 + 0.5);
+    vec3 ambient = mix(vec3(0.48, 0.48, 0.56), vec3(0.62, 0.66, 0.76), normal.y * 0.5 + 0.5);
     vec3 direct = vec3(0.58, 0.52, 0.42) * max(dot(normal, Sun), 0.0);
+    direct += vec3(0.24, 0.24, 0.26) * max(dot(normal, vec3(-0.5, 0.0, -0.85)), 0.0);
     float shine = pow(max(dot(normal, normalize(Sun + to_eye)), 0.0), 60.0);
     float rim = pow(1.0 - clamp(dot(normal, to_eye), 0.0, 1.0), 3.0);
     vec3 gloss = surface.w * (0.6 * shine + rim * vec3(0.2, 0.26, 0.36));
@@ -73,28 +74,38 @@ impl Painters {
 }
 
 /// The lighting.
-pub struct Lighting(Material);
+pub struct Lighting {
+    solid: Material,
+    /// For a camera without depth.
+    layered: Material,
+}
 
 impl Lighting {
     fn load() -> Result<Self> {
-        let source = ShaderSource::Glsl {
-            vertex: VERTEX_SHADER,
-            fragment: FRAGMENT_SHADER,
+        let load = |depth_test, depth_write| {
+            let source = ShaderSource::Glsl {
+                vertex: VERTEX_SHADER,
+                fragment: FRAGMENT_SHADER,
+            };
+            let settings = MaterialParams {
+                pipeline_params: PipelineParams {
+                    depth_test,
+                    depth_write,
+                    ..PipelineParams::default()
+                },
+                uniforms: vec![
+                    UniformDesc::new("Eye", UniformType::Float3),
+                    UniformDesc::new("Sun", UniformType::Float3),
+                    UniformDesc::new("Haze", UniformType::Float4),
+                ],
+                textures: Vec::new(),
+            };
+            load_material(source, settings)
         };
-        let settings = MaterialParams {
-            pipeline_params: PipelineParams {
-                depth_test: Comparison::LessOrEqual,
-                depth_write: true,
-                ..PipelineParams::default()
-            },
-            uniforms: vec![
-                UniformDesc::new("Eye", UniformType::Float3),
-                UniformDesc::new("Sun", UniformType::Float3),
-                UniformDesc::new("Haze", UniformType::Float4),
-            ],
-            textures: Vec::new(),
-        };
-        Ok(Self(load_material(source, settings)?))
+        Ok(Self {
+            solid: load(Comparison::LessOrEqual, true)?,
+            layered: load(Comparison::Always, false)?,
+        })
     }
 
     /// Lights whatever `draw` draws.
@@ -109,19 +120,23 @@ impl Lighting {
         (haze, metres): (Color, f32),
         draw: impl FnOnce(),
     ) {
+        let material = if camera_view.depth_enabled() {
+            &self.solid
+        } else {
+            &self.layered
+        };
         set_camera(camera_view);
-        gl_use_material(&self.0);
-        self.0.set_uniform("Eye", camera_view.eye.to_array());
-        self.0.set_uniform("Sun", SUN.normalize().to_array());
-        self.0
-            .set_uniform("Haze", [haze.r, haze.g, haze.b, metres.recip()]);
+        gl_use_material(material);
+        material.set_uniform("Eye", camera_view.eye.to_array());
+        material.set_uniform("Sun", SUN.normalize().to_array());
+        material.set_uniform("Haze", [haze.r, haze.g, haze.b, metres.recip()]);
         draw();
         gl_use_default_material();
     }
 }
 
 /// Four-cornered faces, drawn together.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Quads(Vec<Vertex>);
 
 impl Quads {

@@ -10,7 +10,7 @@ use crate::window::meshes::Quads;
 use crate::window::paint::mix;
 
 const TILE: f32 = 3.0;
-const CONTAINERS: [u32; 3] = [0x3f8f86, 0xd79b3c, 0x8a93a8];
+const CONTAINERS: [u32; 3] = [0x4fb0a0, 0xe8a63c, 0x93b05a];
 
 /// The colours of one map.
 pub struct Palette {
@@ -56,48 +56,66 @@ impl Palette {
         quads
     }
 
-    /// All blocks but the floor, with trims that show their size and distance.
-    pub fn blocks(&self, peer: &PredictionManager) -> Quads {
+    /// All blocks but the floor. Trims show their size and distance, and shadows need none.
+    pub fn blocks(&self, peer: &PredictionManager, with_trims: bool) -> Quads {
         let mut quads = Quads::default();
         for block in peer.view::<Block>() {
             let PredictedShape::Cuboid { half_extents: half } = block.collider.shape() else {
                 continue;
             };
             let centre = block.collider.offset();
-            let mut part = |offset: Vec3, half, color| {
-                quads.cuboid(Pose::new(centre + offset, Quat::IDENTITY), half, color)
-            };
             let (color, spacing) = match block.material {
                 Material::Ground => continue,
-                Material::Stone => (self.stone, 4.0),
-                Material::Crate => (Color::from_hex(0xc89558), 1.1),
+                Material::Stone => (self.stone, 3.0),
+                Material::Crate => (Color::from_hex(0xd9a566), 1.1),
                 Material::Container => (
                     Color::from_hex(CONTAINERS[centre.x.abs() as usize % 3]),
-                    0.6,
+                    0.5,
                 ),
             };
-            part(Vec3::ZERO, half, color);
-            let trim = mix(color, Color::from_hex(0x20243a), 0.25);
-            for side in [-1.0, 1.0] {
-                part(
-                    Vec3::Y * side * (half.y - 0.07),
-                    half.with_y(0.05) + 0.04,
-                    trim,
+            quads.cuboid(Pose::new(centre, Quat::IDENTITY), half, color);
+            if with_trims {
+                add_trims(
+                    &mut quads,
+                    centre,
+                    half,
+                    spacing,
+                    mix(color, Color::from_hex(0x20243a), 0.25),
                 );
-            }
-            for along in [Vec3::X, Vec3::Z] {
-                let reach = half.dot(along) - 0.06;
-                let ribs = (2.0 * reach / spacing).round().max(1.0) as u8;
-                for rib in 0..=ribs {
-                    let offset = along * reach * (2.0 * f32::from(rib) / f32::from(ribs) - 1.0);
-                    part(
-                        offset,
-                        half * (1.0 - along) + along * 0.055 + Vec3::new(0.025, 0.0, 0.025),
-                        trim,
-                    );
-                }
             }
         }
         quads
+    }
+}
+
+/// Strips along the edges of each side, and ribs between them.
+fn add_trims(quads: &mut Quads, centre: Vec3, half: Vec3, spacing: f32, color: Color) {
+    const WIDTH: f32 = 0.06;
+    for out in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z] {
+        let along = out.cross(Vec3::Y).abs();
+        let (middle, reach) = (centre + out * (half + 0.02), half.dot(along));
+        let mut strip = |[x, y]: [f32; 2], [w, h]: [f32; 2]| {
+            let corners = [(-w, -h), (w, -h), (w, h), (-w, h)];
+            quads.smooth(corners.map(|(right, up)| {
+                (
+                    middle + along * (x + right) + Vec3::Y * (y + up),
+                    out,
+                    color,
+                )
+            }));
+        };
+        for side in [-1.0, 1.0] {
+            strip([0.0, side * (half.y - WIDTH)], [reach, WIDTH]);
+        }
+        let ribs = (2.0 * reach / spacing).round().max(1.0) as u8;
+        for rib in 0..=ribs {
+            strip(
+                [
+                    (reach - WIDTH) * (2.0 * f32::from(rib) / f32::from(ribs) - 1.0),
+                    0.0,
+                ],
+                [WIDTH, half.y],
+            );
+        }
     }
 }

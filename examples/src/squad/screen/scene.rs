@@ -27,7 +27,7 @@ const LENS: Lens = Lens {
 const TRACER_SECONDS: f32 = 0.07;
 /// The own gun is drawn small and near, so that it never pokes through a wall.
 const GUN_SCALE: f32 = 0.3;
-const GUN_OFFSET: Vec3 = Vec3::new(0.22, -0.24, -0.5);
+const GUN_OFFSET: Vec3 = Vec3::new(0.26, -0.26, -0.66);
 const SMOKE: [Color; 2] = [FIRE[0], Color::new(0.6, 0.6, 0.65, 0.4)];
 
 /// What a manager shows, and the effects that its events have started.
@@ -118,18 +118,18 @@ impl SquadScene {
         );
         camera_view.draw_sky(palette.sky, palette.horizon);
 
-        let mut solids = palette.blocks(peer);
-        for soldier in peer.view::<Soldier>().filter(|it| !it.is_owner()) {
-            add_soldier(&mut solids, &soldier);
-        }
+        let [mut solids, outlines] = [true, false].map(|with_trims| {
+            let mut quads = palette.blocks(peer, with_trims);
+            peer.view::<Soldier>()
+                .filter(|it| !it.is_owner())
+                .for_each(|it| add_soldier(&mut quads, &it));
+            quads
+        });
         painters
             .lighting
             .hazy(&camera_view.without_depth(), haze, || {
                 palette.floor().draw();
-                solids
-                    .clone()
-                    .into_shadow(HALF_WIDTH, palette.shadow())
-                    .draw();
+                outlines.into_shadow(HALF_WIDTH, palette.shadow()).draw();
             });
         for rocket in peer.view::<Rocket>() {
             let (at, along) = (
