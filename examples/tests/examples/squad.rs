@@ -1,12 +1,13 @@
 //! Squad: its targets, and what each player may know.
 
 use std::process::Command;
+use std::time::Duration;
 
 use prediction::Replication;
-use prediction::math::{Vec3, Vec3Swizzles};
+use prediction::math::{Vec2, Vec3, Vec3Swizzles};
 use prediction::prelude::*;
-use prediction::testing::{Link, SyncTest, TestNet};
-use prediction_examples::run::{KillCam, Session, own};
+use prediction::testing::{ClientId, Link, SyncTest, TestNet};
+use prediction_examples::run::{KillCam, own};
 use prediction_examples::squad::Squad;
 use prediction_examples::squad::game::{
     Block, Blow, Controls, Hit, Kill, MAGAZINE, Ready, Referee, Said, Say, Soldier, Stage, direct,
@@ -25,12 +26,8 @@ fn stage(peer: &PredictionManager) -> Stage {
 }
 
 #[test]
-fn two_minutes_on_a_bad_link_meet_the_targets() {
-    let report = report(
-        &squad(&format!("{BAD_LINK} --seconds 120"))
-            .output()
-            .unwrap(),
-    );
+fn both_maps_on_a_bad_link_meet_the_targets() {
+    let report = report(&squad(&format!("{BAD_LINK} --seconds 70")).output().unwrap());
     let hits = number(&report["hits_predicted"]);
     assert_eq!(report["converged"], true);
     assert_eq!(report["metres_run"].as_object().unwrap().len(), 10);
@@ -169,62 +166,95 @@ fn a_match_waits_in_the_lobby_plays_the_maps_in_turn_and_returns() {
     );
 }
 
-/// Walks to the middle, and aims at the head of the nearest enemy where that is drawn.
-fn aim(session: &mut Session<Squad>) -> Controls {
-    let client = session.client();
-    let me = own::<Soldier>(client).unwrap();
-    let enemies = client
-        .view::<Soldier>()
-        .filter(|it| it.team != me.team && !it.is_down());
-    let heads = enemies.map(|it| it.eyes().position - me.eyes().position);
-    let to = heads
-        .min_by(|a, b| a.length().total_cmp(&b.length()))
-        .unwrap_or(Vec3::X);
-    Controls {
-        movement: (Vec3::X * 7.0 - me.pose().position)
-            .xz()
-            .normalize_or_zero(),
-        yaw: (-to.x).atan2(-to.z),
-        pitch: to.y.atan2(to.xz().length()),
-        wants_kill_cam: true,
-        ..Controls::default()
+fn walk(net: &mut TestNet, client: ClientId, to: [f32; 2]) {
+    for _ in 0..1200 {
+        let way = Vec2::from(to)
+            - own::<Soldier>(net.client(client))
+                .unwrap()
+                .pose()
+                .position
+                .xz();
+        if way.length() < 0.2 {
+            return net.client_mut(client).set_input(Controls::default());
+        }
+        net.client_mut(client).set_input(Controls {
+            movement: way.normalize(),
+            ..Controls::default()
+        });
+        net.run_ticks(1).unwrap();
+    }
+    panic!("something is in the way to {to:?}");
+}
+
+#[test]
+fn a_headshot_and_a_rocket_land_on_a_runner_where_the_shooter_sees_it() {
+    let mut net =
+        TestNet::new(|| game(0), Link::default().rtt(Duration::from_millis(200))).unwrap();
+    let [shooter, runner] = [(); 2].map(|()| net.connect().unwrap());
+    walk(&mut net, shooter, [0.0, 23.0]);
+    for corner in [[28.5, -28.0], [28.5, 28.0]] {
+        walk(&mut net, runner, corner);
+    }
+    // A rocket takes a sixth of a second to get there.
+    for (blow, lead) in [(Blow::Headshot, 0.0), (Blow::Rocket, 1.0)] {
+        walk(&mut net, runner, [8.0, 28.0]);
+        net.client_mut(runner).set_input(Controls {
+            movement: Vec2::NEG_X,
+            ..Controls::default()
+        });
+        let (mut has_fired, mut predicted, mut verified) = (false, Vec::new(), Vec::new());
+        for _ in 0..180 {
+            let client = net.client_mut(shooter);
+            let eyes = |is_own| {
+                client
+                    .view::<Soldier>()
+                    .find(|it| it.is_owner() == is_own)
+                    .unwrap()
+                    .eyes()
+                    .position
+            };
+            let to = eyes(false) - eyes(true) - Vec3::new(lead, 0.4 * lead, 0.0);
+            let fires = to.x < 0.0 && !std::mem::replace(&mut has_fired, true);
+            client.set_input(Controls {
+                yaw: (-to.x).atan2(-to.z),
+                pitch: to.y.atan2(to.xz().length()),
+                trigger: fires && blow == Blow::Headshot,
+                rocket: fires && blow == Blow::Rocket,
+                ..Controls::default()
+            });
+            net.run_ticks(1).unwrap();
+            predicted.extend(
+                net.client(shooter)
+                    .events::<Hit>()
+                    .map(|it| (it.tick, it.blow)),
+            );
+            verified.extend(
+                net.client(shooter)
+                    .verified_events::<Hit>()
+                    .map(|it| (it.tick, it.blow)),
+            );
+        }
+        assert!(
+            matches!(verified[..], [(_, it)] if it == blow),
+            "{blow:?}: {verified:?}"
+        );
+        assert_eq!(predicted, verified);
     }
 }
 
 #[test]
-fn a_headshot_and_a_rocket_are_confirmed_and_a_death_brings_a_kill_cam() {
-    let mut session = session::<Squad>(5, Replication::State);
+fn a_death_brings_a_kill_cam_through_the_killers_eyes() {
+    let mut session = session::<Squad>(3, Replication::State);
     session.client().send_to_server(Ready).unwrap();
-    for blow in [Blow::Headshot, Blow::Rocket] {
-        let mut predicted = Vec::new();
-        play_until(&mut session, 100, |session| {
-            let controls = aim(session);
-            let client = session.client();
-            let me = own::<Soldier>(client).unwrap();
-            let is_near = |it: Viewed<Soldier>| {
-                it.team != me.team && it.pose().position.distance(me.pose().position) < 9.0
-            };
-            let rocket = blow == Blow::Rocket
-                && client.local_tick() % 30 == 0
-                && client.view::<Soldier>().any(is_near);
-            client.set_input(Controls {
-                trigger: blow == Blow::Headshot,
-                rocket,
-                ..controls
-            });
-            let is_confirmed = client
-                .verified_events::<Hit>()
-                .any(|it| predicted.contains(it));
-            predicted.extend(client.events::<Hit>().filter(|it| it.blow == blow));
-            is_confirmed.then_some(())
-        });
-    }
-
     let (mut kill_cam, victim) = (KillCam::default(), session.client().local_player());
     let (killer, viewer) = play_until(&mut session, 60, |session| {
-        let controls = aim(session);
         let client = session.client();
-        client.set_input(controls);
+        let movement = -own::<Soldier>(client)?.pose().position.xz();
+        client.set_input(Controls {
+            movement,
+            wants_kill_cam: true,
+            ..Controls::default()
+        });
         let playback = kill_cam
             .update::<Squad>(client, client.tick_duration())
             .unwrap()?;

@@ -8,7 +8,7 @@ use prediction_physics::prelude::*;
 use crate::rally::game::{Car, Fixture};
 use crate::window::camera::{CameraView, Lens};
 
-const DISTANCE: f32 = 8.0;
+const DISTANCE: f32 = 8.5;
 const NEAR: f32 = 0.3;
 /// How fast it swings behind the car, and backs away again, a second.
 const FOLLOW_RATE: f32 = 4.0;
@@ -62,7 +62,7 @@ impl ChaseCamera {
         let eye = boom.origin() + boom.direction() * self.distance;
         let rotation = look_at_quat(
             eye,
-            boom.origin() + self.heading * Vec3::NEG_Z * 5.0,
+            boom.origin() + self.heading * Vec3::new(0.0, -0.4, -2.5),
             Vec3::Y,
         )
         .inverse();
