@@ -168,6 +168,16 @@ impl fmt::Display for PlayerId {
 }
 
 /// Names a group of players, such as a team. The game chooses the numbers, and states can hold it.
+///
+/// ```
+/// # use prediction::prelude::*;
+/// const BLUE: prediction::PlayerGroup = prediction::PlayerGroup::new(0);
+///
+/// fn join_blue(world: &ServerWorld, player: PlayerId, soldier: IdentityId) {
+///     world.add_to_group(player, BLUE);
+///     world.show_to_group(soldier, BLUE);
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias = "Team")]
 pub struct PlayerGroup(pub(crate) u32);

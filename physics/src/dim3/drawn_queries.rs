@@ -6,6 +6,14 @@ use super::shared::query::PhysicsQueries;
 use crate::filter::Sealed;
 
 /// Gives the manager and view hooks their 3D queries.
+///
+/// ```
+/// # use prediction::prelude::*;
+/// # use prediction_physics::prelude::*;
+/// fn under_cursor(manager: &PredictionManager, ray: Ray) -> Option<IdentityId> {
+///     Some(manager.drawn_physics().raycast(ray, 100.0, QueryFilter::default())?.identity)
+/// }
+/// ```
 pub trait DrawnPhysics<'w>: Sealed {
     /// Queries against the colliders and hitboxes in view, each where it is drawn now. They never
     /// touch the simulation.

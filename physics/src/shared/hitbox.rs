@@ -14,6 +14,30 @@ use super::shape::Primitive;
 /// derived field, and it costs no bytes either. The default has no size, and is never found.
 ///
 /// A value that is not finite or is out of range is refused with a logged error.
+///
+/// In 3D:
+///
+/// ```
+/// # #[cfg(feature = "3d")] {
+/// # use prediction::{math::Vec3, prelude::*};
+/// # use prediction_physics::prelude::*;
+/// #[predicted]
+/// struct Boxer {
+///     #[module] transform: PredictedTransform,
+///     reach: f32,
+///     #[module]
+///     #[predicted(derived)]
+///     fist: PredictedHitbox,
+/// }
+///
+/// #[identity]
+/// impl PredictedIdentity for Boxer {
+///     fn derive(&mut self) {
+///         self.fist = PredictedHitbox::ball(0.1).with_offset(Vec3::NEG_Z * self.reach);
+///     }
+/// }
+/// # }
+/// ```
 #[predicted]
 #[derive(Clone, Copy, Debug)]
 pub struct PredictedHitbox {

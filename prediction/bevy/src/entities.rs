@@ -32,6 +32,7 @@ impl PredictedEntity {
 /// On the entity of an identity that has an owner.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable)]
+#[non_exhaustive]
 pub struct OwnedBy(pub PlayerId);
 
 /// On the entity of an identity that the local player owns.

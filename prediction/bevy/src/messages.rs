@@ -11,6 +11,7 @@ macro_rules! wrappers {
     ($($(#[$doc:meta])* $name:ident from $stream:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Message, Clone, Debug, PartialEq)]
+        #[non_exhaustive]
         pub struct $name<T: Predicted>(pub T);
 
         impl<T: Predicted> Deref for $name<T> {

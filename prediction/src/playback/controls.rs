@@ -11,6 +11,17 @@ use crate::recording::ChunkIndex;
 ///
 /// Playing or stepping forward gives every event. A seek, and any move backward, gives none, and what
 /// comes and goes by it is [`Shown`](crate::Reason::Shown) and [`Hidden`](crate::Reason::Hidden).
+///
+/// ```
+/// # use prediction::prelude::*;
+/// /// Shows the last five seconds at a quarter of their speed.
+/// fn slow_finish(recording: &mut PredictionManager) {
+///     if let Some(playback) = recording.playback_mut() {
+///         playback.seek(playback.length().saturating_sub(std::time::Duration::from_secs(5)));
+///         playback.set_speed(0.25);
+///     }
+/// }
+/// ```
 pub struct Playback {
     index: Arc<ChunkIndex>,
     /// The view is this far from the tick before `head` to `head`, as on a live server.

@@ -6,6 +6,13 @@ use prediction_derive::Predicted;
 use crate::ids::IdentityId;
 
 /// From where a player looks, for [`visible_within`](crate::Game::visible_within).
+///
+/// ```
+/// # use prediction::prelude::*;
+/// fn spectate(world: &ServerWorld, player: PlayerId, team_mate: IdentityId) {
+///     world.set_viewpoint(player, prediction::Viewpoint::Identity(team_mate));
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Viewpoint {

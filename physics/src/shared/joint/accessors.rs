@@ -103,7 +103,8 @@ impl PredictedJoint {
     }
 
     /// See [`with_limits`](Self::with_limits). `None` removes them.
-    pub fn set_limits(&mut self, limits: Option<(f32, f32)>) {
+    pub fn set_limits(&mut self, limits: impl Into<Option<(f32, f32)>>) {
+        let limits = limits.into();
         let scaled = limits.map(|(min, max)| (min * self.unit(), max * self.unit()));
         let valid = scaled.is_none_or(|it| self.settings.can_have_limits(it));
         let rule =
@@ -129,7 +130,8 @@ impl PredictedJoint {
     }
 
     /// See [`with_break_force`](Self::with_break_force). With `None` it never breaks.
-    pub fn set_break_force(&mut self, newtons: Option<f32>) {
+    pub fn set_break_force(&mut self, newtons: impl Into<Option<f32>>) {
+        let newtons = newtons.into();
         let valid = newtons.is_none_or(is_positive);
         if validate(valid, "break force", newtons, "finite and above zero") {
             self.change(|it| &mut it.break_force, newtons);

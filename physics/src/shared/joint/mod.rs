@@ -21,6 +21,20 @@ pub(crate) use settings::{IS_2D, JointKind, JointSettings, Motor, angle_between,
 ///
 /// Angles are radians in 3D and degrees in 2D. A value that is not finite or is out of range is
 /// refused with a logged error. A joint whose constructor refused a value holds nothing.
+///
+/// In 3D:
+///
+/// ```
+/// # #[cfg(feature = "3d")] {
+/// # use prediction::{math::Vec3, prelude::*};
+/// # use prediction_physics::prelude::*;
+/// /// The hinge of a door that is a metre wide, and shuts by itself.
+/// fn hinge(post: IdentityId) -> PredictedJoint {
+///     let hinge = PredictedJoint::hinge(post, Vec3::X * 0.5, Vec3::ZERO, Vec3::Y);
+///     hinge.with_limits(0.0, 1.6).with_servo(0.0, 1.0, 50.0)
+/// }
+/// # }
+/// ```
 #[predicted]
 #[derive(Clone, Debug)]
 pub struct PredictedJoint {

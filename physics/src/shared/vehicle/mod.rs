@@ -38,6 +38,21 @@ pub(crate) struct VehicleSettings {
 ///
 /// The controls stay as you set them, and act in each physics step. A value that is not finite or
 /// is out of range is refused with a logged error.
+///
+/// In 3D:
+///
+/// ```
+/// # #[cfg(feature = "3d")] {
+/// # use prediction::math::Vec3;
+/// # use prediction_physics::prelude::*;
+/// let mut car = PredictedVehicle::new(PredictedRigidbody::dynamic().with_mass(1200.0));
+/// for x in [-0.8, 0.8] {
+///     let wheel = |z| VehicleWheel::new(Vec3::new(x, -0.1, z), 0.35, 0.3);
+///     car = car.with_wheel(wheel(-1.3).with_steering(30.0)).with_wheel(wheel(1.3).with_drive(2500.0));
+/// }
+/// car.set_throttle(1.0);
+/// # }
+/// ```
 #[predicted]
 #[derive(Clone)]
 pub struct PredictedVehicle {
@@ -127,7 +142,8 @@ impl PredictedVehicle {
     }
 
     /// See [`with_top_speed`](Self::with_top_speed). `None` removes it.
-    pub fn set_top_speed(&mut self, speed: Option<f32>) {
+    pub fn set_top_speed(&mut self, speed: impl Into<Option<f32>>) {
+        let speed = speed.into();
         let valid = speed.is_none_or(is_positive);
         if validate(valid, "top speed", speed, "finite and above zero")
             && speed != self.settings.top_speed

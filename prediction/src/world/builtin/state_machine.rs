@@ -15,6 +15,24 @@ const MAX_WAITING: usize = 64;
 ///
 /// Its identity handles [`StateExited`] and [`StateEntered`] in `#[on]` methods. If the game
 /// registers the event [`StateChanged`], the view hears of each change too.
+///
+/// ```
+/// # use prediction::prelude::*;
+/// #[derive(Predicted)]
+/// enum Stage { Countdown, Playing }
+///
+/// #[predicted]
+/// struct Referee { #[module] stage: PredictedStateMachine<Stage> }
+///
+/// #[identity]
+/// impl PredictedIdentity for Referee {
+///     fn simulate(&mut self, _sim: &mut Sim) {
+///         if let (Stage::Countdown, 3.0..) = (self.stage.state(), self.stage.time_in_state()) {
+///             self.stage.set(Stage::Playing);
+///         }
+///     }
+/// }
+/// ```
 #[predicted]
 #[derive(Clone, Debug)]
 pub struct PredictedStateMachine<S: Predicted> {
