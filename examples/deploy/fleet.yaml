@@ -27,7 +27,7 @@ spec:
           containers:
             - name: arena
               image: arena:1
-              # To keep a match through SIGTERM, mount a volume and add --save, with a file for each pod.
+              # To save a match at SIGTERM, mount a volume and add --save, with a file for each pod.
               args: [--serve, "0.0.0.0:7777", --metrics, "0.0.0.0:9100", --secret, /secret/secret]
               resources:
                 # No limit on CPU: throttling would stall ticks.

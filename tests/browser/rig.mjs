@@ -1,4 +1,4 @@
-// Starts the arena's site, native players and Chromium. Everything stays on loopback.
+// Starts a game's site, native players and Chromium. Everything stays on loopback.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -21,8 +21,8 @@ export function start(program, ...flags) {
   return running;
 }
 
-export async function startSite() {
-  const site = start("web", "--port", "0", "--bots", "0");
+export async function startSite(game = "arena", bots = 0) {
+  const site = start("web", game, "--port", "0", "--bots", String(bots));
   const lastWord = async () => ((await site.lines.next()).value ?? assert.fail(site.log)).split(" ").at(-1);
   site.url = await lastWord();
   site.udp = await lastWord();
@@ -60,7 +60,7 @@ export async function until(what, get, seconds = 30) {
   assert.fail(`it never happened: ${what}`);
 }
 
-/** The arena in a tab. Its `invite` can be set, to stand in for the site's matchmaker. */
+/** A game in a tab. Its `invite` can be set, to stand in for the site's matchmaker. */
 export async function openTab(test, browser, site, { invite, prepare } = {}) {
   const page = await browser.newPage();
   const tab = { page, invite, console: [], errors: [] };

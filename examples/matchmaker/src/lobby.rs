@@ -1,5 +1,6 @@
 //! Puts players into matches, in the order in which they come.
 
+use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,11 @@ pub struct Allocation {
 /// Where servers come from.
 pub trait Allocator: Send {
     fn allocate(&mut self) -> Result<Allocation>;
+
+    /// Whether the server that it last gave, this long ago, can still be joined.
+    fn is_open(&mut self, age: Duration) -> bool {
+        age < OPEN_FOR
+    }
 }
 
 struct OpenMatch {
@@ -33,7 +39,6 @@ pub struct Lobby {
     allocator: Option<Box<dyn Allocator>>,
     seats: u16,
     open: Option<OpenMatch>,
-    accounts: u64,
 }
 
 impl Lobby {
@@ -42,14 +47,14 @@ impl Lobby {
             allocator: Some(allocator),
             seats,
             open: None,
-            accounts: 0,
         }
     }
 
     /// Everyone gets a new account. A real matchmaker logs its players in.
     pub fn invite(&mut self) -> Result<Invitation> {
         let allocator = self.allocator.as_mut().context("it is shutting down")?;
-        let has_room = |it: &OpenMatch| it.invited < self.seats && it.since.elapsed() < OPEN_FOR;
+        let has_room =
+            |it: &OpenMatch| it.invited < self.seats && allocator.is_open(it.since.elapsed());
         let open = match self.open.take().filter(has_room) {
             Some(open) => open,
             None => OpenMatch {
@@ -59,10 +64,10 @@ impl Lobby {
             },
         };
         let Allocation { name, address, key } = &open.server;
-        let (account, address) = (self.accounts + 1, *address);
+        // At random, so that after a restart nobody returns as a stranger's saved player.
+        let (account, address) = (RandomState::new().hash_one(()), *address);
         let token = ConnectToken::issue(key, account, &[address], TOKEN_LIFETIME)?.to_bytes();
         println!("account {account} goes to {name:?} at {address}");
-        self.accounts = account;
         self.open.insert(open).invited += 1;
         Ok(Invitation { address, token })
     }

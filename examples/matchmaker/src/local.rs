@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use prediction::Replication;
@@ -45,6 +46,12 @@ impl Allocator for LocalProcesses {
             address: line.trim().parse().context("its process did not start")?,
             key,
         })
+    }
+
+    fn is_open(&mut self, _age: Duration) -> bool {
+        self.0
+            .last_mut()
+            .is_some_and(|it| matches!(it.try_wait(), Ok(None)))
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::{Parser, value_parser};
 use prediction::Replication;
 use prediction_examples::arena::Arena;
@@ -24,6 +24,9 @@ use prediction_examples::run::{BotPlayer, JoinedMatch, Skill};
 use crate::cluster::Cluster;
 use crate::lobby::{Allocator, Lobby};
 use crate::local::LocalProcesses;
+
+/// A player who has waited longer behind others is turned away, so a stalled cluster builds no queue.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
 /// Hand out connect tokens for matches of the arena. Each match is a process on this machine, or with
 /// --cluster a server of an Agones fleet.
@@ -75,7 +78,13 @@ fn allocator(flags: &Flags) -> Result<Box<dyn Allocator>> {
 }
 
 fn answer(lobby: &Mutex<Lobby>) -> Response {
-    let invitation = (lobby.lock().unwrap_or_else(PoisonError::into_inner)).invite();
+    let asked = Instant::now();
+    let mut lobby = lobby.lock().unwrap_or_else(PoisonError::into_inner);
+    let invitation = if asked.elapsed() < LONGEST_WAIT {
+        lobby.invite()
+    } else {
+        Err(anyhow!("an earlier allocation took too long"))
+    };
     match invitation.and_then(|it| Ok(serde_json::to_string(&it)?)) {
         Ok(body) => Response {
             status: "200 OK",

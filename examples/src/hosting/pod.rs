@@ -1,5 +1,6 @@
 //! A server's life as a `GameServer` of Agones.
 
+use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -75,7 +76,11 @@ impl Pod {
         if server.is_allocated() && !self.was_allocated {
             self.was_allocated = true;
             let (name, labels) = (&server.name, &server.labels);
-            println!("allocated as {name:?}, with the labels {labels:?}");
+            // A launcher may have closed the pipe after the first line.
+            _ = writeln!(
+                io::stdout(),
+                "allocated as {name:?}, with the labels {labels:?}"
+            );
         }
         Ok(!server.is_ending())
     }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use prediction::PredictionManager;
@@ -19,7 +19,12 @@ impl SaveFile {
             path: path.into(),
             partial: path.with_added_extension("partial"),
         };
-        ensure!(!path.is_dir(), "{}: it is a folder", file.problem());
+        let ends_as_folder = path.to_string_lossy().ends_with(path::is_separator);
+        ensure!(
+            !path.is_dir() && !ends_as_folder,
+            "{}: it is a folder",
+            file.problem()
+        );
         let tried = file.create().and_then(|_| fs::remove_file(&file.partial));
         tried.with_context(|| file.problem())?;
         Ok(file)

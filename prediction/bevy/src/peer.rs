@@ -21,6 +21,7 @@ pub struct PredictionPeer {
     pub(crate) serial: u64,
     /// From its first update on.
     mailbox: Option<Mailbox>,
+    updates: u8,
 }
 
 impl PredictionPeer {
@@ -32,6 +33,7 @@ impl PredictionPeer {
             manager,
             serial: COUNT.fetch_add(1, Ordering::Relaxed),
             mailbox: None,
+            updates: 0,
         }
     }
 
@@ -73,8 +75,14 @@ pub(crate) fn update(
     mailbox: Res<Mailbox>,
 ) -> Result {
     let peer = &mut *peer;
-    // The time before it was made, as for loading a level, is not the match's.
-    let elapsed = (peer.mailbox.as_ref()).map_or(Duration::ZERO, |_| time.delta());
+    // The time before it was made, as for loading a level, is not the match's. That of the render frame in
+    // which it was made shows in the next one's delta.
+    peer.updates = peer.updates.saturating_add(1);
+    let elapsed = if peer.updates > 2 {
+        time.delta()
+    } else {
+        Duration::ZERO
+    };
     let result = peer.manager.update(elapsed);
     peer.mailbox.insert(mailbox.clone()).collect(&peer.manager);
     Ok(result?)

@@ -95,15 +95,22 @@ fn request(agent: &ureq::Agent, port: u16, call: SidecarCall) -> Outcome {
         SidecarCall::GameServer => agent.get(url).call(),
         _ => agent.post(url).content_type("application/json").send("{}"),
     };
-    let mut response = sent.map_err(|error| error.to_string())?;
+    let mut response = sent.map_err(cause_of)?;
     if !response.status().is_success() {
         return Err(format!("it answered {}", response.status()));
     }
     let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES);
-    let body = body.read_to_vec().map_err(|error| error.to_string())?;
+    let body = body.read_to_vec().map_err(cause_of)?;
     let parsed = match call {
         SidecarCall::GameServer => GameServer::parse(&body).map(Some),
         _ => serde_json::from_slice::<serde_json::Map<_, _>>(&body).map(|_| None),
     };
     parsed.map_err(|error| format!("its reply is not that of Agones: {error}"))
+}
+
+fn cause_of(error: ureq::Error) -> String {
+    match error {
+        ureq::Error::Timeout(_) => format!("no answer within the timeout of {TIMEOUT:?}"),
+        other => other.to_string(),
+    }
 }

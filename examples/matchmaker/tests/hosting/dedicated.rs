@@ -147,6 +147,7 @@ fn a_bad_setting_is_named_before_the_server_starts() {
             None,
             "cannot save to no/such/folder",
         ),
+        ("--save new/", None, "it is a folder"),
         ("--save .", None, "it is a folder"),
         ("--restore secret", None, "cannot restore secret"),
         ("--metrics nowhere", None, "cannot serve metrics on nowhere"),

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use prediction::Replication;
@@ -169,4 +170,42 @@ fn without_a_cluster_each_match_is_a_local_process_that_ends_with_the_matchmaker
             matchmaker.exits_with(0);
         }
     }
+}
+
+#[test]
+fn a_restarted_matchmaker_repeats_no_account() {
+    let accounts = [(); 2].map(|()| {
+        let matchmaker = Process::matchmaker(&folder("accounts"), "--listen 127.0.0.1:0 --bots 1");
+        matchmaker
+            .after("account ")
+            .split(' ')
+            .next()
+            .unwrap()
+            .to_owned()
+    });
+    assert_ne!(accounts[0], accounts[1]);
+}
+
+#[test]
+fn nobody_is_sent_to_a_local_match_that_has_ended() {
+    let folder = folder("ended");
+    let matchmaker = Process::matchmaker(&folder, "--listen 127.0.0.1:0 --bots 1 --players 128");
+    let (url, first) = (
+        matchmaker.after("listening on "),
+        matchmaker.after("joined "),
+    );
+    let id = matchmaker
+        .after("\"process ")
+        .split('"')
+        .next()
+        .unwrap()
+        .to_owned();
+    assert!(Command::new("kill").arg(id).status().unwrap().success());
+    matchmaker.after("the server shut down");
+    // Its process ends a moment after that. These tries fill neither its seats nor its time.
+    let is_sent_elsewhere = (0..50).any(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        Invitation::fetch(&url).unwrap().address.to_string() != first
+    });
+    assert!(is_sent_elsewhere);
 }

@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use bevy_app::Update;
 use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::error::FallbackErrorHandler;
 use bevy_ecs::prelude::*;
-use bevy_time::{Time, Virtual};
+use bevy_time::{Time, TimeUpdateStrategy, Virtual};
 use bevy_transform::components::Transform;
 use prediction::prelude::*;
 use prediction_bevy::prelude::*;
@@ -167,6 +168,18 @@ fn paused_or_scaled_virtual_time_does_not_reach_the_match() {
         assert!((app.peer().local_tick() - before).abs_diff(900) <= 3);
         assert_eq!(app.peer().connection(), Connection::Connected);
     }
+}
+
+#[test]
+fn the_time_that_it_took_to_make_a_peer_is_not_passed_to_it() {
+    let mut app = app();
+    app.play(PredictionManager::server(game(), link()).unwrap());
+    app.update();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(30)));
+    app.update();
+    assert_eq!(app.peer().stats().time_skipped, Duration::ZERO);
+    app.update();
+    assert!(app.peer().stats().time_skipped > Duration::from_secs(29));
 }
 
 #[test]

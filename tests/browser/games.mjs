@@ -1,4 +1,4 @@
-// The arena in a real browser, beside a native player. `.ci/browser` runs it.
+// The games in a real browser, beside a native player. `.ci/browser` runs it.
 
 import assert from "node:assert/strict";
 import { createSocket } from "node:dgram";
@@ -179,3 +179,22 @@ test("a stalled WebSocket queues little either way, and plays on", async (t) => 
   stalled = undefined;
   await rolls(tab, player);
 });
+
+for (const game of ["squad", "rally"]) {
+  test(`${game} starts at Enter, and moves by keys beside a bot`, async (t) => {
+    const site = await startSite(game, 1);
+    t.after(site.stop);
+    const tab = await openTab(t, browser, site);
+    await tab.reaches("playing");
+    const { player } = await tab.game();
+    const places = async () => (await site.match()).positions;
+    const bot = Object.keys(await places()).find((it) => it !== String(player));
+    const start = await places();
+    await tab.page.keyboard.press("Enter");
+    await until("the bot sets off", async () => distance(start[bot], (await places())[bot]) > 25, 60);
+    const from = (await places())[player];
+    await tab.page.keyboard.down("KeyW");
+    await until("the server moves the player", async () => distance(from, (await places())[player]) > 2);
+    await tab.screenshot(game);
+  });
+}
