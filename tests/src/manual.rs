@@ -26,6 +26,7 @@ pages! {
     compatibility => "docs/compatibility.md",
     deterministic => "docs/deterministic.md",
     file_formats => "docs/file-formats.md",
+    genres => "docs/genres.md",
     interest => "docs/interest.md",
     getting_started => "docs/getting-started.md",
     networking => "docs/networking.md",
