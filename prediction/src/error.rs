@@ -57,7 +57,7 @@ pub enum Error {
         name: &'static str,
     },
     /// A call that only a server or host can make was made on a client.
-    #[error("only a server or host can change the world: `send` the server a message instead")]
+    #[error("only a server or host can do this: a client asks it with `send_to_server` or `send`")]
     NotServer,
     /// A message or an input was for an identity that the local player does not own.
     #[error("the local player does not own identity {id}")]

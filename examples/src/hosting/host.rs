@@ -1,6 +1,7 @@
 //! The start and the end of a dedicated server.
 
 use std::fs;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -78,7 +79,7 @@ impl Host {
         self.stop.clone()
     }
 
-    /// Opens the socket, and prints its address as the first line.
+    /// Opens the socket.
     pub fn bind(&mut self, address: &str) -> Result<UdpServer> {
         let secret = self.flags.secret.as_deref().map(FleetSecret::read);
         let socket = match (secret.transpose()?, &mut self.pod) {
@@ -95,12 +96,15 @@ impl Host {
                 UdpServer::bind(address)
             }
         };
-        let socket = socket.with_context(|| format!("cannot serve on {address}"))?;
-        println!("listening on {}", socket.local_addr());
+        socket.with_context(|| format!("cannot serve on {address}"))
+    }
+
+    /// Prints the first line, for which a launcher may wait.
+    pub fn announce(&self, address: SocketAddr) {
+        println!("listening on {address}");
         if let Some(metrics) = &self.metrics {
             println!("metrics at http://{}/metrics", metrics.address);
         }
-        Ok(socket)
     }
 
     /// Makes or restores the match. Its first update offers it to Agones.

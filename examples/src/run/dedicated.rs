@@ -26,8 +26,10 @@ pub fn serve<E: Example>(
 ) -> Result<Report> {
     let mut host = Host::new(flags)?.with_any_sidecar()?;
     let socket = host.bind(address)?;
+    let address = socket.local_addr();
     let mut dedicated = DedicatedServer::<E>::start(host, socket, seed, replication)?;
     record(&mut dedicated.server, record_to)?;
+    dedicated.host.announce(address);
     dedicated.run(length, |_, _| Ok(()))
 }
 

@@ -19,6 +19,8 @@ pub struct RenderFrames {
     #[cfg(feature = "page")]
     timer: Option<prediction::transport::BackgroundTimer>,
     length: Option<Duration>,
+    /// Whether Escape ends them.
+    pub end_at_escape: bool,
 }
 
 impl RenderFrames {
@@ -31,6 +33,7 @@ impl RenderFrames {
             #[cfg(feature = "page")]
             timer: None,
             length,
+            end_at_escape: true,
         }
     }
 
@@ -53,7 +56,7 @@ impl RenderFrames {
         let now = Instant::now();
         let elapsed = now - self.last.replace(now);
         let is_over = self.length.is_some_and(|length| now - self.start >= length);
-        let quits = is_key_pressed(KeyCode::Escape) || is_quit_requested();
+        let quits = (self.end_at_escape && is_key_pressed(KeyCode::Escape)) || is_quit_requested();
         (!is_over && !quits).then_some(elapsed)
     }
 }

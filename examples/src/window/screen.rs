@@ -47,6 +47,11 @@ pub trait Screen: Default + 'static {
     /// the overlay is off, and leaves all keys to the game.
     fn keys(&self) -> Option<[Vec<KeyHint>; 2]>;
 
+    /// Whether Escape is the game's to take, as while the player types.
+    fn takes_escape(&self) -> bool {
+        false
+    }
+
     /// Draws on top of the overlay.
     fn draw_cursor(&self) {}
 }
@@ -102,6 +107,7 @@ pub async fn play<S: Screen>(
             }
         }
         screen.draw_cursor();
+        frames.end_at_escape = !screen.takes_escape();
     }
     let session = Rc::into_inner(shared).context("the session is still in use")?;
     session.into_inner().finish()

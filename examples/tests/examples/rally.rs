@@ -69,10 +69,7 @@ fn lone_race() -> (TestNet, prediction::testing::ClientId, IdentityId) {
     let mut net = TestNet::new(|| game(0, Replication::State), Link::default()).unwrap();
     let client = net.connect().unwrap();
     net.client_mut(client).send_to_server(Ready).unwrap();
-    for _ in 0..240 {
-        net.run_ticks(1).unwrap();
-        direct(net.server_mut()).unwrap();
-    }
+    run_directed(&mut net, 240);
     assert_eq!(stage(net.server()), Stage::Racing);
     let car = net.server().ids::<Car>()[0];
     (net, client, car)
@@ -187,4 +184,38 @@ fn cars_wait_for_the_countdown_and_stand_still_in_a_pause() {
             panic!("{why}");
         }
     }
+}
+
+fn run_directed(net: &mut TestNet, ticks: u32) {
+    for _ in 0..ticks {
+        net.run_ticks(1).unwrap();
+        direct(net.server_mut()).unwrap();
+    }
+}
+
+#[test]
+fn a_pause_ends_when_its_player_leaves_and_not_when_another_does() {
+    let (mut net, pauser, _) = lone_race();
+    let other = net.connect().unwrap();
+    net.client_mut(pauser)
+        .send_to_server(SetPaused(true))
+        .unwrap();
+    run_directed(&mut net, 60);
+    for (leaver, stays_paused) in [(other, true), (pauser, false)] {
+        net.disconnect(leaver);
+        run_directed(&mut net, 60);
+        assert_eq!(net.server().is_paused(), stays_paused);
+    }
+}
+
+#[test]
+fn the_wait_for_a_player_starts_when_another_is_ready() {
+    let mut net = TestNet::new(|| game(0, Replication::State), Link::default()).unwrap();
+    run_directed(&mut net, 181 * 60);
+    let [eager, _] = [(); 2].map(|()| net.connect().unwrap());
+    net.client_mut(eager).send_to_server(Ready).unwrap();
+    run_directed(&mut net, 179 * 60);
+    assert_eq!(stage(net.server()), Stage::Waiting);
+    run_directed(&mut net, 2 * 60);
+    assert_eq!(stage(net.server()), Stage::Countdown);
 }

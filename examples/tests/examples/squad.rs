@@ -10,8 +10,8 @@ use prediction::testing::{ClientId, Link, SyncTest, TestNet};
 use prediction_examples::run::{KillCam, own};
 use prediction_examples::squad::Squad;
 use prediction_examples::squad::game::{
-    Block, Blow, Controls, Hit, Kill, MAGAZINE, Ready, Referee, Said, Say, Soldier, Stage, direct,
-    game,
+    Block, Blow, Controls, Hit, Kill, MAGAZINE, Ready, Referee, Said, Say, Soldier, Stage, Team,
+    direct, game,
 };
 
 use crate::server::Server;
@@ -264,4 +264,21 @@ fn a_death_brings_a_kill_cam_through_the_killers_eyes() {
         Some((kill.by, own::<Soldier>(playback).and_then(|it| it.owner())))
     });
     assert_eq!(Some(killer), viewer);
+}
+
+#[test]
+fn teams_are_evened_out_when_one_has_left() {
+    let mut net = TestNet::new(|| game(0), Link::default()).unwrap();
+    let [first, red, second] = [(); 3].map(|()| net.connect().unwrap());
+    net.disconnect(red);
+    for client in [first, second] {
+        net.client_mut(client).send_to_server(Ready).unwrap();
+    }
+    for _ in 0..60 {
+        net.run_ticks(1).unwrap();
+        direct(net.server_mut()).unwrap();
+    }
+    let teams_seen =
+        |client| Vec::from_iter(net.client(client).view::<Soldier>().map(|it| it.team));
+    assert_eq!([first, second].map(teams_seen), [[Team::Blue], [Team::Red]]);
 }

@@ -51,8 +51,9 @@ impl Readiness {
         let info = Some(&context.level.info).filter(|it| it.version > 0)?;
         let has_states =
             || self.reported == Some(info.version) || verified.complete_since() >= Some(info.since);
-        let is_ready = context.level.loaded == info.number && !context.lacks_assets && has_states();
-        let version = is_ready.then_some(info.version);
+        let has_loaded =
+            context.level.loaded == info.number && !context.lacks_assets && has_states();
+        let version = has_loaded.then_some(info.version);
         (std::mem::replace(&mut self.reported, version) != version)
             .then_some(ClientMessage::Ready(version))
     }

@@ -21,7 +21,8 @@ impl PredictionManager {
         self.level().filter(|_| level.loaded != level.info.number)
     }
 
-    /// Says that this peer has loaded a level. If the match has moved on to another, it does nothing.
+    /// Says that this peer has loaded a level. For any name but the present level's, as when the match has
+    /// moved on, it only logs a warning.
     ///
     /// # Errors
     /// [`Error::Assets`] on a client with [`missing_assets`](Self::missing_assets). It has then not finished.
@@ -36,18 +37,24 @@ impl PredictionManager {
                 Role::Playback(_) => {}
             }
             level.loaded = level.info.number;
+        } else {
+            let present = self.level();
+            tracing::warn!(
+                "finished loading {name:?}, but the level is {present:?}: load what `level_to_load()` gives"
+            );
         }
         Ok(())
     }
 
     /// On a server, whether a player has finished loading the level, and has its assets and identities.
+    /// A client knows this of nobody, so keep it in a state if players are to see it.
     #[must_use]
-    pub fn is_ready(&self, player: PlayerId) -> bool {
+    pub fn has_loaded(&self, player: PlayerId) -> bool {
         match &self.role {
             Role::Server(_) if self.local_player() == Some(player) => {
                 self.level_to_load().is_none()
             }
-            Role::Server(server) => server.is_ready(player, &self.local.world),
+            Role::Server(server) => server.has_loaded(player, &self.local.world),
             Role::Client(_) | Role::Playback(_) => false,
         }
     }

@@ -91,7 +91,7 @@ pub(super) fn find_viewpoints(
     viewpoints.extend(match chosen {
         Viewpoint::Owned => None,
         Viewpoint::Identity(id) => position(id),
-        Viewpoint::Place(place) => Some(place),
+        Viewpoint::Position(place) => Some(place),
     });
     if viewpoints.is_empty() {
         viewpoints.extend(controlled.filter_map(position));

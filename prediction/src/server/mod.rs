@@ -339,10 +339,10 @@ impl Server {
     }
 
     /// Whether a client has the level and its assets.
-    pub fn is_ready(&self, player: PlayerId, world: &World) -> bool {
+    pub fn has_loaded(&self, player: PlayerId, world: &World) -> bool {
         self.peers
             .sessions()
-            .any(|it| it.player == player && it.is_ready(world))
+            .any(|it| it.player == player && it.has_loaded(world))
     }
 
     /// Empties the view, tells every client, and runs `on_leave` for each player.

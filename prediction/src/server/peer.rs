@@ -102,7 +102,7 @@ impl Peer {
         let settings = &world.rules().settings;
         let (since, timeout) = match self.session() {
             None => (self.connected, settings.timeout),
-            Some(it) if it.is_ready(world) => (self.last_received, settings.timeout),
+            Some(it) if it.has_loaded(world) => (self.last_received, settings.timeout),
             Some(_) => (self.last_received, settings.timeout.max(LOADING_TIMEOUT)),
         };
         world.context.tick.since(since) > settings.ticks(timeout)

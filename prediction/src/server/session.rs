@@ -55,7 +55,7 @@ impl ClientSession {
         }
     }
 
-    pub fn is_ready(&self, world: &World) -> bool {
+    pub fn has_loaded(&self, world: &World) -> bool {
         let version = world.context.level.info.version;
         version == 0 || self.ready_for == Some(version)
     }

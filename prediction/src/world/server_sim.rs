@@ -103,7 +103,7 @@ macro_rules! server_commands {
             /// that is not finite is an error of the update.
             pub fn set_viewpoint(&self, player: PlayerId, viewpoint: Viewpoint) {
                 match viewpoint {
-                    Viewpoint::Place(place) if !place.is_finite() => {
+                    Viewpoint::Position(place) if !place.is_finite() => {
                         let problem = format!("needs a finite place, not {place}");
                         self.context.fail(Error::setting("set_viewpoint", problem));
                     }

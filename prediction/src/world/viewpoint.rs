@@ -21,8 +21,8 @@ pub enum Viewpoint {
     Owned,
     /// From an identity with a transform, whoever owns it. Once that is gone, from what the player owns.
     Identity(IdentityId),
-    /// From a fixed place.
-    Place(Vec3),
+    /// From a fixed position.
+    Position(Vec3),
 }
 
 /// A twin for saves, which keeps `Predicted` off the public type.
@@ -38,7 +38,7 @@ impl SavedViewpoint {
         match viewpoint {
             Viewpoint::Owned => Self::Owned,
             Viewpoint::Identity(id) => Self::Identity(id),
-            Viewpoint::Place(place) => Self::Place(place),
+            Viewpoint::Position(place) => Self::Place(place),
         }
     }
 
@@ -47,7 +47,7 @@ impl SavedViewpoint {
         match self {
             Self::Owned => Some(Viewpoint::Owned),
             Self::Identity(id) => Some(Viewpoint::Identity(id)),
-            Self::Place(place) => place.is_finite().then_some(Viewpoint::Place(place)),
+            Self::Place(place) => place.is_finite().then_some(Viewpoint::Position(place)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Collects the errors that the library logs on this thread.
+//! Collects the errors and warnings that the library logs on this thread.
 
 use std::cell::RefCell;
 use std::fmt::Debug;
@@ -9,6 +9,7 @@ use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Level, Metadata, Subscriber};
 
 thread_local!(static ERRORS: RefCell<Vec<String>> = RefCell::default());
+thread_local!(static WARNINGS: RefCell<Vec<String>> = RefCell::default());
 
 /// Call it before any game runs, since `tracing` remembers that nobody listened.
 pub fn listen() {
@@ -28,17 +29,27 @@ pub fn errors_in(action: impl FnOnce()) -> usize {
     take_errors().len()
 }
 
+/// The warnings that `action` logs.
+pub fn warnings_in(action: impl FnOnce()) -> Vec<String> {
+    listen();
+    WARNINGS.take();
+    action();
+    WARNINGS.take()
+}
+
 struct Collector;
 
 impl Subscriber for Collector {
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        *metadata.level() == Level::ERROR
+        *metadata.level() <= Level::WARN
     }
 
     fn event(&self, event: &Event<'_>) {
         let mut fields = Vec::new();
         event.record(&mut |_: &Field, text: &dyn Debug| fields.push(format!("{text:?}")));
-        ERRORS.with_borrow_mut(|errors| errors.push(fields.join(" ")));
+        let is_error = *event.metadata().level() == Level::ERROR;
+        (if is_error { &ERRORS } else { &WARNINGS })
+            .with_borrow_mut(|lines| lines.push(fields.join(" ")));
     }
 
     fn new_span(&self, _: &Attributes<'_>) -> Id {

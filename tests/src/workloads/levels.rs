@@ -106,7 +106,10 @@ fn longest_ticks<T: PredictedIdentity>(build: fn(PredictedTransform) -> T) -> Re
             client.update(FRAME)?;
             lap(1);
             client.finish_loading("next")?;
-            if client.local_player().is_some_and(|it| server.is_ready(it)) {
+            if client
+                .local_player()
+                .is_some_and(|it| server.has_loaded(it))
+            {
                 break;
             }
         }

@@ -71,7 +71,7 @@ fn change_groups(world: &mut ServerWorld, random: &mut Random) {
         4 if hides => world.hide_from_group(id, group),
         5 if hides => world.reset_group_visibility(id, group),
         6 => {
-            let place = Viewpoint::Place(random.point(8.0));
+            let place = Viewpoint::Position(random.point(8.0));
             let viewpoint = random.one_of([Viewpoint::Owned, Viewpoint::Identity(id), place]);
             world.set_viewpoint(player, viewpoint);
         }

@@ -7,7 +7,7 @@ use super::car::Car;
 use super::course;
 use super::marshal::{Marshal, Stage};
 
-/// After this long, a race starts without those who are not ready.
+/// This long after the first player is ready, a race starts without the rest.
 const LONGEST_WAIT_SECONDS: f32 = 180.0;
 
 /// A player's message that the race may start.
@@ -42,18 +42,31 @@ pub(super) fn unseat(world: &mut ServerWorld, leave: &mut Leave) {
         marshal.ready.retain(|it| *it != leave.player());
         marshal.racing = marshal.racing.saturating_sub(is_racing.into());
     });
-    // It may have been their pause.
-    world.resume();
+    if world
+        .iter::<Marshal>()
+        .any(|it| it.paused_by == Some(leave.player()))
+    {
+        set_pause(world, None);
+    }
+}
+
+fn set_pause(world: &mut ServerWorld, by: Option<PlayerId>) {
+    with_marshal(world, |it| it.paused_by = by);
+    if by.is_some() {
+        world.pause()
+    } else {
+        world.resume()
+    }
 }
 
 /// Call it after each update of the server.
 pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
-    if let Some(pause) = server
+    if let Some(by) = server
         .client_messages::<SetPaused>()
         .last()
-        .map(|(_, it)| it.0)
+        .map(|(sender, it)| it.0.then_some(sender))
     {
-        server.with_world(|world| if pause { world.pause() } else { world.resume() })?;
+        server.with_world(|world| set_pause(world, by))?;
     }
 
     let marshal = server
@@ -73,10 +86,17 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
             .copied()
             .filter(|it| marshal.ready.contains(it) || asked.contains(it)),
     );
-    if !ready.is_empty() && (ready == players || marshal.seconds() > LONGEST_WAIT_SECONDS) {
+    let has_waited = !marshal.ready.is_empty() && !marshal.wait.is_running();
+    if !ready.is_empty() && (ready == players || has_waited) {
         server.with_world(start_race)?;
     } else if ready != marshal.ready {
-        server.with_world(|world| with_marshal(world, |it| it.ready = ready))?;
+        server.with_world(|world| {
+            with_marshal(world, |it| {
+                if std::mem::replace(&mut it.ready, ready).is_empty() {
+                    it.wait.start(LONGEST_WAIT_SECONDS);
+                }
+            })
+        })?;
     }
     Ok(())
 }
@@ -88,6 +108,7 @@ fn start_race(world: &mut ServerWorld) {
     course::stack_bales(world);
     with_marshal(world, |marshal| {
         marshal.stage.set(Stage::Countdown);
+        marshal.wait.stop_silently();
         (marshal.ready, marshal.results) = Default::default();
         (marshal.races, marshal.racing) = (marshal.races + 1, cars.len() as u8);
     });

@@ -36,6 +36,10 @@ impl Signal for Finish {}
 pub struct Marshal {
     #[module]
     pub(super) stage: PredictedStateMachine<Stage>,
+    /// For those who are not ready.
+    #[module]
+    pub(super) wait: TimerModule,
+    pub(super) paused_by: Option<PlayerId>,
     /// The players who want the next race to start.
     pub ready: Vec<PlayerId>,
     /// Of this race or the last, winner first.
@@ -69,6 +73,8 @@ impl Marshal {
     pub(super) fn waiting() -> Self {
         Self {
             stage: PredictedStateMachine::new(Stage::Waiting),
+            wait: TimerModule::new(),
+            paused_by: None,
             ready: Vec::new(),
             results: Vec::new(),
             races: 0,

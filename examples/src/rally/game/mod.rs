@@ -38,6 +38,8 @@ pub fn game(seed: u64, replication: Replication) -> Game {
         .rotation_rate(5.0..=5.0);
     Game::new("rally")
         .tick_rate(TICK_RATE)
+        // Some driver always steers, so every server frame causes a replay.
+        .send_rate(20)
         .max_players(SEATS.into())
         .seed(seed)
         .replication(replication)

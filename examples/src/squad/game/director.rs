@@ -58,14 +58,30 @@ pub(super) fn seat(world: &mut ServerWorld, join: &mut Join) {
         team
     });
     let Some(team) = team else { return };
-    // A player who returns may have been on the other side.
-    world.remove_from_group(player, team.enemy().group());
-    world.add_to_group(player, team.group());
     let soldier = world
         .spawn(Soldier::new(team, world.random()))
         .owner(player)
         .id();
+    enlist(world, player, soldier, team);
+}
+
+/// The player may have been on the other side before.
+fn enlist(world: &ServerWorld, player: PlayerId, soldier: IdentityId, team: Team) {
+    world.remove_from_group(player, team.enemy().group());
+    world.reset_group_visibility(soldier, team.enemy().group());
+    world.add_to_group(player, team.group());
     world.show_to_group(soldier, team.group());
+}
+
+/// Those who joined last change sides.
+fn even_out(seats: &mut [Seat]) {
+    let (most, mut counts) = (seats.len().div_ceil(2), [0; 2]);
+    for seat in seats {
+        if counts[seat.team as usize] == most {
+            seat.team = seat.team.enemy();
+        }
+        counts[seat.team as usize] += 1;
+    }
 }
 
 pub(super) fn unseat(world: &mut ServerWorld, leave: &mut Leave) {
@@ -96,12 +112,7 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
 
     let ready = Vec::from_iter(server.client_messages::<Ready>().map(|(sender, _)| sender));
     if !ready.is_empty() {
-        let mark = |it: &mut Referee| {
-            it.seats
-                .iter_mut()
-                .for_each(|seat| seat.is_ready |= ready.contains(&seat.player))
-        };
-        server.with_world(|world| with_referee(world, mark))?;
+        server.with_world(|world| with_referee(world, |it| mark_ready(it, &ready)))?;
     }
 
     let Some(referee) = server
@@ -113,7 +124,7 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
     };
     let (seats, is_due) = (&referee.seats, referee.seconds_left() == 0.0);
     let ready = seats.iter().filter(|it| it.is_ready).count();
-    let has_loaded = || seats.iter().all(|it| server.is_ready(it.player));
+    let has_loaded = || seats.iter().all(|it| server.has_loaded(it.player));
     let next = match referee.stage() {
         Stage::Lobby if ready >= 2 && (is_due || ready == seats.len()) => Stage::Loading,
         Stage::Loading if is_due || has_loaded() => Stage::Countdown,
@@ -126,6 +137,19 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
     server.with_world(|world| enter(next, world))
 }
 
+fn mark_ready(referee: &mut Referee, players: &[PlayerId]) {
+    if referee.stage() != Stage::Lobby {
+        return;
+    }
+    // The wait for the others starts when two are ready.
+    if referee.seats.iter().filter(|it| it.is_ready).count() < 2 {
+        referee.stage.set(Stage::Lobby);
+    }
+    for seat in &mut referee.seats {
+        seat.is_ready |= players.contains(&seat.player);
+    }
+}
+
 fn enter(stage: Stage, world: &mut ServerWorld) {
     let map = with_referee(world, |referee| {
         if referee.stage() == Stage::Lobby {
@@ -136,6 +160,7 @@ fn enter(stage: Stage, world: &mut ServerWorld) {
         }
         referee.stage.set(stage);
         (stage == Stage::Loading).then(|| {
+            even_out(&mut referee.seats);
             referee.map = (usize::from(referee.round) % MAPS.len()) as u8;
             (referee.round, referee.kills) = (referee.round.wrapping_add(1), [0; 2]);
             &MAPS[usize::from(referee.map)]
@@ -149,10 +174,15 @@ fn enter(stage: Stage, world: &mut ServerWorld) {
     );
     map.build(world);
     for id in soldiers {
-        let random = world.random();
-        if let Ok(soldier) = world.get_mut::<Soldier>(id) {
+        let (owner, random) = (world.owner_of(id), world.random());
+        let seat = with_referee(world, |it| {
+            it.seat(owner).map(|seat| (seat.player, seat.team))
+        });
+        if let (Some(Some((player, team))), Ok(soldier)) = (seat, world.get_mut::<Soldier>(id)) {
+            soldier.team = team;
             soldier.respawn(random);
+            enlist(world, player, id, team);
+            world.reset_interpolation_of(id);
         }
-        world.reset_interpolation_of(id);
     }
 }

@@ -40,6 +40,7 @@ impl Chat {
         if is_key_pressed(KeyCode::Backspace) {
             draft.pop();
         }
+        self.draft.take_if(|_| is_key_pressed(KeyCode::Escape));
         if let Some(text) = self.draft.take_if(|_| is_key_pressed(KeyCode::Enter))
             && !text.trim().is_empty()
             && client.connection() == Connection::Connected
@@ -66,7 +67,7 @@ impl Chat {
         let draft = self
             .draft
             .iter()
-            .map(|it| (format!("To your team: {it}_   (Enter)"), AMBER));
+            .map(|it| (format!("To your team: {it}_   (Enter or Esc)"), AMBER));
         let lines = self
             .lines
             .iter()

@@ -91,6 +91,10 @@ impl Screen for SquadScreen {
         Ok(())
     }
 
+    fn takes_escape(&self) -> bool {
+        self.chat.is_open()
+    }
+
     fn keys(&self) -> Option<[Vec<KeyHint>; 2]> {
         (!self.chat.is_open()).then(|| [self.look.keys(), Vec::new()])
     }

@@ -107,8 +107,8 @@ impl PredictedJoint {
         let limits = limits.into();
         let scaled = limits.map(|(min, max)| (min * self.unit(), max * self.unit()));
         let valid = scaled.is_none_or(|it| self.settings.can_have_limits(it));
-        let rule =
-            "finite and in order, of a slider or within half a turn of a hinge or ball joint";
+        let rule = "finite and in order, of a slider or within half a turn of a hinge or ball joint; \
+                    angles are radians in 3D, and degrees in 2D";
         if validate(valid, "limits", limits, rule) {
             self.change(|it| &mut it.limits, scaled);
         }
@@ -146,7 +146,11 @@ impl PredictedJoint {
         };
         let valid = self.settings.can_have_motor() && motor.is_valid();
         let rule = "finite, with no negative maximum, and of a hinge or a slider";
-        if validate(valid, "motor", (target, speed, max_force), rule) {
+        let is_taken = match target {
+            Some(target) => validate(valid, "servo", (target, speed, max_force), rule),
+            None => validate(valid, "motor", (speed, max_force), rule),
+        };
+        if is_taken {
             self.changed |= self.motor.replace(motor) != Some(motor);
         }
     }

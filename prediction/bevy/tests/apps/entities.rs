@@ -20,8 +20,8 @@ fn each_identity_has_one_entity_with_its_id_type_and_owner() {
             assert_eq!(app.count::<PredictedEntity>(), 3);
             assert_eq!(app.log().appeared.len(), 3);
             for car in cars {
-                let owner = app.peer().owner_of(car).map(OwnedBy);
-                assert_eq!(app.component::<OwnedBy>(car).copied(), owner);
+                let owner = app.peer().owner_of(car);
+                assert_eq!(app.component::<OwnedBy>(car).map(|it| it.0), owner);
                 let found = app.component::<PredictedEntity>(car).unwrap();
                 assert!(found.id() == car && found.is::<Car>() && !found.is::<Score>());
             }

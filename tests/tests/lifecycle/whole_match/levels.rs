@@ -5,6 +5,7 @@ use prediction::prelude::*;
 use prediction::testing::ClientId;
 use prediction::testing::TestNet;
 use prediction_physics::prelude::*;
+use prediction_tests::support::logs::warnings_in;
 use prediction_tests::support::net::*;
 
 use super::game::*;
@@ -70,7 +71,7 @@ fn load(peer: &mut PredictionManager, name: &str, height: f32) {
 #[track_caller]
 fn assert_plays_at(net: &mut TestNet, client: ClientId, ball: IdentityId, height: f32) {
     let player = net.client(client).local_player().unwrap();
-    within(net, 400, |net| net.server().is_ready(player));
+    within(net, 400, |net| net.server().has_loaded(player));
     net.run_ticks(120).unwrap();
     converges(net);
     let client = net.client(client);
@@ -128,7 +129,7 @@ fn the_server_can_wait_in_a_pause_for_a_client_whose_loading_blocks_it() {
     let mut net = TestNet::hosted(arena, bad_link(2)).unwrap();
     let [(quick, one), (slow, two)] = connect(&mut net);
     let host = net.server().local_player().unwrap();
-    let ready = |net: &TestNet| [host, one, two].map(|it| net.server().is_ready(it));
+    let ready = |net: &TestNet| [host, one, two].map(|it| net.server().has_loaded(it));
     for (name, height) in [("docks", 2.0), ("hills", 7.0), ("hills", 7.0)] {
         assert_eq!(ready(&net), [true; 3]);
         server(&mut net, |world| world.pause());
@@ -172,7 +173,7 @@ fn a_client_is_told_which_assets_it_lacks_or_has_others_for() {
     );
     assert!(net.server_mut().remove_asset("rock"));
     net.run_ticks(30).unwrap();
-    assert!(!net.server().is_ready(player));
+    assert!(!net.server().has_loaded(player));
     load(net.client_mut(client), "docks", 2.0);
     assert_plays_at(&mut net, client, ball, 2.0);
 }
@@ -195,7 +196,8 @@ fn a_late_joiner_loads_the_level_and_may_miss_one() {
     net.run_ticks(60).unwrap();
     let ball = start_level(&mut net, "hills", 7.0);
     net.run_ticks(60).unwrap();
-    net.client_mut(second).finish_loading("docks").unwrap();
+    let warnings = warnings_in(|| net.client_mut(second).finish_loading("docks").unwrap());
+    assert!(matches!(&warnings[..], [it] if it.contains("hills") && it.contains("level_to_load")));
     load(net.client_mut(first), "hills", 7.0);
     load(net.client_mut(second), "hills", 7.0);
     assert_plays_at(&mut net, second, ball, 7.0);

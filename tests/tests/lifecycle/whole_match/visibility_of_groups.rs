@@ -93,7 +93,7 @@ fn a_spectator_looks_from_an_identity_or_a_place() {
             })
         };
         assert_eq!(
-            from(Viewpoint::Place(Vec3::X * 195.0)),
+            from(Viewpoint::Position(Vec3::X * 195.0)),
             [false, false, false, true]
         );
         assert_eq!(from(Viewpoint::Owned), [true, false, false, false]);
@@ -108,7 +108,7 @@ fn a_spectator_looks_from_an_identity_or_a_place() {
         assert_eq!(moved, [false, true, false, true]);
         let gone = drawn_after(&mut net, client, ids, |world| world.despawn(mate));
         assert_eq!(gone, [true, false, false, false]);
-        let nowhere = Viewpoint::Place(Vec3::NAN);
+        let nowhere = Viewpoint::Position(Vec3::NAN);
         let refused = net
             .server_mut()
             .with_world(|it| it.set_viewpoint(player, nowhere));

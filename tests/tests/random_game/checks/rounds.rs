@@ -54,7 +54,7 @@ impl RoundCheck {
         if let Some(player) = server
             .players()
             .into_iter()
-            .find(|it| !server.is_ready(*it))
+            .find(|it| !server.has_loaded(*it))
         {
             failures.add("every player gets ready", format!("{player:?}"));
         }

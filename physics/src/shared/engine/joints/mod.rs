@@ -27,6 +27,8 @@ pub(super) struct JointMirrors {
     spare: Vec<JointMirror>,
     /// A fixed body at the origin, for all the fixed points. It is made for the first.
     world_body: Option<RigidBodyHandle>,
+    #[cfg_attr(feature = "deterministic", serde(skip))]
+    has_warned_of_no_body: bool,
 }
 
 #[module(dynamic)]

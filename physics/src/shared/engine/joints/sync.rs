@@ -80,6 +80,14 @@ impl PhysicsEngine {
         let frames = settings.frames();
         let own = self.joint_end(key.0, frames[0], world)?;
         let other = self.joint_end(settings.other, frames[1], world)?;
+        if own.body.or(other.body).is_none()
+            && !std::mem::replace(&mut self.joints.has_warned_of_no_body, true)
+        {
+            tracing::warn!(
+                "the joint of identity {} holds nothing: give one of its ends a body, of the joint's dimension",
+                key.0
+            );
+        }
         if own.body == other.body || own.mass.or(other.mass).is_none() {
             return None;
         }

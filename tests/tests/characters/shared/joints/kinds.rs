@@ -1,7 +1,7 @@
 //! What each kind of joint allows, its limits and its motors.
 
 use prediction_physics::ForceMode;
-use prediction_tests::support::logs::errors_in;
+use prediction_tests::support::logs::{errors_in, warnings_in};
 
 use super::*;
 
@@ -164,6 +164,30 @@ fn a_joint_passes_momentum_on() {
     scene.edit_weight(|it| it.body.add_force(v(8.0, 0.0), ForceMode::Impulse));
     scene.run(5);
     assert_near(scene.get::<Part>().body.velocity(), v(2.0, 0.0), 0.01);
+}
+
+#[predicted]
+struct BareJoint(#[module] PredictedTransform, #[module] PredictedJoint);
+
+#[identity]
+impl PredictedIdentity for BareJoint {}
+
+#[test]
+fn a_joint_with_no_body_at_either_end_is_warned_of_once() {
+    let warnings = warnings_in(|| {
+        let mut scene = Scene::of(
+            || joint_game().identity::<BareJoint>(),
+            |world| {
+                let joint = PredictedJoint::ball(hook(world, ZERO), ZERO, ZERO);
+                world.spawn(BareJoint(PredictedTransform::default(), joint));
+            },
+        );
+        scene.run(10);
+    });
+    assert!(
+        matches!(&warnings[..], [it] if it.contains("give one of its ends a body")),
+        "{warnings:?}"
+    );
 }
 
 #[test]
