@@ -173,21 +173,18 @@ struct BareJoint(#[module] PredictedTransform, #[module] PredictedJoint);
 impl PredictedIdentity for BareJoint {}
 
 #[test]
-fn a_joint_with_no_body_at_either_end_is_warned_of_once() {
-    let warnings = warnings_in(|| {
-        let mut scene = Scene::of(
-            || joint_game().identity::<BareJoint>(),
-            |world| {
-                let joint = PredictedJoint::ball(hook(world, ZERO), ZERO, ZERO);
-                world.spawn(BareJoint(PredictedTransform::default(), joint));
-            },
-        );
-        scene.run(10);
+fn each_peer_warns_once_of_a_joint_with_no_body_at_either_end() {
+    let mut scene = Scene::of(|| joint_game().identity::<BareJoint>(), |_| {});
+    scene.edit(|world| {
+        let joint = PredictedJoint::ball(hook(world, ZERO), ZERO, ZERO);
+        world.spawn(BareJoint(PredictedTransform::default(), joint));
     });
+    let [at_first, later] = [(); 2].map(|()| warnings_in(|| scene.run(60)));
     assert!(
-        matches!(&warnings[..], [it] if it.contains("give one of its ends a body")),
-        "{warnings:?}"
+        at_first[0].contains("give one of its ends a body"),
+        "{at_first:?}"
     );
+    assert!(later.is_empty(), "{later:?}");
 }
 
 #[test]
