@@ -157,7 +157,9 @@ impl SquadScene {
         painters.lighting.hazy(&camera_view, haze, || solids.draw());
         let mut tracers = Quads::default();
         for ([from, to], _) in &self.tracers {
-            tracers.tube([(*from, 0.004), (*to, 0.02)], 4, FIRE[0]);
+            // One that ends at the eyes would fill the screen.
+            let to = to.move_towards(*from, (3.0 - to.distance(eyes.position)).max(0.0));
+            tracers.tube([(*from, 0.004), (to, 0.015)], 4, FIRE[0]);
         }
         tracers.draw();
         set_default_camera();

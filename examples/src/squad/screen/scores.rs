@@ -37,6 +37,7 @@ impl KillFeed {
                 team.map_or(FAINT, color_of)
             };
             let [by, victim] = [kill.by, kill.victim].map(|it| name_of(Some(it), local));
+            let victim = victim.replace("You", "you");
             self.0.truncate(MAX_KILLS_SHOWN - 1);
             self.0
                 .push_front((format!("{by} {verb} {victim}"), color, 5.0));
