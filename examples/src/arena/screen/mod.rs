@@ -22,6 +22,7 @@ use self::kill_cam::KillCamInset;
 use super::example::Arena;
 use super::policies::Policies;
 use crate::run::Session;
+use crate::window::camera::CameraView;
 use crate::window::meshes::Painters;
 use crate::window::overlay::KeyHint;
 use crate::window::replay::Spectator;
@@ -35,6 +36,21 @@ pub struct ArenaScene {
     hud: Hud,
 }
 
+impl ArenaScene {
+    fn draw_world(
+        &mut self,
+        peer: &PredictionManager,
+        seconds: f32,
+        painters: &Painters,
+    ) -> CameraView {
+        self.orbit.update(peer, seconds);
+        let camera_view = self.orbit.camera_view();
+        scene::draw(peer, &camera_view, &painters.lighting);
+        self.effects.draw(&camera_view);
+        camera_view
+    }
+}
+
 impl Spectator for ArenaScene {
     fn update(&mut self, peer: &PredictionManager, seconds: f32) {
         self.effects.update(peer, seconds);
@@ -46,10 +62,7 @@ impl Spectator for ArenaScene {
     }
 
     fn draw(&mut self, peer: &PredictionManager, seconds: f32, painters: &Painters) {
-        self.orbit.update(peer, seconds);
-        let camera_view = self.orbit.camera_view();
-        scene::draw(peer, &camera_view, &painters.lighting);
-        self.effects.draw(&camera_view);
+        let camera_view = self.draw_world(peer, seconds, painters);
         self.hud.draw(peer, &camera_view, &painters.text);
     }
 
@@ -107,9 +120,11 @@ impl Screen for ArenaScreen {
         elapsed: Duration,
         painters: &Painters,
     ) -> Result<()> {
-        self.scene.draw(client, elapsed.as_secs_f32(), painters);
-        self.debug_draw
-            .draw(client, &self.scene.orbit.camera_view(), &painters.text);
+        let camera_view = self
+            .scene
+            .draw_world(client, elapsed.as_secs_f32(), painters);
+        self.debug_draw.draw(client, &camera_view, &painters.text);
+        self.scene.hud.draw(client, &camera_view, &painters.text);
         self.inset
             .draw(client.local_player(), &painters.lighting, &painters.text);
         Ok(())

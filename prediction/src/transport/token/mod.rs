@@ -14,10 +14,12 @@ mod spent;
 #[cfg(feature = "__server")]
 pub use access::Access;
 pub use connect_token::{ConnectToken, PrivateKey};
+#[cfg(feature = "udp")]
+pub(super) use sealed::OpenedToken;
 #[cfg(feature = "__server")]
 pub(super) use {
     gate::Gate,
-    sealed::{OpenedToken, SealedToken, take},
+    sealed::{SealedToken, take},
 };
 
 /// The same in every version, so that the runtime's handshake can tell peers how they differ.

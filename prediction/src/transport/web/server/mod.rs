@@ -10,5 +10,7 @@ mod public_api;
 
 pub use certificate::Certificate;
 pub(super) use connections::WebConnections;
-pub(super) use listener::{Ending, Listener, ListenerEvent, MAX_REQUEST_BYTES, MAX_STRANGERS};
+#[cfg(feature = "webtransport")]
+pub(super) use listener::MAX_STRANGERS;
+pub(super) use listener::{Ending, Listener, ListenerEvent, MAX_REQUEST_BYTES};
 pub(super) use public_api::web_server_api;
