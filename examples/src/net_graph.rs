@@ -7,6 +7,8 @@ use prediction::math::Vec3;
 use prediction::prelude::*;
 use prediction::{Mismatch, Stats};
 
+use crate::run::own;
+
 /// How many samples are kept: ten seconds' worth.
 pub const SAMPLES: usize = 100;
 const SAMPLE_TIME: Duration = Duration::from_millis(100);
@@ -53,11 +55,7 @@ impl NetGraph {
         elapsed: Duration,
         position_of: impl Fn(&T) -> PlayerPosition,
     ) {
-        if let Some(id) = client
-            .view::<T>()
-            .find(|it| it.is_owner())
-            .map(|it| it.id())
-        {
+        if let Some(id) = own::<T>(client).map(|it| it.id()) {
             if let (Some(tick), Ok(state)) = (client.verified_tick_of(id), client.verified(id)) {
                 self.verify(tick, position_of(state));
             }

@@ -5,7 +5,7 @@ use prediction::math::{Vec2, Vec3, Vec3Swizzles};
 use prediction::{PredictionManager, Random};
 
 use super::game::{Ammo, Ball, Controls, HALF_WIDTH, TICK_RATE};
-use crate::run::{BotPlayer, Skill};
+use crate::run::{BotPlayer, Skill, own};
 
 const TICKS_PER_GOAL: u64 = 2 * TICK_RATE as u64;
 const TICKS_PER_SHOT: u64 = TICK_RATE as u64 / 2;
@@ -32,7 +32,7 @@ impl BotPlayer for Bot {
     }
 
     fn play(&mut self, client: &mut PredictionManager) -> Result<u32> {
-        let own = client.view::<Ball>().find(|ball| ball.is_owner());
+        let own = own::<Ball>(client);
         let Some((ball, player)) = own.zip(client.local_player()) else {
             return Ok(0);
         };

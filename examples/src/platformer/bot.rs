@@ -3,6 +3,7 @@
 use prediction::PredictionManager;
 
 use super::game::{Coin, Ferry, Hero, HeroControls, PIT};
+use crate::run::own;
 
 /// It jumps when it has got nowhere for this many ticks.
 const MAX_STUCK_TICKS: u32 = 10;
@@ -22,7 +23,7 @@ impl HeroBot {
     }
 
     fn decide(&mut self, client: &PredictionManager) -> Option<HeroControls> {
-        let hero = client.view::<Hero>().find(|hero| hero.is_owner())?;
+        let hero = own::<Hero>(client)?;
         let ferry = client.view::<Ferry>().next()?.position().x;
         let coins = client.view::<Coin>().map(|coin| coin.position());
         let (at, coin) = (hero.position(), coins.min_by(|a, b| a.x.total_cmp(&b.x))?);

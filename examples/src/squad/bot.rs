@@ -55,7 +55,7 @@ impl BotPlayer for SquadBot {
         };
         let (eyes, player) = (me.eyes().position, u64::from(player.number()));
         let is_fighting = stage == Stage::Playing && !me.is_down();
-        let target = nearest_enemy(client, &me).filter(|_| is_fighting);
+        let target = is_fighting.then(|| nearest_enemy(client, &me)).flatten();
 
         let (mut controls, mut call) = (Controls::default(), None);
         let decision = (client.local_tick() + 3 * player) / TICKS_PER_DECISION;

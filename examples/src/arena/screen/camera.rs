@@ -6,6 +6,7 @@ use prediction::PredictionManager;
 use prediction::math::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use crate::arena::game::Ball;
+use crate::run::own;
 use crate::window::axis;
 use crate::window::camera::{CameraView, Lens};
 
@@ -60,7 +61,7 @@ impl OrbitCamera {
         self.yaw -= turn.x;
         self.pitch = (self.pitch + turn.y).clamp(0.25, 1.4);
 
-        let Some(ball) = client.view::<Ball>().find(|ball| ball.is_owner()) else {
+        let Some(ball) = own::<Ball>(client) else {
             return;
         };
         let position = ball.position().with_y(Ball::RADIUS);

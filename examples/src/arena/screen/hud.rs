@@ -10,6 +10,7 @@ use prediction::PredictionManager;
 use prediction::math::{Vec2, Vec3};
 
 use crate::arena::game::{Ball, Hit, Knockout};
+use crate::run::own;
 use crate::window::camera::CameraView;
 use crate::window::paint::{
     self, AMBER, CORAL, FAINT, INK, MARGIN, MINT, SHADE, Size, TextPainter, fade, mix,
@@ -81,7 +82,7 @@ impl Hud {
                 health_bar(Rect::new(pixel.x - 20.0, pixel.y, 40.0, 5.0), &ball);
             }
         }
-        match client.view::<Ball>().find(|ball| ball.is_owner()) {
+        match own::<Ball>(client) {
             Some(ball) => draw_status(painter, &ball),
             None if client.playback().is_some() => {}
             None => painter.centred(

@@ -7,6 +7,7 @@ use prediction::PredictionManager;
 use prediction::math::{Vec2, vec2};
 
 use crate::platformer::game::{Coin, Collected, Ferry, Ground, Hero, PushableCrate};
+use crate::run::own;
 use crate::window::paint::{self, AMBER, CORAL, INK, fade, mix};
 
 const METRES_HIGH: f32 = 13.0;
@@ -43,7 +44,7 @@ impl Scene {
         self.sparkles
             .extend(client.events::<Collected>().map(|it| (it.at, now)));
 
-        if let Some(hero) = client.view::<Hero>().find(|hero| hero.is_owner()) {
+        if let Some(hero) = own::<Hero>(client) {
             let goal = vec2(
                 hero.position().x + 2.0,
                 hero.position().y.max(0.0) * 0.6 + 1.8,
