@@ -1,7 +1,7 @@
 //! A server's judgement of tokens, and its count of refusals.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, VecDeque},
     net::SocketAddr,
     time::{Duration, UNIX_EPOCH},
 };
@@ -17,6 +17,8 @@ use crate::transport::{error::TransportError, refusal::Refusal};
 
 /// A longer update would expire tokens just the same, and could overflow the clock.
 const MAX_ELAPSED: Duration = Duration::from_secs(60);
+/// Older tokens count as issued in the oldest of these seconds.
+const MAX_LEADS: usize = 64;
 
 pub(in crate::transport) struct Gate {
     /// A keyless server has one too, for the tokens that it hands out itself.
@@ -32,6 +34,28 @@ struct Keyed {
     addresses: Vec<SocketAddr>,
     /// It takes tokens that were issued from this second on.
     first_second: u64,
+    /// For the last seconds of the time of day, by how many the gate's clock was ahead as each began.
+    leads: VecDeque<(u64, u64)>,
+}
+
+impl Keyed {
+    fn note_lead(&mut self, clock: Duration) {
+        let now = wall_clock();
+        if self.leads.back().is_none_or(|it| it.0 != now.as_secs()) {
+            if self.leads.len() == MAX_LEADS {
+                self.leads.pop_front();
+            }
+            let lead = clock.saturating_sub(now);
+            self.leads.push_back((now.as_secs(), lead.as_secs()));
+        }
+    }
+
+    /// The lead of before a token was issued does not age it. Else one overlong update would expire
+    /// every token to come.
+    fn lead_at(&self, second: u64) -> u64 {
+        let next = self.leads.iter().find(|it| it.0 >= second);
+        next.or(self.leads.back()).map_or(0, |it| it.1)
+    }
 }
 
 impl Gate {
@@ -60,6 +84,7 @@ impl Gate {
             keyed: Some(Keyed {
                 addresses,
                 first_second: clock.saturating_sub(access.earlier_tokens).as_secs(),
+                leads: VecDeque::new(),
             }),
             spent: access.spent,
             refusals: BTreeMap::new(),
@@ -71,6 +96,9 @@ impl Gate {
     }
 
     pub fn advance(&mut self, elapsed: Duration) {
+        if let Some(keyed) = &mut self.keyed {
+            keyed.note_lead(self.clock);
+        }
         self.clock += elapsed.min(MAX_ELAPSED);
     }
 
@@ -97,8 +125,10 @@ impl Gate {
     }
 
     fn check_expiry(&self, token: &OpenedToken) -> Result<(), Refusal> {
+        let lead = (self.keyed.as_ref()).map_or(0, |it| it.lead_at(token.issued_second));
         // The sum of the updates falls behind the matchmaker's clock when the server stalls.
-        let is_current = self.clock.as_secs().max(self.shared_second()) < token.expiry_second;
+        let is_current =
+            (self.clock.as_secs() - lead).max(self.shared_second()) < token.expiry_second;
         is_current.then_some(()).ok_or(Refusal::ExpiredToken)
     }
 
@@ -112,7 +142,20 @@ impl Gate {
 
     pub fn note_refusal(&mut self, cause: Refusal) {
         tracing::debug!(?cause, "refused a connection");
-        *self.refusals.entry(cause).or_default() += 1;
+        let count = self.refusals.entry(cause).or_default();
+        *count += 1;
+        let mend = match cause {
+            Refusal::InvalidToken => {
+                "is of another key: give the matchmaker and the server the same"
+            }
+            Refusal::WrongAddress => "names another address: set `Access::public_addresses`",
+            Refusal::EarlyToken => "is older than this server: issue tokens once it is up",
+            _ => return,
+        };
+        // Strangers can cause these too.
+        if *count == 1 && self.keyed.is_some() {
+            tracing::warn!("refused a token that {mend}. `stats().refusals` counts any more");
+        }
     }
 
     pub fn count_refusals(&self, counts: &mut BTreeMap<Refusal, u64>) {

@@ -141,6 +141,30 @@ fn a_buffer_that_is_too_small_gives_one_warning() {
 }
 
 #[test]
+fn tokens_of_another_key_give_one_warning() {
+    if !is_alone() {
+        return;
+    }
+    let socket = UdpServer::bind_keyed("127.0.0.1:0", Access::new(PrivateKey::generate())).unwrap();
+    let (address, game) = (socket.local_addr(), || Game::new("keyed"));
+    let mut server = PredictionManager::server(game(), socket).unwrap();
+    let warnings = logged_in(Level::Warn, || {
+        for account in 0..3 {
+            let token = ConnectToken::issue(&PrivateKey::generate(), account, &[address], MINUTE);
+            outcome(
+                &mut server,
+                game(),
+                UdpClient::connect_keyed(token.unwrap()).unwrap(),
+            );
+        }
+    });
+    assert!(
+        matches!(&warnings[..], [only] if only.contains("another key")),
+        "{warnings:?}"
+    );
+}
+
+#[test]
 fn an_impossible_number_of_connections_is_an_error() {
     for count in [0, 8193] {
         let error = UdpServer::bind("127.0.0.1:0")

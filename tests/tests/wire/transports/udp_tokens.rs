@@ -206,6 +206,18 @@ fn a_token_expires_while_the_server_stalls() {
 }
 
 #[test]
+fn an_overlong_update_ages_only_the_tokens_of_before_it() {
+    let mut net = Net::new();
+    let earlier = net.old_token(Duration::ZERO, MINUTE / 2);
+    // As when a game counts the time that it took to load.
+    net.server.advance(MINUTE).unwrap();
+    // Tokens tell time in whole seconds.
+    thread::sleep(Duration::from_secs(1));
+    assert_eq!(net.join(net.old_token(Duration::ZERO, MINUTE / 2)), Ok(()));
+    assert_eq!(net.join(earlier), REFUSED);
+}
+
+#[test]
 fn a_token_that_an_earlier_process_may_have_taken_is_refused() {
     let mut net = Net::new();
     assert_eq!(
