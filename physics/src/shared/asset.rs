@@ -2,10 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
-
-use prediction::__private::LoadedAsset;
-use prediction::LevelAsset;
 
 use super::dim::rapier::prelude::SharedShape;
 use super::dim::{self, Vector};
@@ -58,18 +54,6 @@ impl ColliderAsset {
             checksum,
             shape: shape(),
         }
-    }
-}
-
-impl LevelAsset for ColliderAsset {
-    fn __load(self) -> Result<LoadedAsset, String> {
-        let shape = self
-            .shape
-            .map_err(|problem| format!("the {} {problem}", self.kind))?;
-        Ok(LoadedAsset {
-            hash: self.checksum,
-            data: Arc::new(shape),
-        })
     }
 }
 

@@ -1,5 +1,7 @@
 //! Loading a level and its assets.
 
+use std::any::Any;
+
 use super::{PredictionManager, Role};
 use crate::error::Error;
 use crate::ids::PlayerId;
@@ -47,7 +49,7 @@ impl PredictionManager {
     }
 
     /// On a server, whether a player has finished loading the level, and has its assets and identities.
-    /// A client knows this of nobody, so keep it in a state if players are to see it.
+    /// Only a server knows, so on any other peer it is an error of the next update.
     #[must_use]
     pub fn has_loaded(&self, player: PlayerId) -> bool {
         match &self.role {
@@ -55,7 +57,12 @@ impl PredictionManager {
                 self.level_to_load().is_none()
             }
             Role::Server(server) => server.has_loaded(player, &self.local.world),
-            Role::Client(_) | Role::Playback(_) => false,
+            Role::Client(_) | Role::Playback(_) => {
+                let problem = "is known only to a server: ask `level_to_load()` about this peer, \
+                               and keep what players are to see of each other in a state";
+                (self.local.world.context).fail(Error::setting("has_loaded", problem));
+                false
+            }
         }
     }
 
@@ -63,11 +70,12 @@ impl PredictionManager {
     /// adds its own, and a client needs all of the server's.
     ///
     /// # Errors
-    /// If its data is bad, the key takes over 64 bytes, or there are 1,024 already.
+    /// If its data is bad, the game lacks its plugin, the key takes over 64 bytes, or there are 1,024 already.
     pub fn add_asset(&mut self, key: &str, asset: impl LevelAsset) -> Result<(), Error> {
         let refuse = |problem| Error::setting("add_asset", format!("refuses `{key}`: {problem}"));
-        self.set_asset(key, Some(asset.__load().map_err(refuse)?))
-            .map(drop)
+        let engines = self.local.world.context.engines.iter();
+        let loaded = asset.__load(engines.map(|it| it.as_ref() as &dyn Any));
+        self.set_asset(key, Some(loaded.map_err(refuse)?)).map(drop)
     }
 
     /// Removes what [`add_asset`](Self::add_asset) has added, and says whether it was there. On a server,

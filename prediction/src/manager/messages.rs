@@ -22,6 +22,10 @@ fn checked_kind<M: Predicted>(
     Ok(kind)
 }
 
+fn is_among<T: 'static>(types: &[ValueType]) -> bool {
+    types.iter().any(|it| it.type_id == TypeId::of::<T>())
+}
+
 fn no_server(method: &'static str) -> Error {
     Error::setting(
         method,
@@ -123,21 +127,51 @@ impl PredictionManager {
 
     /// The server's messages of a type that arrived in the last update.
     pub fn messages<M: Predicted>(&self) -> impl Iterator<Item = &M> {
-        self.require::<M>(&self.local.world.rules().server_messages, "server_message");
+        let rules = self.local.world.rules();
+        self.refuse_mix_up::<M>(
+            [&rules.server_messages, &rules.client_messages],
+            (
+                "messages",
+                "a client message: read it with `client_messages`",
+            ),
+        );
+        self.require::<M>(&rules.server_messages, "server_message");
         let all = self.stream(|it| &it.server_messages).iter();
         all.filter_map(|it| (&**it as &dyn Any).downcast_ref())
     }
 
     /// On a server, the players' messages of a type that arrived in the last update, each with its sender.
+    /// A client has none, so one loop can serve a host and a client.
     pub fn client_messages<M: Predicted>(&self) -> impl Iterator<Item = (PlayerId, &M)> {
-        self.require::<M>(&self.local.world.rules().client_messages, "client_message");
+        let rules = self.local.world.rules();
+        self.refuse_mix_up::<M>(
+            [&rules.client_messages, &rules.server_messages],
+            (
+                "client_messages",
+                "a server message: read it with `messages`",
+            ),
+        );
+        self.require::<M>(&rules.client_messages, "client_message");
         let all = self.stream(|it| &it.client_messages).iter();
         all.filter_map(|(sender, it)| Some((*sender, (&**it as &dyn Any).downcast_ref()?)))
     }
 
+    /// Makes the next update fail if a type only travels the other way. To register it for this way too
+    /// would be the wrong mend.
+    fn refuse_mix_up<M: 'static>(
+        &self,
+        [this_way, other_way]: [&[ValueType]; 2],
+        (method, mend): (&'static str, &str),
+    ) {
+        if !is_among::<M>(this_way) && is_among::<M>(other_way) {
+            let problem = format!("can't give `{}`, which is {mend}", type_name::<M>());
+            (self.local.world.context).fail(Error::setting(method, problem));
+        }
+    }
+
     /// Makes the next update fail unless a type is among these.
     pub(super) fn require<T: 'static>(&self, types: &[ValueType], method: &'static str) {
-        if types.iter().all(|it| it.type_id != TypeId::of::<T>()) {
+        if !is_among::<T>(types) {
             self.local
                 .world
                 .context

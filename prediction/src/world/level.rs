@@ -19,9 +19,9 @@ pub(crate) const MAX_ASSETS: usize = 1024;
 /// What [`add_asset`](crate::PredictionManager::add_asset) takes, such as a collider's mesh. Only the
 /// crates of this project implement it.
 pub trait LevelAsset {
-    /// Fails with what is wrong with its data.
+    /// Fails with what is wrong with its data, or if none of the game's engines could use it.
     #[doc(hidden)]
-    fn __load(self) -> Result<LoadedAsset, String>;
+    fn __load<'a>(self, engines: impl Iterator<Item = &'a dyn Any>) -> Result<LoadedAsset, String>;
 }
 
 #[derive(Clone)]

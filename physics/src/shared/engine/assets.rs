@@ -1,15 +1,36 @@
 //! The assets of a running game, which may come and go.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use prediction::__private::LoadedAssets;
+use prediction::__private::{LoadedAsset, LoadedAssets};
+use prediction::LevelAsset;
 
-use super::super::asset::Assets;
+use super::super::asset::{Assets, ColliderAsset};
+use super::super::dim::PLUGIN_NAME;
 use super::super::dim::rapier::prelude::SharedShape;
 use super::super::shape::Geometry;
+use super::PhysicsEngine;
 use super::mirror::{ColliderMirror, Mirror};
 use super::rapier_world::RapierWorld;
+
+impl LevelAsset for ColliderAsset {
+    fn __load<'a>(
+        self,
+        mut engines: impl Iterator<Item = &'a dyn Any>,
+    ) -> Result<LoadedAsset, String> {
+        let (kind, hash) = (self.kind, self.checksum);
+        if engines.all(|it| !it.is::<PhysicsEngine>()) {
+            return Err(format!(
+                "the {kind} is for `{PLUGIN_NAME}`: add `.plugin({PLUGIN_NAME}::default())` to the `Game`"
+            ));
+        }
+        let shape = self.shape.map_err(|it| format!("the {kind} {it}"))?;
+        let data = Arc::new(shape);
+        Ok(LoadedAsset { hash, data })
+    }
+}
 
 #[derive(Clone, Default)]
 pub(super) struct EngineAssets {

@@ -141,6 +141,12 @@ impl PredictedVehicle {
         }
     }
 
+    /// See [`with_top_speed`](Self::with_top_speed).
+    #[must_use]
+    pub fn top_speed(&self) -> Option<f32> {
+        self.settings.top_speed
+    }
+
     /// See [`with_top_speed`](Self::with_top_speed). `None` removes it.
     pub fn set_top_speed(&mut self, speed: impl Into<Option<f32>>) {
         let speed = speed.into();

@@ -250,3 +250,25 @@ fn what_is_bad_or_beyond_a_limit_is_refused() {
     let client = net.connect().unwrap();
     assert_eq!(net.client(client).missing_assets().count(), 1024);
 }
+
+#[test]
+fn an_asset_needs_the_plugin_of_its_dimension() {
+    let flat = || game().plugin(prediction_physics::Physics2d::default());
+    for mut net in [TestNet::new(game, link()), TestNet::new(flat, link())].map(Result::unwrap) {
+        let error = net.server_mut().add_asset("ground", plateau(0.0));
+        assert_names(error.unwrap_err(), &["`ground`", ".plugin(Physics3d"]);
+        assert!(!net.server_mut().remove_asset("ground"));
+    }
+}
+
+#[test]
+fn a_client_that_asks_who_has_loaded_learns_that_it_cannot_know() {
+    let mut net = TestNet::new(game, link()).unwrap();
+    let [(client, player)] = connect(&mut net);
+    assert!(!net.client(client).has_loaded(player));
+    assert_names(
+        net.run_ticks(1).unwrap_err(),
+        &["has_loaded", "level_to_load"],
+    );
+    net.run_ticks(1).unwrap();
+}

@@ -169,3 +169,20 @@ fn each_mistake_names_its_cause() {
     let reason = refusal(net.connect_with(other, JoinRequest::default()));
     assert_names(reason, &["server message 2"]);
 }
+
+#[test]
+fn reading_a_message_from_the_wrong_side_names_the_other_reader() {
+    let mut net = TestNet::new(|| lobby().server_message::<Shout>(), link()).unwrap();
+    let [(client, _)] = connect(&mut net);
+    assert_eq!(net.client(client).client_messages::<Chat>().count(), 0);
+    net.run_ticks(1).unwrap();
+    assert_eq!(net.client(client).client_messages::<Shout>().count(), 0);
+    assert_names(net.run_ticks(1).unwrap_err(), &["Shout", "with `messages`"]);
+
+    let mut net = TestNet::new(|| lobby().client_message::<Shout>(), link()).unwrap();
+    assert_eq!(net.server().messages::<Shout>().count(), 0);
+    assert_names(
+        net.run_ticks(1).unwrap_err(),
+        &["Shout", "with `client_messages`"],
+    );
+}

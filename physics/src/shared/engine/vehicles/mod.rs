@@ -18,12 +18,13 @@ use super::super::vehicle::PredictedVehicle;
 use super::PhysicsEngine;
 use step::WheelForce;
 
-/// Nothing in it outlasts a step.
+/// None of its lists outlasts a step.
 #[derive(Clone, Default)]
 pub(super) struct WheelForces {
     vehicles: Vec<IdentityId>,
     forces: Vec<WheelForce>,
     restless: Vec<IdentityId>,
+    has_warned_of_kinematic: bool,
 }
 
 #[module]
@@ -42,6 +43,14 @@ impl PhysicsEngine {
             let Some(vehicle) = vehicle.filter(|it| can_drive(it)) else {
                 continue;
             };
+            if vehicle.body().is_kinematic()
+                && vehicle.throttle() != 0.0
+                && !std::mem::replace(&mut self.wheels.has_warned_of_kinematic, true)
+            {
+                tracing::warn!(
+                    "the throttle of identity {id} does nothing while its body is kinematic: make it dynamic"
+                );
+            }
             let step = self.step_vehicle(id, vehicle, world);
             self.wheels.forces.extend(step.forces);
             self.wheels.restless.extend(step.restless);

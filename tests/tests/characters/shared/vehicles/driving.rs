@@ -1,7 +1,7 @@
 //! Suspension, drive, brakes and grip.
 
 use prediction::math::Vec3;
-use prediction_tests::support::logs::errors_in;
+use prediction_tests::support::logs::{errors_in, warnings_in};
 
 use super::*;
 
@@ -58,6 +58,7 @@ fn it_keeps_to_its_top_speed_either_way() {
             it.set_throttle(throttle);
         });
         scene.run(300);
+        assert_eq!(scene.car().top_speed(), Some(5.0));
         assert_about(scene.car().forward_speed(), 4.9 * throttle, 0.1);
     }
 }
@@ -156,4 +157,15 @@ fn bad_values_are_refused() {
         }
     });
     assert_eq!((errors, car.wheels().len()), (1, 16));
+}
+
+#[test]
+fn throttle_on_a_kinematic_body_warns_once_on_each_peer() {
+    let mut scene = on_a_plain();
+    scene.drive(|it| it.body_mut().set_kinematic(true));
+    assert_eq!(warnings_in(|| scene.run(30)), [""; 0]);
+    scene.drive(|it| it.set_throttle(1.0));
+    let warnings = warnings_in(|| scene.run(30));
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert!(warnings[0].contains("make it dynamic"), "{warnings:?}");
 }
