@@ -5,13 +5,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use clap::error::ErrorKind;
 use clap::{ArgGroup, CommandFactory, FromArgMatches, Parser, value_parser};
 use prediction::Replication;
 use prediction::testing::Link;
 use prediction::transport::{Trace, TraceError};
 
 use crate::conditions::LinkConditions;
+use crate::console::{self, print, refuse};
 use crate::flags::{seconds, share};
 use crate::hosting::HostingFlags;
 use crate::run::{
@@ -88,11 +88,6 @@ struct Flags {
 
 fn trace(path: &str) -> Result<Trace, TraceError> {
     Trace::from_file(path)
-}
-
-/// Exits as for any bad flag.
-fn refuse(problem: &str) -> ! {
-    clap::Error::raw(ErrorKind::ValueValidation, format!("{problem}\n")).exit()
 }
 
 impl Flags {
@@ -228,9 +223,9 @@ fn watch<S: Screen>(path: &Path, flags: &Flags) -> Result<()> {
     }
     let summary = Summary::of::<S::Example>(open()?, flags.seconds)?;
     if flags.json {
-        println!("{}", summary.to_json());
+        print(summary.to_json())?;
     } else {
-        println!("{summary}");
+        print(&summary)?;
     }
     Ok(())
 }
@@ -241,9 +236,9 @@ fn play<S: Screen>(flags: &Flags) -> Result<()> {
     }
     let report = run::<S>(flags)?;
     if flags.json {
-        println!("{}", report.to_json());
+        print(report.to_json())?;
     } else {
-        println!("{report}");
+        print(&report)?;
     }
     if let Convergence::Diverged(why) = report.convergence {
         bail!("a client did not converge: {why}");
@@ -253,11 +248,5 @@ fn play<S: Screen>(flags: &Flags) -> Result<()> {
 
 /// All of a game's program. `about` starts its help.
 pub fn main<S: Screen>(about: &str) -> ExitCode {
-    match play::<S>(&Flags::parse_for::<S::Example>(about)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    console::run(|| play::<S>(&Flags::parse_for::<S::Example>(about)))
 }

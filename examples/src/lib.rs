@@ -7,6 +7,7 @@ pub mod arena;
 #[cfg(not(target_family = "wasm"))]
 pub mod cli;
 pub mod conditions;
+pub mod console;
 pub mod flags;
 #[cfg(not(target_family = "wasm"))]
 pub mod hosting;

@@ -16,6 +16,7 @@ use prediction::Replication;
 use prediction_examples::arena::Arena;
 use prediction_examples::arena::bot::Bot;
 use prediction_examples::arena::game::MAX_BOTS;
+use prediction_examples::console;
 use prediction_examples::flags::seconds;
 use prediction_examples::hosting::http::{self, Response};
 use prediction_examples::hosting::{FleetSecret, Stop};
@@ -134,11 +135,5 @@ fn run(flags: &Flags) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    match run(&Flags::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    console::run(|| run(&Flags::parse()))
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, value_parser};
 use prediction::testing::{ClientId, Link, TestNet};
 use prediction_examples::conditions::LinkConditions;
+use prediction_examples::console;
 use prediction_examples::flags::{seconds, share};
 use prediction_examples::platformer::bot::HeroBot;
 use prediction_examples::platformer::game::{Hero, TICK_RATE, game};
@@ -77,11 +78,5 @@ fn play(flags: Flags) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    match play(Flags::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    console::run(|| play(Flags::parse()))
 }

@@ -14,6 +14,7 @@ use super::pod::Pod;
 use super::save_file::SaveFile;
 use super::secret::FleetSecret;
 use super::stop::Stop;
+use crate::console::print;
 use crate::flags::seconds;
 
 /// How long a matchmaker's server waits for players. It is more than a token's lifetime.
@@ -100,11 +101,15 @@ impl Host {
     }
 
     /// Prints the first line, for which a launcher may wait.
-    pub fn announce(&self, address: SocketAddr) {
-        println!("listening on {address}");
+    pub fn announce(&self, address: SocketAddr) -> Result<()> {
+        print(format_args!("listening on {address}"))?;
         if let Some(metrics) = &self.metrics {
-            println!("metrics at http://{}/metrics", metrics.address);
+            print(format_args!(
+                "metrics at http://{}/metrics",
+                metrics.address
+            ))?;
         }
+        Ok(())
     }
 
     /// Makes or restores the match. Its first update offers it to Agones.

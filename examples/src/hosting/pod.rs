@@ -1,6 +1,5 @@
 //! A server's life as a `GameServer` of Agones.
 
-use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,6 +8,7 @@ use anyhow::{Result, ensure};
 use prediction::agones::Sidecar;
 
 use super::stop::Stop;
+use crate::console::print;
 
 /// The port of the Fleet that players use.
 pub const PORT_NAME: &str = "default";
@@ -76,11 +76,9 @@ impl Pod {
         if server.is_allocated() && !self.was_allocated {
             self.was_allocated = true;
             let (name, labels) = (&server.name, &server.labels);
-            // A launcher may have closed the pipe after the first line.
-            _ = writeln!(
-                io::stdout(),
+            print(format_args!(
                 "allocated as {name:?}, with the labels {labels:?}"
-            );
+            ))?;
         }
         Ok(!server.is_ending())
     }

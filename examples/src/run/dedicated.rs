@@ -29,7 +29,7 @@ pub fn serve<E: Example>(
     let address = socket.local_addr();
     let mut dedicated = DedicatedServer::<E>::start(host, socket, seed, replication)?;
     record(&mut dedicated.server, record_to)?;
-    dedicated.host.announce(address);
+    dedicated.host.announce(address)?;
     dedicated.run(length, |_, _| Ok(()))
 }
 

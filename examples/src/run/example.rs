@@ -97,6 +97,11 @@ pub fn own<T: PredictedIdentity>(peer: &PredictionManager) -> Option<Viewed<T>> 
     peer.view::<T>().find(|it| it.is_owner())
 }
 
+/// The one identity of this type, as it is simulated.
+pub fn sole<T: PredictedIdentity>(peer: &PredictionManager) -> Option<&T> {
+    peer.current(*peer.ids::<T>().first()?).ok()
+}
+
 /// Where a manager draws each player's pawn, by the player's number.
 pub fn positions<P: Pawn>(peer: &PredictionManager) -> Value {
     let entry = |pawn: Viewed<P>| {

@@ -15,7 +15,7 @@ mod session;
 #[cfg(not(target_family = "wasm"))]
 pub use dedicated::{DedicatedServer, serve};
 pub use embedded::{EmbeddedMatch, Settings};
-pub use example::{BotPlayer, Example, Figures, Pawn, Skill, TICK_RATE, own, positions};
+pub use example::{BotPlayer, Example, Figures, Pawn, Skill, TICK_RATE, own, positions, sole};
 pub use hit_counts::{HitCounts, HitEvent};
 pub use joined::JoinedMatch;
 pub use recording::{KillCam, Summary, open_recording, playback_of, record};

@@ -8,7 +8,9 @@ use prediction::math::{Vec2, Vec3, Vec3Swizzles};
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
-use super::game::{Controls, MAGAZINE, RANGE, Ready, Referee, Say, Soldier, Stage, WALLS};
+use super::game::{
+    Controls, MAGAZINE, RANGE, Ready, Referee, Say, Soldier, Stage, WALLS, is_in_sight,
+};
 use crate::run::{BotPlayer, Skill, TICK_RATE, own};
 
 /// It makes up its mind this often. Two presses never share a tick, where they would count as one.
@@ -143,21 +145,14 @@ impl SquadBot {
 
 /// The chest of the nearest enemy that it could hit.
 fn nearest_enemy(client: &PredictionManager, me: &Soldier) -> Option<Vec3> {
-    let (eyes, walls) = (me.eyes().position, || QueryFilter::default().layers(WALLS));
+    let eyes = me.eyes().position;
     let enemies = client
         .view::<Soldier>()
         .filter(|it| it.team != me.team && !it.is_down());
-    let offsets = enemies.map(|it| it.pose().position + Vec3::Y * 0.3 - eyes);
-    let is_clear = |to: &Vec3| {
-        client
-            .drawn_physics()
-            .raycast(Ray::new(eyes, *to), to.length(), walls())
-            .is_none()
-    };
-    let seen = offsets
-        .filter(|to| to.length() < RANGE - 4.0)
-        .filter(is_clear);
-    Some(eyes + seen.min_by(|a, b| a.length().total_cmp(&b.length()))?)
+    enemies
+        .map(|it| it.pose().position + Vec3::Y * 0.3)
+        .filter(|at| at.distance(eyes) < RANGE - 4.0 && is_in_sight(client, eyes, *at))
+        .min_by(|a, b| a.distance(eyes).total_cmp(&b.distance(eyes)))
 }
 
 /// The same angle, within half a turn of zero.

@@ -82,3 +82,13 @@ fn an_address_without_a_port_fails() {
     assert_fails("--serve 127.0.0.1", 1, "a host and a port");
     assert_fails("--headless --join 127.0.0.1", 1, "a host and a port");
 }
+
+#[test]
+fn a_server_ends_well_when_nobody_reads_what_it_prints() {
+    let mut server = arena("--serve 127.0.0.1:0 --metrics 127.0.0.1:0 --seconds 0.5")
+        .spawn()
+        .unwrap();
+    drop(server.stdout.take());
+    let output = server.wait_with_output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

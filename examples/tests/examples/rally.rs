@@ -1,17 +1,20 @@
 //! Rally: its targets, and the rules of a race.
 
+use std::f32::consts::FRAC_PI_2;
 use std::process::Command;
 use std::time::Duration;
 
 use prediction::Replication;
-use prediction::math::Vec3;
+use prediction::math::{Quat, Vec3};
 use prediction::prelude::*;
 use prediction::testing::{Link, TestNet};
 use prediction_examples::rally::Rally;
 use prediction_examples::rally::game::{
     Car, GateLeaf, Marshal, Pedals, Ready, SetPaused, Stage, TRACK, Track, direct, game,
 };
+use prediction_examples::rally::screen::ChaseCamera;
 use prediction_examples::run::{Convergence, Example, Figures, own};
+use prediction_physics::prelude::*;
 
 use crate::server::Server;
 use crate::support::{BAD_LINK, number, play_until, program, report, session};
@@ -125,6 +128,37 @@ fn the_gate_opens_for_a_car_and_swings_shut() {
     assert!(opening(&net) > 1.5, "{}", opening(&net));
     net.run_ticks(400).unwrap();
     assert!(opening(&net) < 0.1, "{}", opening(&net));
+}
+
+#[test]
+fn the_camera_stays_out_of_a_wall_behind_the_car_and_backs_away_after() {
+    let (mut net, client, car) = lone_race();
+    let mut camera = ChaseCamera::default();
+    let mut distance_at = |sample, right, turn| {
+        let pose = TRACK.pose(sample, right);
+        let park = |world: &mut ServerWorld| {
+            let body = world.get_mut::<Car>(car).unwrap().vehicle.body_mut();
+            body.set_position(pose.position + Vec3::Y);
+            body.set_rotation(pose.rotation * Quat::from_rotation_y(turn));
+            world.reset_interpolation_of(car);
+        };
+        net.server_mut().with_world(park).unwrap();
+        let distances = (0..120).map(|_| {
+            net.run_ticks(1).unwrap();
+            let peer = net.client(client);
+            let car = own::<Car>(peer).unwrap();
+            let eye = camera.follow(peer, &car, 1.0 / 60.0).position;
+            let to = car.pose().position - eye;
+            let hit =
+                (peer.drawn_physics()).raycast(Ray::new(eye, to), 20.0, QueryFilter::default());
+            assert_eq!(hit.map(|it| it.identity), Some(car.id()), "from {eye}");
+            to.length()
+        });
+        distances.fold(0.0, |_, last| last)
+    };
+    // Across the walled yard, with its back to a wall.
+    assert!(distance_at(112, 4.0, FRAC_PI_2) < 5.0);
+    assert!(distance_at(40, 0.0, 0.0) > 8.0);
 }
 
 #[test]

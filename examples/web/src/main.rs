@@ -8,17 +8,17 @@ mod site;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use prediction::Replication;
 use prediction::transport::{MultiServer, UdpServer};
 use prediction_examples::arena::Arena;
+use prediction_examples::console::{self, print, refuse};
 use prediction_examples::flags::seconds;
 use prediction_examples::hosting::{Host, HostingFlags};
 use prediction_examples::rally::Rally;
 use prediction_examples::run::{DedicatedServer, Example};
 use prediction_examples::squad::Squad;
-use tracing_subscriber::filter::LevelFilter;
 
 use crate::bots::Bots;
 use crate::matchmaker::Matchmaker;
@@ -54,11 +54,9 @@ fn run<E: Example>(flags: &Flags) -> Result<()> {
     let bots = flags
         .bots
         .unwrap_or(E::DEFAULT_BOTS.map_or(E::MAX_BOTS - 2, |_| 3));
-    ensure!(
-        bots <= E::MAX_BOTS,
-        "--bots must be at most {}",
-        E::MAX_BOTS
-    );
+    if bots > E::MAX_BOTS {
+        refuse(&format!("--bots must be at most {}", E::MAX_BOTS));
+    }
     // Before the build, so that a port in use is not found minutes later.
     let mut site = Site::bind(flags.port)?;
     site.serve_files(&build::page(E::NAME)?)?;
@@ -71,35 +69,23 @@ fn run<E: Example>(flags: &Flags) -> Result<()> {
     let host = Host::new(HostingFlags::default())?;
     let server = DedicatedServer::<E>::start(host, transport, 0, Replication::State)?;
 
-    println!("open {}", site.url());
-    println!(
+    print(format_args!("open {}", site.url()))?;
+    print(format_args!(
         "a native player joins with: cargo run --release --bin {} -- --join {native_address}",
         E::NAME
-    );
+    ))?;
     let report = server.run(flags.seconds, |server, elapsed| {
         site.answer::<E>(&matchmaker, server);
         bots.play(elapsed)
     })?;
-    println!("{report}");
-    Ok(())
+    Ok(print(report)?)
 }
 
 fn main() -> ExitCode {
-    tracing_subscriber::fmt()
-        .with_max_level(LevelFilter::WARN)
-        .with_writer(std::io::stderr)
-        .init();
     let flags = Flags::parse();
-    let outcome = match flags.game {
+    console::run(|| match flags.game {
         GameName::Arena => run::<Arena>(&flags),
         GameName::Squad => run::<Squad>(&flags),
         GameName::Rally => run::<Rally>(&flags),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    })
 }

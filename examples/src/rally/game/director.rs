@@ -6,6 +6,7 @@ use prediction::{Error, Join, Leave};
 use super::car::Car;
 use super::course;
 use super::marshal::{Marshal, Stage};
+use crate::run::sole;
 
 /// This long after the first player is ready, a race starts without the rest.
 const LONGEST_WAIT_SECONDS: f32 = 180.0;
@@ -69,11 +70,7 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
         server.with_world(|world| set_pause(world, by))?;
     }
 
-    let marshal = server
-        .ids::<Marshal>()
-        .first()
-        .and_then(|id| server.current::<Marshal>(*id).ok());
-    let Some(marshal) = marshal.filter(|it| it.stage() == Stage::Waiting) else {
+    let Some(marshal) = sole::<Marshal>(server).filter(|it| it.stage() == Stage::Waiting) else {
         return Ok(());
     };
     let (players, asked) = (

@@ -1,18 +1,20 @@
 //! A camera that chases a car, and comes closer where a wall or a hill is in the way.
 
+use prediction::Pose;
 use prediction::math::camera::rh::view::look_at_quat;
 use prediction::math::{Quat, Vec3};
 use prediction::prelude::*;
 use prediction_physics::prelude::*;
 
 use crate::rally::game::{Car, Fixture};
-use crate::window::camera::{CameraView, Lens};
+use crate::window::camera::Lens;
 
 const DISTANCE: f32 = 8.5;
 const NEAR: f32 = 0.3;
 /// How fast it swings behind the car, and backs away again, a second.
 const FOLLOW_RATE: f32 = 4.0;
 
+/// It remembers its heading and distance from one render frame to the next.
 #[derive(Default)]
 pub struct ChaseCamera {
     /// The car that it last followed, and that car's count of respawns.
@@ -23,12 +25,8 @@ pub struct ChaseCamera {
 }
 
 impl ChaseCamera {
-    pub fn follow(
-        &mut self,
-        peer: &PredictionManager,
-        car: &Viewed<Car>,
-        seconds: f32,
-    ) -> CameraView {
+    /// Where it is after this much more time, looking along its negative z.
+    pub fn follow(&mut self, peer: &PredictionManager, car: &Viewed<Car>, seconds: f32) -> Pose {
         let is_same =
             self.subject.replace((car.id(), car.respawns)) == Some((car.id(), car.respawns));
         let blend = if is_same {
@@ -66,14 +64,15 @@ impl ChaseCamera {
             Vec3::Y,
         )
         .inverse();
-        CameraView::new(
-            (eye, rotation),
-            Lens {
-                field_of_view: 0.9 + 0.006 * self.speed,
-                near: NEAR,
-                far: 350.0,
-            },
-            None,
-        )
+        Pose::new(eye, rotation)
+    }
+
+    /// It widens with speed.
+    pub(super) fn lens(&self) -> Lens {
+        Lens {
+            field_of_view: 0.9 + 0.006 * self.speed,
+            near: NEAR,
+            far: 350.0,
+        }
     }
 }

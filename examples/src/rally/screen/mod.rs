@@ -13,6 +13,7 @@ use anyhow::Result;
 use macroquad::prelude::{KeyCode, is_key_pressed};
 use prediction::{Connection, PredictionManager};
 
+pub use self::camera::ChaseCamera;
 use self::race_tape::RaceTape;
 use self::scene::RallyScene;
 use super::example::Rally;

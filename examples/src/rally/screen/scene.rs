@@ -9,6 +9,7 @@ use super::landscape::LANDSCAPE;
 use super::{hud, models};
 use crate::rally::game::Car;
 use crate::run::own;
+use crate::window::camera::CameraView;
 use crate::window::meshes::Painters;
 use crate::window::paint;
 use crate::window::particles::{FIRE, Particles};
@@ -72,7 +73,8 @@ impl Spectator for RallyScene {
         let Some(car) = own.as_ref().or(standings.first()) else {
             return paint::sky(SKY, HORIZON);
         };
-        let camera_view = self.camera.follow(peer, car, seconds);
+        let eye = self.camera.follow(peer, car, seconds);
+        let camera_view = CameraView::new((eye.position, eye.rotation), self.camera.lens(), None);
         camera_view.draw_sky(SKY, HORIZON);
         painters.lighting.hazy(&camera_view, (HORIZON, 260.0), || {
             LANDSCAPE.draw();

@@ -7,6 +7,7 @@ use super::maps::MAPS;
 use super::referee::{Referee, Seat, Stage};
 use super::soldier::Soldier;
 use super::team::Team;
+use crate::run::sole;
 
 /// The longest line of chat.
 pub const MAX_CHAT_BYTES: usize = 60;
@@ -99,14 +100,12 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
     );
     for (by, text) in chat {
         for team in server.groups_of(by).to_vec() {
-            // It fails for a player with too much on its way, which must not end the match.
-            _ = server.send_to_group(
-                team,
-                Said {
-                    by,
-                    text: text.clone(),
-                },
-            );
+            let text = text.clone();
+            match server.send_to_group(team, Said { by, text }) {
+                // A player with too much on its way misses the line, which must not end the match.
+                Err(Error::Limit { .. }) => {}
+                result => result?,
+            }
         }
     }
 
@@ -115,11 +114,7 @@ pub fn direct(server: &mut PredictionManager) -> Result<(), Error> {
         server.with_world(|world| with_referee(world, |it| mark_ready(it, &ready)))?;
     }
 
-    let Some(referee) = server
-        .ids::<Referee>()
-        .first()
-        .and_then(|id| server.current::<Referee>(*id).ok())
-    else {
+    let Some(referee) = sole::<Referee>(server) else {
         return Ok(());
     };
     let (seats, is_due) = (&referee.seats, referee.seconds_left() == 0.0);
@@ -161,9 +156,8 @@ fn enter(stage: Stage, world: &mut ServerWorld) {
         referee.stage.set(stage);
         (stage == Stage::Loading).then(|| {
             even_out(&mut referee.seats);
-            referee.map = (usize::from(referee.round) % MAPS.len()) as u8;
             (referee.round, referee.kills) = (referee.round.wrapping_add(1), [0; 2]);
-            &MAPS[usize::from(referee.map)]
+            &MAPS[referee.map()]
         })
     });
     let Some(map) = map.flatten() else { return };

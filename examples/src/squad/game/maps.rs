@@ -90,3 +90,12 @@ impl Map {
         }
     }
 }
+
+/// Whether a peer draws no block between two points.
+pub fn is_in_sight(peer: &PredictionManager, from: Vec3, to: Vec3) -> bool {
+    let (ray, walls) = (
+        Ray::new(from, to - from),
+        QueryFilter::default().layers(WALLS),
+    );
+    (peer.drawn_physics().raycast(ray, from.distance(to), walls)).is_none()
+}

@@ -25,7 +25,7 @@ use prediction_physics::prelude::*;
 
 pub use self::director::{MAX_CHAT_BYTES, Ready, Said, Say, direct};
 pub use self::limbs::{Animation, BodyPart};
-pub use self::maps::{Block, HALF_WIDTH, MAPS, Material};
+pub use self::maps::{Block, HALF_WIDTH, MAPS, Material, is_in_sight};
 pub use self::referee::{Kill, Referee, Seat, Stage};
 pub use self::rocket::{Explosion, Rocket};
 pub use self::soldier::{Controls, Soldier};

@@ -3,6 +3,7 @@
 
 use prediction::prelude::*;
 
+use super::maps::MAPS;
 use super::team::Team;
 use super::weapons::Blow;
 
@@ -59,8 +60,6 @@ pub struct Referee {
     /// In the order of joining.
     #[predicted(max_len = 10)]
     pub seats: Vec<Seat>,
-    /// An index of `MAPS`.
-    pub map: u8,
     /// From 1.
     pub round: u16,
     /// Of each team, in this round.
@@ -105,7 +104,6 @@ impl Referee {
         Self {
             stage,
             seats: Vec::new(),
-            map: 0,
             round: 0,
             kills: [0; 2],
             rounds_won: [0; 2],
@@ -115,6 +113,11 @@ impl Referee {
     /// Where the match is.
     pub fn stage(&self) -> Stage {
         *self.stage.state()
+    }
+
+    /// An index of `MAPS`.
+    pub fn map(&self) -> usize {
+        usize::from(self.round.saturating_sub(1)) % MAPS.len()
     }
 
     /// Of this stage. The lobby and loading end sooner once everyone is ready.

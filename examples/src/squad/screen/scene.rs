@@ -4,14 +4,15 @@ use macroquad::prelude::{Color, set_default_camera};
 use prediction::math::camera::rh::view::look_at_quat;
 use prediction::math::{Quat, Vec3};
 use prediction::{Pose, PredictionManager};
-use prediction_physics::prelude::*;
 
 use super::hud::{self, Crosshair};
 use super::map::PALETTES;
 use super::scores::{self, KillFeed};
 use super::soldiers::{MUZZLE, add_gun, add_soldier, color_of, grip_of};
 use crate::run::own;
-use crate::squad::game::{Explosion, HALF_WIDTH, Referee, Rocket, SIGHT, Shot, Soldier, WALLS};
+use crate::squad::game::{
+    Explosion, HALF_WIDTH, Referee, Rocket, SIGHT, Shot, Soldier, is_in_sight,
+};
 use crate::window::camera::{CameraView, Lens};
 use crate::window::meshes::{Painters, Quads};
 use crate::window::paint::{self, AMBER, INK, Size, TextPainter};
@@ -106,11 +107,8 @@ impl SquadScene {
             )
         });
         let camera_view = CameraView::new((eyes.position, eyes.rotation), LENS, None);
-        let map = peer
-            .view::<Referee>()
-            .next()
-            .map_or(0, |it| usize::from(it.map));
-        let palette = &PALETTES[map % PALETTES.len()];
+        let map = peer.view::<Referee>().next().map_or(0, |it| it.map());
+        let palette = &PALETTES[map];
         // Enemies beyond sight are not sent, and the haze gives a reason.
         let haze = (
             palette.horizon,
@@ -164,12 +162,8 @@ impl SquadScene {
         tracers.draw();
         set_default_camera();
 
-        self.particles.draw(&camera_view, |at| {
-            let (to, walls) = (at - eyes.position, QueryFilter::default().layers(WALLS));
-            peer.drawn_physics()
-                .raycast(Ray::new(eyes.position, to), to.length(), walls)
-                .is_none()
-        });
+        self.particles
+            .draw(&camera_view, |at| is_in_sight(peer, eyes.position, at));
         let is_friend = |it: &Soldier| me.as_ref().is_none_or(|me| me.team == it.team);
         for friend in peer
             .view::<Soldier>()

@@ -65,7 +65,7 @@ impl KillFeed {
 
 pub fn draw(referee: &Referee, local: Option<PlayerId>, with_table: bool, painter: &TextPainter) {
     let (stage, seat, y) = (referee.stage(), referee.seat(local), screen_height() * 0.22);
-    let map = MAPS[usize::from(referee.map) % MAPS.len()].name;
+    let map = MAPS[referee.map()].name;
     let goal = seat.map_or(String::new(), |it| {
         format!(
             "You are {:?}. Shoot {:?}: more kills win a round, and two rounds the match.",
