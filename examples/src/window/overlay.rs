@@ -167,7 +167,7 @@ pub fn draw_plots(painter: &TextPainter, net_graph: &NetGraph) {
         );
         y += plot_row;
     }
-    painter.left("last mispredicted", left, y, Size::Small, FAINT);
+    painter.left("mispredicted", left, y, Size::Small, FAINT);
     let type_name = last.map_or("none", |it| it.type_name);
     painter.right(type_name, right, y, Size::Small, INK);
     for (text, color) in cause {

@@ -80,6 +80,17 @@ impl TextPainter {
         self.left(text, x, y, size, color);
     }
 
+    /// Small text around `x`, on a dark ground that makes it legible on any scene.
+    pub fn tag(&self, text: &str, x: f32, y: f32, color: Color) {
+        let width = self.width(text, Size::Small) + 10.0;
+        rounded(
+            Rect::new(x - width / 2.0, y - 13.0, width, 18.0),
+            5.0,
+            fade(SHADE, 0.7),
+        );
+        self.centred(text, x, y, Size::Small, color);
+    }
+
     /// A headline on a panel in the middle of the window, with an optional line under it.
     pub fn banner(&self, title: &str, line: &str, y: f32, color: Color) {
         let width = self

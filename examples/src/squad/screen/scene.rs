@@ -15,7 +15,7 @@ use crate::squad::game::{
 };
 use crate::window::camera::{CameraView, Lens};
 use crate::window::meshes::{Painters, Quads};
-use crate::window::paint::{self, AMBER, INK, Size, TextPainter};
+use crate::window::paint::{self, AMBER, INK, TextPainter};
 use crate::window::particles::{FIRE, Particles};
 use crate::window::players::name_of;
 use crate::window::replay::Spectator;
@@ -171,13 +171,9 @@ impl SquadScene {
         {
             if let Some((pixel, _)) = camera_view.project(friend.pose().position + Vec3::Y * 1.15) {
                 let color = paint::mix(color_of(friend.team), INK, 0.5);
-                painters.text.centred(
-                    &name_of(friend.owner(), None),
-                    pixel.x,
-                    pixel.y,
-                    Size::Small,
-                    color,
-                );
+                painters
+                    .text
+                    .tag(&name_of(friend.owner(), None), pixel.x, pixel.y, color);
             }
         }
         if me.is_some() {
