@@ -46,9 +46,11 @@ impl StepSender {
         self.unbroken = self.unbroken && fits && channels.control.send(recorder.step()).is_ok();
 
         let (tick, pause) = (world.head(), world.rules().settings.ticks(REPAIR_INTERVAL));
+        // A client that has missed a level can't follow its steps, and is not to blame.
+        let level_since = world.context.level.info.since;
         let allowed = self
             .last_snapshot
-            .is_none_or(|last| tick.since(last) >= pause);
+            .is_none_or(|last| tick.since(last) >= pause || last < level_since);
         let free = self.sending.is_none() && channels.bulk.mark().is_none();
         if (self.wants_repair || !self.unbroken) && sendable && free && allowed {
             self.last_snapshot = Some(tick);

@@ -204,6 +204,21 @@ fn a_late_joiner_loads_the_level_and_may_miss_one() {
 }
 
 #[test]
+fn a_client_that_misses_a_level_right_after_its_join_goes_on_at_once() {
+    let mut net = TestNet::new(arena, link()).unwrap();
+    let [(client, _)] = connect(&mut net);
+    start_level(&mut net, "docks", 2.0);
+    net.run_ticks(20).unwrap();
+    let ball = start_level(&mut net, "hills", 7.0);
+    net.run_ticks(20).unwrap();
+    load(net.client_mut(client), "hills", 7.0);
+    within(&mut net, 60, |net| {
+        net.client(client).verified::<Ball>(ball).is_ok()
+    });
+    assert_plays_at(&mut net, client, ball, 7.0);
+}
+
+#[test]
 fn colliders_follow_an_asset_that_is_replaced_under_them() {
     let mut net = TestNet::new(arena, link()).unwrap();
     let ball = start_level(&mut net, "docks", 2.0);
