@@ -1,6 +1,7 @@
 //! Checks the prediction against new server frames, and feeds the identities that are not replayed.
 
 use super::misprediction::Misprediction;
+use super::obstructions::{Obstructions, SoftError};
 use crate::codec::{Correction, IdRange};
 use crate::ids::{IdentityId, Kind, Tick};
 use crate::world::{History, Mode, Overlap, RowRef, Table, VerifiedTick, World, kinds_in, row_mut};
@@ -14,6 +15,7 @@ pub(super) struct MispredictionCheck<'a> {
     /// Sorted. They are replayed even if they are soft.
     pub jointed: &'a [IdentityId],
     pub misprediction: &'a mut Misprediction,
+    pub obstructions: &'a mut Obstructions,
     /// The ticks that a soft correction makes up for.
     pub elapsed: u64,
     pub wrong: bool,
@@ -161,11 +163,43 @@ impl<'a> MispredictionCheck<'a> {
         })
     }
 
+    /// Whether it stands on something that is hidden from this client, or hangs from such a thing.
+    fn lacks_ground(&self, rider: RowRef<'_>) -> bool {
+        let tables = &self.world.tables;
+        rider.ground(self.world.rules()).is_some_and(|ground| {
+            let root = RowRef::find(tables, ground.id).and_then(|it| it.carriers(tables).last());
+            root.is_none_or(|it| it.row().is_relative() && it.meta().parent.is_some())
+        })
+    }
+
+    fn is_obstructed(&mut self, guessed: RowRef<'_>, sent: RowRef<'_>) -> bool {
+        let [Some(guessed), Some(truth)] =
+            [guessed, sent].map(|it| it.row().transform().map(|it| it.position()))
+        else {
+            return false;
+        };
+        let (id, tick) = (sent.id(), self.verified.tick);
+        if self.lacks_ground(sent) {
+            self.obstructions.forget(id);
+            return false;
+        }
+        let rate = self.world.rules().identity(id.kind()).soft.rate;
+        // The guesses of a whole lead may add to an error. After them, this time removes most of it.
+        let patience =
+            self.world.head().since(tick) as f32 + 2.0 / (rate * self.world.context.delta);
+        let error = SoftError {
+            tick,
+            guessed,
+            truth,
+        };
+        self.obstructions.is_obstructed(id, error, patience)
+    }
+
     /// Corrects the history too, or the next server frame would find the same error and correct it again.
     fn correct_softly(&mut self, guessed: RowRef<'_>, sent: RowRef<'_>) {
         let seconds = self.elapsed as f32 * self.world.context.delta;
         let step = Correction::new(self.world.rules().identity(sent.id().kind()).soft, seconds);
-        let jumped = is_unpredicted_jump(guessed, sent);
+        let jumped = is_unpredicted_jump(guessed, sent) || self.is_obstructed(guessed, sent);
         let is_private = self.world.rules().has_private_fields;
         let is_owner = sent.meta().owner == self.world.context.client;
         let correct = |tables: &mut [Table]| match row_mut(tables, sent.id()) {

@@ -11,6 +11,7 @@ mod input_sampler;
 mod input_sender;
 mod kept_rows;
 mod misprediction;
+mod obstructions;
 mod overlay;
 mod peak_delay;
 mod predictor;

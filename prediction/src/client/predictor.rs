@@ -7,6 +7,7 @@ use super::compare::MispredictionCheck;
 use super::event_matcher::EventMatcher;
 use super::kept_rows::KeptRows;
 use super::misprediction::Misprediction;
+use super::obstructions::Obstructions;
 use super::overlay::{copy_except, each_unchecked_range, overlay};
 use super::time_sync::TimeSync;
 use crate::ids::{Kind, Tick};
@@ -32,6 +33,7 @@ pub(super) struct Predictor {
     misprediction: Misprediction,
     spare: Vec<Table>,
     kept: KeptRows,
+    obstructions: Obstructions,
     /// The newest verified tick as of the last reconciliation.
     checked: Tick,
     /// The first tick that was predicted by other pauses or assets than the client now knows of.
@@ -45,6 +47,7 @@ impl Predictor {
             misprediction: Misprediction::default(),
             spare: rules.empty_tables(),
             kept: KeptRows::default(),
+            obstructions: Obstructions::default(),
             checked: tick,
             distrusted: None,
         }
@@ -192,6 +195,7 @@ impl Predictor {
         let most_soft_ticks = MAX_SOFT_TICKS + world.rules().settings.sends().interval();
         let mut from = None;
         self.kept.find_jointed(&world.context);
+        (self.obstructions).retain(|id| RowRef::find(&world.tables, id).is_some());
         each_unchecked_range(verified, |frame, ids| {
             let oldest = self.history.oldest();
             if frame.tick < oldest && ids.is_empty() {
@@ -218,6 +222,7 @@ impl Predictor {
                 verified: frame,
                 jointed: self.kept.jointed(),
                 misprediction: &mut self.misprediction,
+                obstructions: &mut self.obstructions,
                 elapsed: newest.since(self.checked).clamp(1, most_soft_ticks),
                 wrong: false,
             };

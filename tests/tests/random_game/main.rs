@@ -26,9 +26,9 @@ use std::thread;
 use failures::Failures;
 use setup::Setup;
 
-/// Those that run unless `SEEDS` names others. The single ones strain the rate control, the clocks, the view
-/// and the loading of levels.
-const USUAL_SEEDS: &str = "1..9,52,61,169,247,446,763,912,1008,1235,1453,1656,1660";
+/// Those that run unless `SEEDS` names others. The single ones strain the rate control, the clocks, the view,
+/// soft correction and the loading of levels.
+const USUAL_SEEDS: &str = "1..9,42,52,61,103,169,247,446,763,912,1008,1235,1453,1656,1660";
 
 #[test]
 fn random_games_keep_every_promise() {

@@ -139,3 +139,53 @@ fn a_soft_projectile_blends_in_a_change_of_velocity() {
     );
     assert!((speeds[119] - 3.0).abs() < 0.02, "{speeds:?}");
 }
+
+#[test]
+fn soft_ones_that_a_wall_keeps_from_where_the_servers_rest_get_there_within_two_seconds() {
+    let mut net = TestNet::new(game, link()).unwrap();
+    let client = net.connect().unwrap();
+    let spawn = |world: &mut ServerWorld| {
+        world.spawn(Block::floor());
+        for x in [0.0, 10.0] {
+            world.spawn(Block::new(v(x, 2.0), 0.4, 2.0));
+        }
+        let body = PredictedRigidbody::dynamic().at(v(8.7, 0.8));
+        let soft = PredictionPolicy::SoftCorrection;
+        [
+            world.spawn(Walker::new(-0.9, 0.0)).policy(soft).id(),
+            world
+                .spawn(Body::dynamic(body, Vector::splat(0.8)))
+                .policy(soft)
+                .id(),
+        ]
+    };
+    let [walker, body] = net.server_mut().with_world(spawn).unwrap();
+    net.run_ticks(90).unwrap();
+    let cross = |world: &mut ServerWorld| {
+        let walker = world.get_mut::<Walker>(walker).unwrap();
+        walker.character.set_position(v(0.9, STANDING));
+        world
+            .get_mut::<Body>(body)
+            .unwrap()
+            .body
+            .set_position(v(11.3, 0.8));
+    };
+    net.server_mut().with_world(cross).unwrap();
+    net.run_ticks(120).unwrap();
+    let client = net.client(client);
+    assert_near(
+        client
+            .view_of::<Walker>(walker)
+            .unwrap()
+            .character
+            .position(),
+        v(0.9, STANDING),
+        0.05,
+    );
+    assert_near(
+        client.view_of::<Body>(body).unwrap().body.position(),
+        v(11.3, 0.8),
+        0.05,
+    );
+    net.assert_converged();
+}
